@@ -10,6 +10,9 @@ public protocol AttributeValue: SendableMetatype {
 
     /// What a required attribute reads as until it is set.
     static var _empty: Self { get }
+
+    /// For generated code: the attributes that a property of this type can stand for.
+    static var _access: _Access { get }
 }
 
 extension Optional: AttributeValue where Wrapped: AttributeValue {

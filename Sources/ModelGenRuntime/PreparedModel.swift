@@ -12,7 +12,7 @@ final class PreparedModel: @unchecked Sendable {
 
     init(_ schema: _Schema) throws {
         let model: ResolvedModel = try schema.model.get()
-        let layout: StoreLayout = StoreLayout(model)
+        let layout: StoreLayout = StoreLayout(model, schema: schema)
         self.schema = schema
         self.layout = layout
         recordedForm = StoreMetadata.recordedForm(of: model.description)

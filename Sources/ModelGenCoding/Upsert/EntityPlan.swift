@@ -15,6 +15,7 @@ final class EntityPlan: Sendable {
     let schema: _Schema
     /// By slot.
     let properties: [Property]
+    let keyTable: KeyTable
     let identity: [ResolvedProperty]
     /// The highest ancestor with the same identity: no two of its objects share one.
     let identityOwner: ResolvedEntity
@@ -44,6 +45,7 @@ final class EntityPlan: Sendable {
         self.entity = entity
         self.schema = schema
         self.identity = identity
+        keyTable = KeyTable(entity, schema: schema)
         identityOwner = entity.lineage.first { $0.identity.elementsEqual(identity, by: ===) } ?? entity
         properties = entity.properties.compactMap {
             ($0 as? ResolvedAttribute).map(Property.attribute)

@@ -4,9 +4,12 @@ extension EntitySnapshot {
         let id: ManagedObjectID = object._objectID
         var values: [StoredValue] = []
         var references: [Int: ManagedObjectID] = [:]
+        var table: KeyTable?
         // These fail only for an object of no model, whose snapshot reads as empty.
         if let object = try? object.graphObject(), let plan = try? EntityPlan.plan(of: object) {
-            for property in plan.plan(for: plan.schema.entity(for: _Entity.self) ?? plan.entity).properties {
+            let ownPlan = plan.plan(for: plan.schema.entity(for: _Entity.self) ?? plan.entity)
+            table = ownPlan.keyTable
+            for property in ownPlan.properties {
                 var value: StoredValue = .null
                 switch property {
                 case .attribute(let attribute):
@@ -25,9 +28,10 @@ extension EntitySnapshot {
                 values.append(value)
             }
         }
+        let keys = SnapshotKeys(table ?? KeyTable(entityName: "\(_Entity.self)", properties: [], schema: nil))
         self.init(
             _storage: _SnapshotStorage(
-                id: id, values: SlotValues(values), references: references.isEmpty ? nil : references))
+                id: id, values: SlotValues(values), keys: keys, references: references.isEmpty ? nil : references))
     }
 
     /// Writes to the object what has been changed since the snapshot was taken. The context still needs its `save()`.
@@ -47,6 +51,7 @@ extension EntitySnapshot {
     }
 
     private mutating func writeChanges(to graph: any GraphContext) throws {
+        if let mismatch = _storage.keys.mismatch { throw mismatch }
         if let failure = _storage.edits?.failures.min(by: { $0.key < $1.key })?.value { throw failure }
         let missing: () -> EntityValueError = { .objectNotFound(type: "\(_Entity.self).Snapshot") }
         guard let object = try graph.findObject(with: objectID) else { throw missing() }

@@ -44,12 +44,15 @@ public struct _SnapshotStorage: _SlotReader, Sendable, Hashable {
     package let id: ManagedObjectID
     /// A to-one is the integer key of a row in the same store, unless `edits.references` has it.
     @usableFromInline package var values: SlotValues
+    package let keys: SnapshotKeys
     package var edits: Edits?
 
     @inline(__always)
-    package init(id: ManagedObjectID, values: SlotValues, references: [Int: ManagedObjectID]? = nil) {
+    package init(id: ManagedObjectID, values: SlotValues, keys: SnapshotKeys, references: [Int: ManagedObjectID]? = nil)
+    {
         self.id = id
         self.values = values
+        self.keys = keys
         self.edits = references.map { Edits(references: $0) }
     }
 

@@ -25,7 +25,9 @@ public final class ManagedObjectContext {
     deinit { graph.detach() }
 
     /// Whether there is anything to save.
-    public var hasChanges: Bool { graph.touched.contains(where: \.hasChanges) || !graph.rejections.isEmpty }
+    public var hasChanges: Bool {
+        graph.touched.contains(where: \.hasChanges) || !graph.rejections.isEmpty || graph.keyMismatch != nil
+    }
 
     /// Writes every change, or none. Once it has returned, the changes survive a crash.
     ///

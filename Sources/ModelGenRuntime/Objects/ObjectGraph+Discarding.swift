@@ -42,6 +42,7 @@ extension ObjectGraph {
         // A view was built without the objects that a `deny` rule left linked while they were deleted.
         if deletionEpoch != nil { for members in members.values { members.view = nil } }
         (loadFailure, unreadMembers) = (nil, [])
+        keyMismatch = nil
         forgetChanges { object in
             for original in object.originals { object.values[original.slot] = original.value }
             object.originals = []

@@ -33,6 +33,7 @@ extension ObjectGraph {
         var (compiler, entity): (SQLCompiler, EntityLayout) = try compiler(for: request)
 
         let identifier: String = store.identifier
+        let keys = SnapshotKeys(entity.keys)
         var dangling: [String: String] = [:]
         for link in entity.links where link.mayDangle {
             guard case .column(let column) = link.storage, let name = link.relationship?.name else { continue }
@@ -41,7 +42,7 @@ extension ObjectGraph {
         let columns: String = entity.table.columnNames.map { dangling[$0] ?? "t0." + $0 }.joined(separator: ", ")
         try connection.run(compiler.select(columns, request.specification)) { row in
             let id: ManagedObjectID = ManagedObjectID(store: identifier, key: row[0].integer)
-            receive(_SnapshotStorage(id: id, values: entity.values(of: row)))
+            receive(_SnapshotStorage(id: id, values: entity.values(of: row), keys: keys))
         }
     }
 

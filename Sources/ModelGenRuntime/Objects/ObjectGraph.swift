@@ -22,6 +22,9 @@ final class ObjectGraph {
     @exclusivity(unchecked) var rejections: [PropertyKey: ValidationError.Failure] = [:]
     /// The first error of a load that could not throw, for the next save to throw.
     var loadFailure: (any Error)?
+    /// The first key of generated code that did not match the schema. It fails every save until a rollback, since
+    /// trying again would save the other changes without the one that was dropped.
+    var keyMismatch: ModelError?
     /// The to-manys whose last read failed, and gave an empty collection that must not be assigned back.
     var unreadMembers: Set<PropertyKey> = []
     /// The epoch in which the oldest unsaved delete applied its rules.
@@ -74,8 +77,14 @@ final class ObjectGraph {
         }
     }
 
-    /// Throws what `remembering` caught, once.
+    @inline(never)
+    func recordMismatch(_ key: StaticString, in entity: EntityLayout) {
+        keyMismatch = keyMismatch ?? entity.keys.mismatch(key)
+    }
+
+    /// Throws a key's mismatch, or else what `remembering` caught, once.
     func throwLoadFailure() throws {
+        if let keyMismatch { throw keyMismatch }
         guard let failure = loadFailure else { return }
         loadFailure = nil
         throw failure

@@ -3,6 +3,7 @@ final class EntityLayout {
     let resolved: ResolvedEntity
     let name: String
     let table: TableLayout
+    let keys: KeyTable
     let hasSubentities: Bool
     let isAbstract: Bool
     let columns: [Column]
@@ -25,11 +26,12 @@ final class EntityLayout {
     private let composites: [(slot: Int, description: CompositeDescription)]
     private let model: ResolvedModel
 
-    init(_ entity: ResolvedEntity, table: TableLayout, model: ResolvedModel) {
+    init(_ entity: ResolvedEntity, table: TableLayout, model: ResolvedModel, schema: _Schema?) {
         resolved = entity
         name = entity.name
         self.table = table
         self.model = model
+        keys = KeyTable(entity, schema: schema)
         hasSubentities = !entity.children.isEmpty
         isAbstract = entity.description.isAbstract
         columnBySlot = entity.properties.map(table.column)

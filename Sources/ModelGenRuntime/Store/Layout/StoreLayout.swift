@@ -11,14 +11,17 @@ final class StoreLayout: @unchecked Sendable {
     private(set) var indexes: [IndexLayout] = []
     private(set) var hasOneToOnes: Bool = false
 
-    init(_ model: ResolvedModel) {
+    /// `schema` gives the Swift types that generated code is checked against. A store's recorded model has none.
+    init(_ model: ResolvedModel, schema: _Schema? = nil) {
         self.model = model
         var names: NameAllocator = NameAllocator(reserving: [StoreMetadata.table])
         var byIndex: [Int: EntityLayout] = [:]
         for root in model.entities.filter({ $0.parent == nil }).sorted(by: { $0.name < $1.name }) {
             let table: TableLayout = TableLayout(root: root, name: names.take(root.name), id: tables.count)
             tables.append(table)
-            for entity in root.family { byIndex[entity.index] = EntityLayout(entity, table: table, model: model) }
+            for entity in root.family {
+                byIndex[entity.index] = EntityLayout(entity, table: table, model: model, schema: schema)
+            }
         }
         entities = model.entities.compactMap { byIndex[$0.index] }
         makeLinks(names: &names)
