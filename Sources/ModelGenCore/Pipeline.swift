@@ -1,6 +1,10 @@
 import ModelGenSchema
 
 /// Takes the jobs of one run through every stage but the last, and gathers all that they have to report.
+///
+/// For each job it reads and checks the model, generates its files in memory, and compares them with the output
+/// folders. It writes nothing: the command decides whether to apply the resulting `OutputPlan` or only to report it.
+/// A fault in a model or a template is added to `diagnostics`, so that one run shows them all; an I/O failure is thrown.
 package struct Pipeline {
     package private(set) var diagnostics: [Diagnostic] = []
 
@@ -11,7 +15,7 @@ package struct Pipeline {
 
     /// Nil where the model has errors.
     package mutating func model(of job: Job) throws(ToolError) -> ResolvedModel? {
-        let outcome: ModelReader.Outcome = try ModelReader.load(
+        let outcome = try ModelReader.load(
             path: job.modelPath, version: job.modelVersion, name: job.name)
         diagnostics += outcome.diagnostics
         guard let description = outcome.model else { return nil }
@@ -21,7 +25,7 @@ package struct Pipeline {
 
     /// Nil where there are errors.
     package mutating func files(of model: ResolvedModel, for job: Job) throws(ToolError) -> [GeneratedFile]? {
-        var options: GeneratorOptions = job.options
+        var options = job.options
         if let conflict = options.conflict { throw ToolError(conflict) }
         if let folder = job.templatesFolder {
             options.templates = try TemplateFolder.read(folder)
@@ -30,7 +34,7 @@ package struct Pipeline {
                     .warning("this folder holds no \(TemplateFolder.suffix) file", at: SourcePosition(file: folder)))
             }
         }
-        let (files, found): ([GeneratedFile], [Diagnostic]) = Generator.generate(model, options: options)
+        let (files, found) = Generator.generate(model, options: options)
         diagnostics += found
         return found.hasErrors ? nil : files
     }
@@ -40,8 +44,8 @@ package struct Pipeline {
         var outputs: [OutputPlan.Output] = []
         for var job in jobs {
             guard let model = try model(of: job) else { continue }
-            let name: String = model.description.name
-            let main: OutputFolder = try OutputFolder(path: job.output)
+            let name = model.description.name
+            let main = try OutputFolder(path: job.output)
             let classes: OutputFolder = try job.classOutput.map(OutputFolder.init(path:)) ?? main
             if job.options.singleFile {
                 job.options.existingClasses.formUnion(main.userClasses(model: name) + classes.userClasses(model: name))
@@ -53,7 +57,7 @@ package struct Pipeline {
                     classes: (job.classOutput ?? job.output, classes)))
         }
         guard !diagnostics.hasErrors else { return nil }
-        let plan: OutputPlan = OutputPlan(outputs, adopts: adopts)
+        let plan = OutputPlan(outputs, adopts: adopts)
         diagnostics += plan.collisions
         return plan.collisions.isEmpty ? plan : nil
     }

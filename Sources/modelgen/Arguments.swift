@@ -12,7 +12,7 @@ struct Arguments {
     init(command: Command, words: [String]) throws(ToolError) {
         self.command = command
         self.words = words
-        var rest: ArraySlice<String> = words[...]
+        var rest = words[...]
         while let word = rest.popFirst() {
             if word == "--" {
                 operands += rest
@@ -22,11 +22,11 @@ struct Arguments {
                 operands.append(word)
                 continue
             }
-            let name: String = String(word.prefix { $0 != "=" })
-            let flag: Flag = try flag(named: name)
+            let name = String(word.prefix { $0 != "=" })
+            let flag = try flag(named: name)
             let attached: String? = name == word ? nil : String(word.dropFirst(name.count + 1))
             if flag.placeholder == nil, attached != nil { throw misuse("\(name) takes no value") }
-            var value: String = ""
+            var value = ""
             if let placeholder = flag.placeholder {
                 value = attached ?? (rest.first?.hasPrefix("--") == false ? rest.removeFirst() : "")
                 if value.isEmpty { throw misuse("\(name) needs a value: \(name) \(placeholder)") }
@@ -40,14 +40,14 @@ struct Arguments {
 
     private func flag(named name: String) throws(ToolError) -> Flag {
         if let flag = command.flags.first(where: { $0.spelling == name || $0.shortSpelling == name }) { return flag }
-        let takers: [String] = Command.listed.filter {
+        let takers = Command.listed.filter {
             $0.flags.contains { $0.spelling == name || $0.shortSpelling == name }
         }.map(\.rawValue)
         guard takers.isEmpty else {
             throw misuse("\(name) is an option of \(takers.listed), not of \(command.rawValue)")
         }
-        let known: [String] = command.flags.map(\.spelling) + ["--help"]
-        let meant: String? =
+        let known = command.flags.map(\.spelling) + ["--help"]
+        let meant =
             Suggestion.closest(to: name, among: known) ?? known.first { name.count > 3 && $0.hasPrefix(name) }
         throw misuse("unknown option '\(name)'" + (meant.map { "; did you mean '\($0)'?" } ?? ""))
     }
@@ -55,7 +55,7 @@ struct Arguments {
     private func checkOperands() throws(ToolError) {
         if operands.contains("") { throw misuse("a path cannot be empty") }
         if let extra = operands.dropFirst(command.operands.count).first {
-            let advice: String = command.flags.contains(.output) ? "; name the output folder with -o" : ""
+            let advice = command.flags.contains(.output) ? "; name the output folder with -o" : ""
             throw misuse("unexpected argument '\(extra)'\(advice)")
         }
         if let missing = command.operands.dropFirst(operands.count).first, !missing.hasPrefix("[") {
@@ -69,22 +69,24 @@ struct Arguments {
 
     subscript(flag: Flag) -> String? { values[flag] }
 
+    func path(_ flag: Flag) -> FilePath? { values[flag].map(FilePath.init) }
+
     func has(_ flag: Flag) -> Bool { values[flag] != nil }
 
     func choice<Choice: CaseIterable & RawRepresentable<String>>(_ flag: Flag) throws(ToolError) -> Choice? {
         guard let text = values[flag] else { return nil }
         if let choice = Choice(rawValue: text) { return choice }
-        let hint: String = Suggestion.hintOrList(for: text, among: Choice.allCases.map(\.rawValue))
+        let hint = Suggestion.hintOrList(for: text, among: Choice.allCases.map(\.rawValue))
         throw misuse("unknown value '\(text)' for \(flag.spelling)\(hint)")
     }
 
     /// The models to work on: the one that is named, or those of the configuration. Flags win over its keys.
     func jobs() throws(ToolError) -> [Job] {
         var jobs: [Job]
-        if let model = operands.first {
-            jobs = try self[.config].map(Configuration.init(path:))?.jobs(for: model) ?? [Job(modelPath: model)]
+        if let model = operands.first.map(FilePath.init) {
+            jobs = try path(.config).map(Configuration.init(path:))?.jobs(for: model) ?? [Job(modelPath: model)]
         } else {
-            let path: String = self[.config] ?? Configuration.fileName
+            let path = path(.config) ?? Configuration.defaultPath
             guard has(.config) || FileSystem.exists(path) else {
                 throw misuse("no model is named, and this folder has no \(path); 'modelgen init' makes one")
             }
@@ -101,10 +103,10 @@ struct Arguments {
     }
 
     private func override(_ job: inout Job) throws(ToolError) {
-        job.output = self[.output] ?? job.output
+        job.output = path(.output) ?? job.output
         job.modelVersion = self[.modelVersion] ?? job.modelVersion
         job.name = self[.name] ?? job.name
-        job.templatesFolder = self[.templates] ?? job.templatesFolder
+        job.templatesFolder = path(.templates) ?? job.templatesFolder
         job.options.backend = try choice(.backend) ?? job.options.backend
         job.options.style = try choice(.style) ?? job.options.style
         job.options.access = try choice(.access) ?? job.options.access

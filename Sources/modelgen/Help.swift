@@ -63,7 +63,7 @@ enum Help {
     }
 
     private static func columns(_ rows: [(String, String)]) -> String {
-        let width: Int = (rows.map(\.0.count).max() ?? 0) + 2
+        let width = (rows.map(\.0.count).max() ?? 0) + 2
         return rows.map { "  " + $0 + String(repeating: " ", count: width - $0.count) + $1 }.joined(separator: "\n")
     }
 }

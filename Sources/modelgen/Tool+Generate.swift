@@ -7,11 +7,11 @@ extension Tool {
     private static let shownDiffs: Int = 5
 
     mutating func generate() throws(ToolError) -> Status {
-        let jobs: [Job] = try arguments.jobs()
+        let jobs = try arguments.jobs()
         warnOfUnreadConfiguration()
         guard let plan = try pipeline.plan(jobs, adopts: arguments.has(.adopt)) else { return .found }
         reportPipeline()
-        let obstacles: [Diagnostic] = plan.obstacles
+        let obstacles = plan.obstacles
         guard obstacles.isEmpty || arguments.has(.adopt) else {
             Self.report(obstacles)
             Self.printError("Nothing was written. Move what is in the way, or pass --adopt to keep it as .orig.\n")
@@ -19,19 +19,19 @@ extension Tool {
         }
         try plan.apply()
         Self.report(plan.classFaults)
-        let removed: Int = plan.changes.count { $0.kind == .orphaned }
+        let removed = plan.changes.count { $0.kind == .orphaned }
         let notes: [String] = [
             (plan.unchangedCount, "unchanged"), (removed, "removed"),
             (obstacles.count, "kept as .orig, to look through and delete"),
         ]
         .filter { $0.0 > 0 }.map { "\($0) \($1)" }
-        let written: String = "Wrote \((plan.changes.count - removed).counted("file")) to \(Self.folders(of: jobs))"
+        let written = "Wrote \((plan.changes.count - removed).counted("file")) to \(Self.folders(of: jobs))"
         try conclude(written + (notes.isEmpty ? "." : " (\(notes.joined(separator: ", ")))."))
         return .done
     }
 
     mutating func check() throws(ToolError) -> Status {
-        let jobs: [Job] = try arguments.jobs()
+        let jobs = try arguments.jobs()
         warnOfUnreadConfiguration()
         guard let plan = try pipeline.plan(jobs, adopts: arguments.has(.adopt)) else { return .found }
         guard !plan.changes.isEmpty || !plan.classFaults.isEmpty else {
@@ -39,7 +39,7 @@ extension Tool {
             return .done
         }
         reportPipeline()
-        var diffsLeft: Int = Self.shownDiffs
+        var diffsLeft = Self.shownDiffs
         for change in plan.changes {
             switch change.kind {
             case .missing:
@@ -49,9 +49,9 @@ extension Tool {
                     .error("orphaned: the model no longer generates this file", at: SourcePosition(file: change.path))
                 ])
             case .stale(let path, let bytes):
-                let isRenamed: Bool = path.fileName != change.path.fileName
-                let reason: String =
-                    isRenamed ? "its name is now \(change.path.fileName)" : "it is not what the model generates"
+                let isRenamed = path.name != change.path.name
+                let reason =
+                    isRenamed ? "its name is now \(change.path.name)" : "it is not what the model generates"
                 Self.report([.error("stale: \(reason)", at: SourcePosition(file: path))])
                 if diffsLeft > 0 { try Self.print(UnifiedDiff.text(from: bytes, to: change.contents, path: path)) }
                 diffsLeft -= 1
@@ -71,9 +71,9 @@ extension Tool {
 
     /// Writes one model to the file that the build plugin has promised. That file is nobody's but the build's.
     mutating func buildStep() throws(ToolError) -> Status {
-        var job: Job = Job(modelPath: arguments.operands[0])
-        if let path = arguments[.config] {
-            let configuration: Configuration = try Configuration(path: path)
+        var job = Job(modelPath: FilePath(arguments.operands[0]))
+        if let path = arguments.path(.config) {
+            let configuration = try Configuration(path: path)
             try requirePlanned(configuration, path: path)
             let listed: Job? = arguments[.entry].flatMap { UInt16($0) }.flatMap {
                 configuration.jobs.dropFirst(Int($0)).first
@@ -86,9 +86,10 @@ extension Tool {
         guard let model = try pipeline.model(of: job), let files = try pipeline.files(of: model, for: job) else {
             return .found
         }
-        let (path, text): (String, String) = (arguments.operands[1], files.map(\.contents).joined())
+        let path = FilePath(arguments.operands[1])
+        let text = files.map(\.contents).joined()
         guard (try? FileSystem.read(path)) != Array(text.utf8) else { return .done }
-        var transaction: FileTransaction = FileTransaction()
+        var transaction = FileTransaction()
         transaction.write(text, to: path, replacing: true)
         try transaction.commit()
         return .done
@@ -96,14 +97,16 @@ extension Tool {
 
     /// SwiftPM asks a plugin for its commands again when a file comes or goes, but not when one is edited. Going on
     /// with the old commands would leave a model out, or miss the edits to it.
-    private func requirePlanned(_ configuration: Configuration, path: String) throws(ToolError) {
-        let jobs: [Job] = configuration.jobs
-        let named: [String?] =
+    private func requirePlanned(_ configuration: Configuration, path: FilePath) throws(ToolError) {
+        let jobs = configuration.jobs
+        let named: [FilePath?] =
             jobs.isEmpty
             ? [configuration.defaults.templatesFolder] : jobs.flatMap { [$0.modelPath, $0.templatesFolder] }
-        let planned: [String] = (arguments[.planned] ?? "").split(whereSeparator: \.isNewline).map(String.init)
-        let now: [String] = named.compactMap { $0 }.map(FileSystem.canonical)
-        let then: [String] = planned.map(FileSystem.canonical)
+        let planned = (arguments[.planned] ?? "").split(whereSeparator: \.isNewline).map {
+            FilePath(String($0))
+        }
+        let now = named.compactMap { $0 }.map(FileSystem.canonical)
+        let then = planned.map(FileSystem.canonical)
         guard jobs.isEmpty ? Set(now) != Set(then) : now != then else { return }
         throw ToolError(
             "the models or templates named here have changed since the build was planned; "
@@ -112,19 +115,20 @@ extension Tool {
 
     /// Without its options, the same model would be generated quite differently.
     private func warnOfUnreadConfiguration() {
-        guard let model = arguments.operands.first, !arguments.has(.config), FileSystem.exists(Configuration.fileName),
-            let configuration = try? Configuration(path: Configuration.fileName),
+        guard let model = arguments.operands.first.map(FilePath.init), !arguments.has(.config),
+            FileSystem.exists(Configuration.defaultPath),
+            let configuration = try? Configuration(path: Configuration.defaultPath),
             configuration.jobs.contains(where: { FileSystem.canonical($0.modelPath) == FileSystem.canonical(model) })
         else { return }
-        let message: String =
+        let message =
             "this file lists \(model), but is not read when a model is named; leave the model out, or pass --config"
-        Self.report([.warning(message, at: SourcePosition(file: Configuration.fileName))])
+        Self.report([.warning(message, at: SourcePosition(file: Configuration.defaultPath))])
     }
 
     private static func folders(of jobs: [Job]) -> String {
-        var seen: Set<String> = []
-        let paths: [String] = jobs.flatMap { [$0.output, $0.classOutput ?? $0.output] }.map(\.withoutTrailingSlashes)
-        return paths.filter { seen.insert($0).inserted }.map { $0 == "." ? "this folder" : $0 }.listed
+        var seen: Set<FilePath> = []
+        let paths = jobs.flatMap { [$0.output, $0.classOutput ?? $0.output] }.map(\.withoutTrailingSlashes)
+        return paths.filter { seen.insert($0).inserted }.map { $0 == .workingFolder ? "this folder" : $0.string }.listed
     }
 
     private static func shellWord(_ word: String) -> String {

@@ -17,8 +17,8 @@ extension Tool {
         }
         reportPipeline()
         Self.report(advice)
-        let all: [Diagnostic] = pipeline.diagnostics + advice
-        let errors: Int = all.count { $0.severity == .error }
+        let all = pipeline.diagnostics + advice
+        let errors = all.count { $0.severity == .error }
         try conclude("Found \(errors.counted("error")) and \((all.count - errors).counted("warning")).")
         return errors > 0 || (arguments.has(.strict) && !all.isEmpty) ? .found : .done
     }
@@ -38,8 +38,9 @@ extension Tool {
     mutating func convert() throws(ToolError) -> Status {
         guard let model = try pipeline.model(of: arguments.jobs()[0]) else { return .found }
         reportPipeline()
-        let (path, version): (String, String?) = (arguments.operands[1], arguments[.addVersion])
-        let errors: [Diagnostic] = try Conversion.write(model.description, to: path, version: version)
+        let path = FilePath(arguments.operands[1])
+        let version = arguments[.addVersion]
+        let errors = try Conversion.write(model.description, to: path, version: version)
         Self.report(errors)
         guard errors.isEmpty else { return .found }
         try conclude(version.map { "Added '\($0)' to \(path) as its current version." } ?? "Wrote \(path).")
@@ -47,17 +48,17 @@ extension Tool {
     }
 
     mutating func diff() throws(ToolError) -> Status {
-        let old: ResolvedModel? = try pipeline.model(of: Job(modelPath: arguments.operands[0]))
-        let new: ResolvedModel? = try pipeline.model(of: Job(modelPath: arguments.operands[1]))
+        let old = try pipeline.model(of: Job(modelPath: FilePath(arguments.operands[0])))
+        let new = try pipeline.model(of: Job(modelPath: FilePath(arguments.operands[1])))
         guard let old, let new else { return .found }
         reportPipeline()
-        let changes: [ModelChange] = ModelChange.between(old, new)
+        let changes = ModelChange.between(old, new)
         let risks: [(risk: ModelChange.Risk, name: String)] = [
             (.safe, "safe"), (.losesData, "loses data"), (.cannotBeInferred, "cannot be inferred"),
         ]
         var counts: [String] = []
         for (risk, name) in risks {
-            let group: [ModelChange] = changes.filter { $0.risk == risk }
+            let group = changes.filter { $0.risk == risk }
             if !group.isEmpty { counts.append("\(name): \(group.count)") }
             if risk == .safe, arguments.has(.quiet) { continue }
             try Self.print(group.map { "\(name): \($0.subject): \($0.message)\n" }.joined())

@@ -4,20 +4,22 @@ import ModelGenSchema
 /// The commands that hand the user files to edit.
 extension Tool {
     mutating func initialize() throws(ToolError) -> Status {
-        let name: String = arguments[.name] ?? "Notes"
-        guard name.fileName == name, name != "/" else { throw arguments.misuse("a model's name cannot hold a slash") }
+        let name = arguments[.name] ?? "Notes"
+        guard FilePath(name).name == name, name != "/" else {
+            throw arguments.misuse("a model's name cannot hold a slash")
+        }
         let backend: GeneratorOptions.Backend? = try arguments.choice(.backend)
         let suffixes: [String] = [".xcdatamodeld", ".xcdatamodel", ".model.json"]
         let present: [String] =
             arguments.has(.name)
-            ? [] : try FileSystem.names(in: ".").filter { suffixes.contains(where: $0.hasSuffix) }.sorted()
-        let starter: [(path: String, text: String)] =
-            present.isEmpty ? [(name + ".model.json", ModelJSON.write(Self.starterModel(named: name)))] : []
-        let configuration: String = JSONWriter.text { (json: inout JSONWriter) in
+            ? [] : try FileSystem.names(in: .workingFolder).filter { suffixes.contains(where: $0.hasSuffix) }.sorted()
+        let starter: [(path: FilePath, text: String)] =
+            present.isEmpty ? [(FilePath(name + ".model.json"), ModelJSON.write(Self.starterModel(named: name)))] : []
+        let configuration = JSONWriter.text { (json: inout JSONWriter) in
             json.object(.lines) { (json: inout JSONWriter) in
                 json.member("version", 1)
                 json.member("backend", backend?.rawValue)
-                json.member("models", present + starter.map(\.path)) { (json: inout JSONWriter, path: String) in
+                json.member("models", present + starter.map(\.path.string)) { (json: inout JSONWriter, path: String) in
                     json.object { (json: inout JSONWriter) in
                         json.member("path", path)
                         json.member("output", "Generated")
@@ -25,18 +27,18 @@ extension Tool {
                 }
             }
         }
-        let files: [(path: String, text: String)] = starter + [(Configuration.fileName, configuration + "\n")]
+        let files: [(path: FilePath, text: String)] = starter + [(Configuration.defaultPath, configuration + "\n")]
         guard try create(files) else { return .found }
         try conclude(
-            "Wrote \(files.map(\.path).listed)\(present.isEmpty ? "" : " for " + present.listed). Next, run '\(Self.invocation) generate'. "
-                + "In a target that has the build plugin, delete \(Configuration.fileName) instead, and build.")
+            "Wrote \(files.map(\.path.string).listed)\(present.isEmpty ? "" : " for " + present.listed). Next, run '\(Self.invocation) generate'. "
+                + "In a target that has the build plugin, delete \(Configuration.defaultPath) instead, and build.")
         return .done
     }
 
     mutating func copyTemplates() throws(ToolError) -> Status {
-        let folder: String = arguments.operands[0]
-        let files: [(path: String, text: String)] = BuiltInTemplates.all.sorted { $0.key < $1.key }.map {
-            (folder.joined(with: $0.key + TemplateFolder.suffix), $0.value)
+        let folder = FilePath(arguments.operands[0])
+        let files: [(path: FilePath, text: String)] = BuiltInTemplates.all.sorted { $0.key < $1.key }.map {
+            (folder.appending($0.key + TemplateFolder.suffix), $0.value)
         }
         guard try create(files) else { return .found }
         try conclude(
@@ -45,25 +47,25 @@ extension Tool {
     }
 
     /// Writes all the files or, if any exists, none.
-    private func create(_ files: [(path: String, text: String)]) throws(ToolError) -> Bool {
-        let taken: [String] = files.map(\.path).filter(FileSystem.exists)
+    private func create(_ files: [(path: FilePath, text: String)]) throws(ToolError) -> Bool {
+        let taken = files.map(\.path).filter(FileSystem.exists)
         Self.report(
             taken.map { .error("this file exists already, so nothing was written", at: SourcePosition(file: $0)) })
         guard taken.isEmpty else { return false }
-        var transaction: FileTransaction = FileTransaction()
+        var transaction = FileTransaction()
         for file in files { transaction.write(file.text, to: file.path) }
         try transaction.commit()
         return true
     }
 
     private static func starterModel(named name: String) -> ModelDescription {
-        let folder: EntityDescription = EntityDescription(
+        let folder = EntityDescription(
             name: "Folder", attributes: [AttributeDescription(name: "name", type: .string)],
             relationships: [
                 RelationshipDescription(
                     name: "notes", destination: "Note", inverse: "folder", isToMany: true, deleteRule: .cascade)
             ], unique: [["name"]])
-        let note: EntityDescription = EntityDescription(
+        let note = EntityDescription(
             name: "Note",
             attributes: [
                 AttributeDescription(name: "title", type: .string),

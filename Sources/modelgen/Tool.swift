@@ -51,7 +51,7 @@ struct Tool {
     /// Nil where the words ask only for help or the version, which is then printed.
     private static func arguments(from words: [String]) throws(ToolError) -> Arguments? {
         guard let first = words.first else { throw ToolError("no command is given\n\n" + Help.overview.dropLast()) }
-        let options: ArraySlice<String> = words.prefix { $0 != "--" }
+        let options = words.prefix { $0 != "--" }
         if first == "help" || options.contains("--help") || options.contains("-h") {
             try print(words.prefix(2).compactMap(Command.init).first.map(Help.text(of:)) ?? Help.overview)
             return nil
@@ -61,9 +61,9 @@ struct Tool {
             return nil
         }
         guard let command = Command(rawValue: first) else {
-            let hint: String = Suggestion.hint(
+            let hint = Suggestion.hint(
                 for: first, among: Command.listed.map(\.rawValue) + ["--help", "--version"])
-            let guess: String = FileSystem.exists(first) ? "; did you mean 'modelgen generate \(first)'?" : ""
+            let guess = FileSystem.exists(FilePath(first)) ? "; did you mean 'modelgen generate \(first)'?" : ""
             throw ToolError("unknown command '\(first)'\(hint.isEmpty ? guess : hint)\nsee 'modelgen --help'")
         }
         return try Arguments(command: command, words: Array(words.dropFirst()))
@@ -88,7 +88,7 @@ struct Tool {
 
     static func print(_ text: String) throws(ToolError) {
         if let code = FileSystem.write(text, to: STDOUT_FILENO) {
-            throw ToolError(cannot: "write", "standard output", code: code)
+            throw ToolError(cannot: "write", FilePath("standard output"), code: code)
         }
     }
 

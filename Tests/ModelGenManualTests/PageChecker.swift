@@ -45,11 +45,11 @@ struct PageChecker {
         // With blank lines in front, the readers' line numbers are the page's.
         let bytes = Array((String(repeating: "\n", count: block.line - 1) + block.text).utf8)
         if block.text.contains("\"entities\"") {
-            let (model, diagnostics) = ModelReader.read(bytes, file: page.name)
+            let (model, diagnostics) = ModelReader.read(bytes, file: FilePath(page.name))
             complaints += diagnostics.map(\.description)
             if let model, !models.contains(where: { $0.name == model.name }) { models.append(model) }
         } else if block.text.contains("\"models\"") {
-            do { _ = try Configuration(bytes, path: page.name) } catch {
+            do { _ = try Configuration(bytes, path: FilePath(page.name)) } catch {
                 complaints += error.diagnostics.map(\.description)
             }
         } else {

@@ -149,9 +149,9 @@ struct CommandLineTests {
     @Test func aDiffHasTheUnifiedFormAndIsShort() {
         let old = (1...1000).map { "\($0)\n" }.joined()
         #expect(
-            UnifiedDiff.text(from: Array(old.utf8), to: old.replacing("\n500\n", with: "\nx\ny\n"), path: "F")
+            UnifiedDiff.text(from: Array(old.utf8), to: old.replacing("\n500\n", with: "\nx\ny\n"), path: FilePath("F"))
                 == "--- F\n+++ F (generated)\n@@ -498,5 +498,6 @@\n 498\n 499\n-500\n+x\n+y\n 501\n 502\n")
-        let long = UnifiedDiff.text(from: Array(old.utf8), to: old.replacing("\n", with: ";\n"), path: "F")
+        let long = UnifiedDiff.text(from: Array(old.utf8), to: old.replacing("\n", with: ";\n"), path: FilePath("F"))
         #expect(long.hasSuffix("...\n") && long.count { $0 == "\n" } < 30)
     }
 }

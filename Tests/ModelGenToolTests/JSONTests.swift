@@ -41,7 +41,7 @@ struct JSONTests {
         var accepted = 0
         for _ in 0..<1500 {
             let bytes = random.mutated(Array(fullModel.utf8), tokens: tokens)
-            let (model, diagnostics) = ModelReader.read(bytes, file: "M")
+            let (model, diagnostics) = ModelReader.read(bytes, file: FilePath("M"))
             guard let model else {
                 #expect(diagnostics.hasErrors && diagnostics.allSatisfy { $0.position != nil })
                 continue

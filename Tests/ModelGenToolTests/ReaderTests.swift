@@ -18,12 +18,13 @@ struct ReaderTests {
             ]
             let encodings: [String.Encoding] = [.utf16, .utf16BigEndian, .utf16LittleEndian]
             for bytes in texts.map({ Array($0.utf8) }) + encodings.map({ Array(text.data(using: $0)!) }) {
-                #expect(try ModelReader.read(bytes, file: "M").model == read(text))
+                #expect(try ModelReader.read(bytes, file: FilePath("M")).model == read(text))
             }
         }
         let latin = sample.replacing("UTF-8", with: "ISO-8859-1").data(using: .isoLatin1)!
         #expect(
-            ModelReader.read(Array(latin), file: "M").model?.entities[0].attributes[0].defaultValue == .string("&é"))
+            ModelReader.read(Array(latin), file: FilePath("M")).model?.entities[0].attributes[0].defaultValue
+                == .string("&é"))
     }
 
     @Test func countsLinesPastABlankStartAndPast65535() {

@@ -72,10 +72,10 @@ func jsonModel(_ entities: String..., attribute: String = "title") -> String {
 }
 
 func read(_ text: String) throws -> ModelDescription {
-    let (model, diagnostics) = ModelReader.read(Array(text.utf8), file: "M")
+    let (model, diagnostics) = ModelReader.read(Array(text.utf8), file: FilePath("M"))
     return try #require(model, "\(diagnostics)")
 }
 
 func messages(_ text: String) -> [String] {
-    ModelReader.read(Array(text.utf8), file: "M").diagnostics.map(\.description)
+    ModelReader.read(Array(text.utf8), file: FilePath("M")).diagnostics.map(\.description)
 }

@@ -20,7 +20,7 @@ struct SchemaTests {
     private func faults(_ text: String, schema: String) -> [String] {
         if schema == "model" { return ModelJSON.read(Array(text.utf8), file: nil).diagnostics.map(\.message) }
         do {
-            _ = try Configuration(Array(text.utf8), path: "modelgen.json")
+            _ = try Configuration(Array(text.utf8), path: Configuration.defaultPath)
             return []
         } catch {
             return error.diagnostics.map(\.message)
@@ -120,7 +120,7 @@ private struct JSONSchema {
         let members = value.members ?? []
         switch keyword {
         case "$schema", "$defs", "title", "description": return true
-        case "$ref": return accepts(value, root["$defs"]![rule.string!.fileName]!)
+        case "$ref": return accepts(value, root["$defs"]![FilePath(rule.string!).name]!)
         case "anyOf": return rule.elements!.contains { accepts(value, $0) }
         case "const": return text(of: rule) == text(of: value)
         case "enum": return rule.strings!.contains { $0 == value.string }

@@ -19,16 +19,16 @@ package struct ToolError: Error, Sendable {
         self.diagnostics = diagnostics
     }
 
-    package init(_ message: String, file: String? = nil) {
+    package init(_ message: String, file: FilePath? = nil) {
         self.diagnostics = [.error(message, at: file.map { SourcePosition(file: $0) })]
     }
 
-    package init(cannot action: String, _ path: String, code: Int32 = errno) {
+    package init(cannot action: String, _ path: FilePath, code: Int32 = errno) {
         self.init("cannot \(action): \(String(cString: strerror(code)))", file: path)
     }
 }
 
-/// The file operations that Read and Write need.
+/// The file operations that reading a model and writing its output need.
 ///
 /// They call the C library because Foundation on Linux loses the reason for a failure, which is what a user needs.
 package enum FileSystem {
@@ -37,33 +37,33 @@ package enum FileSystem {
     }
 
     /// Nil where there is nothing. Links are followed.
-    package static func kind(of path: String) -> Kind? {
-        var status: stat = stat()
-        guard stat(path, &status) == 0 else { return nil }
+    package static func kind(of path: FilePath) -> Kind? {
+        var status = stat()
+        guard stat(path.string, &status) == 0 else { return nil }
         return status.st_mode & S_IFMT == S_IFDIR ? .folder : .file
     }
 
     /// Whether the name is taken, even by a link that leads nowhere.
-    package static func exists(_ path: String) -> Bool {
-        var status: stat = stat()
-        return lstat(path, &status) == 0
+    package static func exists(_ path: FilePath) -> Bool {
+        var status = stat()
+        return lstat(path.string, &status) == 0
     }
 
     /// One spelling for all the paths of a file or folder, whether or not it exists yet.
-    package static func canonical(_ path: String) -> String {
-        if let resolved = realpath(path, nil) {
+    package static func canonical(_ path: FilePath) -> FilePath {
+        if let resolved = realpath(path.string, nil) {
             defer { free(resolved) }
-            return String(cString: resolved)
+            return FilePath(String(cString: resolved))
         }
         guard path.folder != path else { return path }
-        let folder: String = canonical(path.folder)
-        return path.fileName == ".." ? folder.folder : folder.joined(with: path.fileName)
+        let folder = canonical(path.folder)
+        return path.name == ".." ? folder.folder : folder.appending(path.name)
     }
 
     /// The names in a folder, sorted.
-    package static func names(in folder: String) throws(ToolError) -> [String] {
+    package static func names(in folder: FilePath) throws(ToolError) -> [String] {
         do {
-            return try FileManager.default.contentsOfDirectory(atPath: folder).sorted()
+            return try FileManager.default.contentsOfDirectory(atPath: folder.string).sorted()
         } catch {
             let code: Int32 = ((error as? CocoaError)?.underlying as? POSIXError)?.code.rawValue ?? EIO
             throw ToolError(cannot: "list this folder", folder, code: code)
@@ -71,18 +71,18 @@ package enum FileSystem {
     }
 
     /// The first `limit` bytes of a file, or all that it has.
-    package static func read(_ path: String, limit: Int = .max) throws(ToolError) -> [UInt8] {
-        let file: Int32 = open(path, O_RDONLY | O_CLOEXEC)
+    package static func read(_ path: FilePath, limit: Int = .max) throws(ToolError) -> [UInt8] {
+        let file = open(path.string, O_RDONLY | O_CLOEXEC)
         guard file >= 0 else { throw ToolError(cannot: "read", path) }
         defer { close(file) }
-        var status: stat = stat()
+        var status = stat()
         // One byte more than the size, so that the end shows in the first round. A pipe has no size.
-        var wanted: Int = fstat(file, &status) == 0 ? Int(status.st_size) + 1 : 1
+        var wanted = fstat(file, &status) == 0 ? Int(status.st_size) + 1 : 1
         var bytes: [UInt8] = []
         while bytes.count < limit {
-            let room: Int = min(wanted, limit - bytes.count)
+            let room = min(wanted, limit - bytes.count)
             var failure: Int32?
-            let chunk: [UInt8] = Array(unsafeUninitializedCapacity: room) { (buffer, count: inout Int) in
+            let chunk = [UInt8](unsafeUninitializedCapacity: room) { (buffer, count: inout Int) in
                 (count, failure) = transfer(room) { systemRead(file, buffer.baseAddress?.advanced(by: $0), room - $0) }
             }
             if let failure { throw ToolError(cannot: "read", path, code: failure) }
@@ -94,16 +94,16 @@ package enum FileSystem {
     }
 
     /// Makes a folder and those on the way to it, and adds each new one to `made`.
-    static func makeFolder(_ path: String, made: inout [String]) throws(ToolError) {
+    static func makeFolder(_ path: FilePath, made: inout [FilePath]) throws(ToolError) {
         guard kind(of: path) != .folder else { return }
         if path.folder != path { try makeFolder(path.folder, made: &made) }
-        guard mkdir(path, 0o777) != 0 else { return made.append(path) }
-        let code: Int32 = errno == EEXIST ? ENOTDIR : errno
+        guard mkdir(path.string, 0o777) != 0 else { return made.append(path) }
+        let code = errno == EEXIST ? ENOTDIR : errno
         guard kind(of: path) == .folder else { throw ToolError(cannot: "make this folder", path, code: code) }
     }
 
-    static func removeIfEmpty(_ folder: String) {
-        rmdir(folder)
+    static func removeIfEmpty(_ folder: FilePath) {
+        rmdir(folder.string)
     }
 
     /// Quicker than `contains`, which shows on megabytes of generated code.
@@ -120,9 +120,9 @@ package enum FileSystem {
 
     /// Writes all of a text to an open file. Returns the error number of a failure.
     package static func write(_ text: String, to file: Int32) -> Int32? {
-        var text: String = text
+        var text = text
         return text.withUTF8 { (bytes: UnsafeBufferPointer<UInt8>) in
-            let result: (count: Int, failure: Int32?) = transfer(bytes.count) {
+            let result = transfer(bytes.count) {
                 systemWrite(file, bytes.baseAddress?.advanced(by: $0), bytes.count - $0)
             }
             return result.failure ?? (result.count < bytes.count ? EIO : nil)
@@ -130,36 +130,36 @@ package enum FileSystem {
     }
 
     /// Writes a file that does not exist yet. A failure leaves none, and is reported as one of `destination`.
-    static func create(_ path: String, holding text: String, for destination: String) throws(ToolError) {
-        let file: Int32 = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0o666)
+    static func create(_ path: FilePath, holding text: String, for destination: FilePath) throws(ToolError) {
+        let file = open(path.string, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0o666)
         guard file >= 0 else { throw ToolError(cannot: "write", destination) }
-        var failure: Int32? = write(text, to: file)
+        var failure = write(text, to: file)
         // A network file system may report a full disk only now.
         if close(file) != 0 { failure = failure ?? errno }
         guard let failure else { return }
-        unlink(path)
+        unlink(path.string)
         throw ToolError(cannot: "write", destination, code: failure)
     }
 
     /// Gives a file another name in one step.
-    static func move(_ path: String, to destination: String, replacing: Bool) throws(ToolError) {
+    static func move(_ path: FilePath, to destination: FilePath, replacing: Bool) throws(ToolError) {
         if !replacing {
             // Unlike renaming, linking refuses a name that is taken. Not every file system has links.
-            if link(path, destination) == 0 { return try remove(path) }
+            if link(path.string, destination.string) == 0 { return try remove(path) }
             if exists(destination) { throw ToolError(cannot: "write", destination, code: EEXIST) }
         }
-        guard rename(path, destination) == 0 else { throw ToolError(cannot: "write", destination) }
+        guard rename(path.string, destination.string) == 0 else { throw ToolError(cannot: "write", destination) }
     }
 
-    static func remove(_ path: String) throws(ToolError) {
-        guard unlink(path) == 0 || errno == ENOENT else { throw ToolError(cannot: "remove", path) }
+    static func remove(_ path: FilePath) throws(ToolError) {
+        guard unlink(path.string) == 0 || errno == ENOENT else { throw ToolError(cannot: "remove", path) }
     }
 
     /// Repeats a read or a write, from the offset that it is given, until `total` bytes or the end.
     private static func transfer(_ total: Int, _ step: (Int) -> Int) -> (count: Int, failure: Int32?) {
-        var done: Int = 0
+        var done = 0
         while done < total {
-            let count: Int = step(done)
+            let count = step(done)
             if count == 0 { break }
             if count > 0 { done += count } else if errno != EINTR { return (done, errno) }
         }

@@ -1,43 +1,47 @@
 import ModelGenSchema
 
 /// One model, and how and where to generate it.
+///
+/// A job comes from an entry of `modelgen.json`, from the command line's flags, or from both. `Pipeline` carries it out.
 package struct Job: Sendable, Equatable {
-    package var modelPath: String
-    package var output: String
+    package var modelPath: FilePath
+    package var output: FilePath
     /// A second folder, for the class files.
-    package var classOutput: String?
+    package var classOutput: FilePath?
     package var modelVersion: String?
     package var name: String?
-    package var templatesFolder: String?
+    package var templatesFolder: FilePath?
     package var options: GeneratorOptions = GeneratorOptions()
 
-    package init(modelPath: String, output: String = ".") {
+    package init(modelPath: FilePath, output: FilePath = .workingFolder) {
         self.modelPath = modelPath
         self.output = output
     }
 }
 
 /// A `modelgen.json`. Its paths have been made relative to the working folder.
+///
+/// Reading is strict: an unknown, repeated or mistyped key is a located error, and all of them are thrown together.
 package struct Configuration: Sendable {
-    package static let fileName: String = "modelgen.json"
+    package static let defaultPath: FilePath = FilePath("modelgen.json")
 
     /// The options at the top level, for a model that is not listed.
     package private(set) var defaults: Job
     package private(set) var jobs: [Job] = []
 
-    package init(path: String) throws(ToolError) {
+    package init(path: FilePath) throws(ToolError) {
         try self.init(FileSystem.read(path, limit: Limits.modelBytes), path: path)
     }
 
-    package init(_ bytes: [UInt8], path: String) throws(ToolError) {
-        let source: SourceText = SourceText(bytes, path: path)
-        let log: JSONFields.Log = JSONFields.Log(file: path)
+    package init(_ bytes: [UInt8], path: FilePath) throws(ToolError) {
+        let source = SourceText(bytes, path: path)
+        let log = JSONFields.Log(file: path.string)
         guard let root = log.parse(source.bytes) else {
             throw ToolError(source.plainFault.map { [$0] } ?? log.diagnostics)
         }
-        let folder: String = path.folder
-        defaults = Job(modelPath: "", output: folder)
-        let listed: [Job]? = JSONFields.read(root, subject: "configuration", log: log) { (fields: JSONFields) in
+        let folder = path.folder
+        defaults = Job(modelPath: FilePath(""), output: folder)
+        let listed = JSONFields.read(root, subject: "configuration", log: log) { (fields: JSONFields) in
             _ = fields.string("$schema")
             fields.checkVersion(isRequired: true)
             defaults.readOptions(fields, in: folder)
@@ -48,33 +52,33 @@ package struct Configuration: Sendable {
     }
 
     /// The entries for a model or, if it has none, one made of the top level's options.
-    package func jobs(for modelPath: String) -> [Job] {
-        let wanted: String = FileSystem.canonical(modelPath)
-        let listed: [Job] = jobs.filter { FileSystem.canonical($0.modelPath) == wanted }
-        var unlisted: Job = defaults
+    package func jobs(for modelPath: FilePath) -> [Job] {
+        let wanted = FileSystem.canonical(modelPath)
+        let listed = jobs.filter { FileSystem.canonical($0.modelPath) == wanted }
+        var unlisted = defaults
         unlisted.modelPath = modelPath
         return listed.isEmpty ? [unlisted] : listed
     }
 }
 
 extension Job {
-    fileprivate init?(_ fields: JSONFields, defaults: Job, in folder: String) {
+    fileprivate init?(_ fields: JSONFields, defaults: Job, in folder: FilePath) {
         self = defaults
-        let path: String? = fields.filledString("path", isRequired: true)
+        let path = fields.filledString("path", isRequired: true)
         fields.subject = path ?? fields.subject
         modelVersion = fields.filledString("modelVersion")
         name = fields.filledString("name")
         readOptions(fields, in: folder)
         if let conflict = options.conflict { fields.error(conflict) }
         guard let path else { return nil }
-        modelPath = folder.joined(with: path)
+        modelPath = folder.appending(path)
     }
 
     /// Reads the keys that stand either at the top level or with one model.
-    fileprivate mutating func readOptions(_ fields: JSONFields, in folder: String) {
-        output = fields.filledString("output").map(folder.joined(with:)) ?? output
-        classOutput = fields.filledString("classOutput").map(folder.joined(with:)) ?? classOutput
-        templatesFolder = fields.filledString("templates").map(folder.joined(with:)) ?? templatesFolder
+    fileprivate mutating func readOptions(_ fields: JSONFields, in folder: FilePath) {
+        output = fields.filledString("output").map(folder.appending) ?? output
+        classOutput = fields.filledString("classOutput").map(folder.appending) ?? classOutput
+        templatesFolder = fields.filledString("templates").map(folder.appending) ?? templatesFolder
         options.backend = fields.choice("backend") ?? options.backend
         options.style = fields.choice("style") ?? options.style
         options.access = fields.choice("access") ?? options.access

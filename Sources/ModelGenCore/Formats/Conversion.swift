@@ -6,32 +6,32 @@ package enum Conversion {
     ///
     /// Returns the errors that kept it from writing anything.
     package static func write(
-        _ model: ModelDescription, to destination: String, version: String? = nil
+        _ model: ModelDescription, to destination: FilePath, version: String? = nil
     ) throws(ToolError) -> [Diagnostic] {
-        let path: String = destination.withoutTrailingSlashes
-        let bundleName: String? = path.fileName.stem(before: ModelBundle.suffix)
+        let path = destination.withoutTrailingSlashes
+        let bundleName = path.name.stem(before: ModelBundle.suffix)
         if version != nil, bundleName == nil { throw ToolError("only an .xcdatamodeld can take a version", file: path) }
-        var transaction: FileTransaction = FileTransaction()
-        var taken: String? = FileSystem.exists(path) ? path : nil
-        if path.stem(before: ".json") != nil {
+        var transaction = FileTransaction()
+        var taken: FilePath? = FileSystem.exists(path) ? path : nil
+        if path.name.stem(before: ".json") != nil {
             transaction.write(ModelJSON.write(model), to: path)
         } else {
-            var folder: String = path
+            var folder = path
             if let name = version.map({ $0.stem(before: ModelBundle.versionSuffix) ?? $0 }) ?? bundleName {
                 guard !name.isEmpty, !name.utf8.contains(where: { $0 < 0x20 || $0 == UInt8(ascii: "/") }) else {
                     throw ToolError("'\(name)' cannot be the name of a version")
                 }
-                folder = path.joined(with: name + ModelBundle.versionSuffix)
+                folder = path.appending(name + ModelBundle.versionSuffix)
                 if version != nil, taken != nil { taken = try ModelBundle(path: path).folder(of: name) }
-            } else if path.stem(before: ModelBundle.versionSuffix) == nil {
+            } else if path.name.stem(before: ModelBundle.versionSuffix) == nil {
                 throw ToolError("the name must end in .model.json, .xcdatamodeld or .xcdatamodel", file: path)
             }
-            let xml: String = ModelXML.write(model)
+            let xml = ModelXML.write(model)
             if let loss = loss(in: xml, of: model) { return [loss] }
-            transaction.write(xml, to: folder.joined(with: ModelBundle.contentsFile))
+            transaction.write(xml, to: folder.appending(ModelBundle.contentsFile))
             if bundleName != nil {
-                let file: String = path.joined(with: ModelBundle.currentVersionFile)
-                transaction.write(currentVersionList(naming: folder.fileName), to: file, replacing: true)
+                let file = path.appending(ModelBundle.currentVersionFile)
+                transaction.write(currentVersionList(naming: folder.name), to: file, replacing: true)
             }
         }
         if let taken {
@@ -44,10 +44,10 @@ package enum Conversion {
     /// XML cannot hold every string, a control character for one. Reading it back shows whether it met one.
     private static func loss(in xml: String, of model: ModelDescription) -> Diagnostic? {
         func reread(_ xml: String) -> ModelDescription? {
-            XMLStream.readDraft(SourceText(Array(xml.utf8), path: "")).model
+            XMLStream.readDraft(SourceText(Array(xml.utf8), path: FilePath(""))).model
         }
         guard reread(xml) == nil else { return nil }
-        let culprit: EntityDescription? = model.entities.first {
+        let culprit = model.entities.first {
             reread(ModelXML.write(ModelDescription(name: "", entities: [$0]))) == nil
         }
         return .error(

@@ -16,20 +16,20 @@ struct ModelBundle {
     /// What a version holds in place of `contents` in the format from before Xcode 4.
     static let binaryFile: String = "elements"
 
-    let path: String
+    let path: FilePath
     /// The names of the versions' folders.
     let versions: [String]
 
-    init(path: String) throws(ToolError) {
+    init(path: FilePath) throws(ToolError) {
         self.path = path
         // Version control can leave the empty folder of a deleted version behind.
         versions = try FileSystem.names(in: path).filter { (name: String) in
-            name.stem(before: Self.versionSuffix) != nil && Self.isVersion(path.joined(with: name))
+            name.stem(before: Self.versionSuffix) != nil && Self.isVersion(path.appending(name))
         }
     }
 
-    static func isVersion(_ folder: String) -> Bool {
-        [contentsFile, binaryFile].contains { FileSystem.kind(of: folder.joined(with: $0)) == .file }
+    static func isVersion(_ folder: FilePath) -> Bool {
+        [contentsFile, binaryFile].contains { FileSystem.kind(of: folder.appending($0)) == .file }
     }
 
     var versionNames: [String] { versions.compactMap { $0.stem(before: Self.versionSuffix) } }
@@ -37,20 +37,20 @@ struct ModelBundle {
     var listedVersions: String { versionNames.map { "'\($0)'" }.joined(separator: ", ") }
 
     /// The folder of a version, named with or without its extension. As on a Mac, letter case need not match.
-    func folder(of version: String) -> String? {
+    func folder(of version: String) -> FilePath? {
         let name: String = version.stem(before: Self.versionSuffix) == nil ? version + Self.versionSuffix : version
-        let found: String? = versions.first { $0 == name } ?? versions.first { $0.lowercased() == name.lowercased() }
-        return found.map(path.joined(with:))
+        let found = versions.first { $0 == name } ?? versions.first { $0.lowercased() == name.lowercased() }
+        return found.map(path.appending)
     }
 
     /// Nil where there are several versions and nothing names one of them.
-    var currentFolder: String? {
-        if versions.count == 1 { return path.joined(with: versions[0]) }
-        let file: String = path.joined(with: Self.currentVersionFile)
+    var currentFolder: FilePath? {
+        if versions.count == 1 { return path.appending(versions[0]) }
+        let file = path.appending(Self.currentVersionFile)
         guard let raw = try? FileSystem.read(file, limit: 1 << 16) else { return nil }
-        var text: SourceText = SourceText(raw, path: file)
+        var text = SourceText(raw, path: file)
         text.mendXMLDeclaration()
-        let list: [String: String]? = try? PropertyListDecoder().decode(
+        let list = try? PropertyListDecoder().decode(
             [String: String].self, from: Data(text.bytes[text.endOfSpace()...]))
         return list?[Self.currentVersionKey].flatMap(folder(of:))
     }

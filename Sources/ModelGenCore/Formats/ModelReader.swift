@@ -1,30 +1,33 @@
 import ModelGenSchema
 
 /// Reads a model in any of its forms, and checks it.
+///
+/// This is the one way from a path to a `ModelDescription`. It finds the file in a bundle, tells XML from JSON by the
+/// content and not the name, and runs `ModelChecker`, so every later stage can take the model's references as sound.
 package enum ModelReader {
     /// The model is nil where there is an error. Otherwise the checker has passed it.
     package typealias Outcome = (model: ModelDescription?, diagnostics: [Diagnostic])
 
-    /// Like `load`, with a file that cannot be read among the diagnostics.
+    /// Like `load`, for a path that is still text, and with a file that cannot be read among the diagnostics.
     package static func read(path: String, version: String? = nil, name: String? = nil) -> Outcome {
         do {
-            return try load(path: path, version: version, name: name)
+            return try load(path: FilePath(path), version: version, name: name)
         } catch {
             return (nil, error.diagnostics)
         }
     }
 
     /// Reads a versioned bundle, a single version, or a file of XML or JSON. `name` replaces the model's own.
-    package static func load(path: String, version: String? = nil, name: String? = nil) throws(ToolError) -> Outcome {
-        var file: String = path.withoutTrailingSlashes
-        let isFolder: Bool = FileSystem.kind(of: file) == .folder
+    package static func load(path: FilePath, version: String? = nil, name: String? = nil) throws(ToolError) -> Outcome {
+        var file = path.withoutTrailingSlashes
+        let isFolder = FileSystem.kind(of: file) == .folder
         if isFolder, !ModelBundle.isVersion(file) {
-            let bundle: ModelBundle = try ModelBundle(path: file)
+            let bundle = try ModelBundle(path: file)
             guard !bundle.versions.isEmpty else {
                 return refusal("this folder holds no model: no 'contents' file, and no .xcdatamodel that has one", file)
             }
             guard let folder = try folder(of: version, in: bundle) else {
-                let advice: String = "choose one with --model-version: \(bundle.listedVersions)"
+                let advice = "choose one with --model-version: \(bundle.listedVersions)"
                 return refusal(
                     "the model has \(bundle.versions.count) versions and no current version; \(advice)", file)
             }
@@ -33,29 +36,30 @@ package enum ModelReader {
             throw ToolError("only an .xcdatamodeld has versions to choose from", file: file)
         }
         if isFolder {
-            let contents: String = file.joined(with: ModelBundle.contentsFile)
+            let contents = file.appending(ModelBundle.contentsFile)
             guard FileSystem.exists(contents) else { return refusal(binaryFormat, file) }
             file = contents
         }
-        var outcome: Outcome = read(try FileSystem.read(file, limit: Limits.modelBytes + 1), file: file)
+        var outcome = read(try FileSystem.read(file, limit: Limits.modelBytes + 1), file: file)
         if name != nil || outcome.model?.name.isEmpty == true { outcome.model?.name = name ?? modelName(of: file) }
         return outcome
     }
 
     /// Reads XML or JSON, whichever the bytes are. A model that does not name itself has an empty name.
-    package static func read(_ bytes: [UInt8], file: String) -> Outcome {
+    package static func read(_ bytes: [UInt8], file: FilePath) -> Outcome {
         guard bytes.count <= Limits.modelBytes else {
             return refusal("the file is larger than \(Limits.modelBytes >> 20) MB, the limit for a model", file)
         }
         guard !bytes.starts(with: "bplist".utf8) else {
-            guard file.fileName != ModelBundle.binaryFile else { return refusal(binaryFormat, file) }
+            guard file.name != ModelBundle.binaryFile else { return refusal(binaryFormat, file) }
             return refusal("this is a binary property list, perhaps a compiled model; name the .xcdatamodeld", file)
         }
-        let source: SourceText = SourceText(bytes, path: file)
+        let source = SourceText(bytes, path: file)
         let draft: Outcome =
             switch source.bytes.dropFirst(source.endOfSpace()).first {
             case UInt8(ascii: "<"): XMLStream.readDraft(source)
-            case UInt8(ascii: "{"), UInt8(ascii: "["), UInt8(ascii: "/"): ModelJSON.readDraft(source.bytes, file: file)
+            case UInt8(ascii: "{"), UInt8(ascii: "["), UInt8(ascii: "/"):
+                ModelJSON.readDraft(source.bytes, file: file.string)
             default: refusal("this is not a model: it is neither XML nor a JSON object", file)
             }
         guard let model = draft.model else { return (nil, source.plainFault.map { [$0] } ?? draft.diagnostics) }
@@ -67,28 +71,28 @@ package enum ModelReader {
         "the model is in the binary format from before Xcode 4; open it in Xcode, set Tools Version to Automatic in "
         + "the File inspector, and save it"
 
-    private static func refusal(_ message: String, _ file: String) -> Outcome {
+    private static func refusal(_ message: String, _ file: FilePath) -> Outcome {
         (nil, [.error(message, at: SourcePosition(file: file))])
     }
 
-    private static func folder(of version: String?, in bundle: ModelBundle) throws(ToolError) -> String? {
+    private static func folder(of version: String?, in bundle: ModelBundle) throws(ToolError) -> FilePath? {
         guard let version else { return bundle.currentFolder }
         if let folder = bundle.folder(of: version) { return folder }
         throw ToolError("no version named '\(version)'; the model has \(bundle.listedVersions)", file: bundle.path)
     }
 
     /// The name of the bundle that the file is in, or else its own.
-    private static func modelName(of file: String) -> String {
-        guard file.fileName == ModelBundle.contentsFile else {
-            let name: String = file.fileName
-            let stem: String =
+    private static func modelName(of file: FilePath) -> String {
+        guard file.name == ModelBundle.contentsFile else {
+            let name = file.name
+            let stem =
                 name.stem(before: ".model.json") ?? String(name[..<(name.lastIndex(of: ".") ?? name.endIndex)])
             return stem.isEmpty ? "Model" : stem
         }
         // The path as it was typed comes first: a link's name is the one that the user knows.
         for bundle in [file.folder.folder, FileSystem.canonical(file.folder).folder] {
-            if let name = bundle.fileName.stem(before: ModelBundle.suffix) { return name }
+            if let name = bundle.name.stem(before: ModelBundle.suffix) { return name }
         }
-        return FileSystem.canonical(file.folder).fileName.stem(before: ModelBundle.versionSuffix) ?? "Model"
+        return FileSystem.canonical(file.folder).name.stem(before: ModelBundle.versionSuffix) ?? "Model"
     }
 }

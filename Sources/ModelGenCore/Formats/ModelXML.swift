@@ -3,7 +3,7 @@ import ModelGenSchema
 /// Writes a model as the `contents` file of an `.xcdatamodel`.
 package enum ModelXML {
     package static func write(_ model: ModelDescription) -> String {
-        var xml: XMLWriter = XMLWriter()
+        var xml = XMLWriter()
         xml.model(model)
         return xml.text + "\n"
     }
@@ -61,7 +61,7 @@ extension XMLWriter {
     private mutating func attributes(_ attributes: [AttributeDescription]) {
         for attribute in attributes {
             element(.attribute) { (tag: inout Attributes) in
-                let isDate: Bool = attribute.type == .date
+                let isDate = attribute.type == .date
                 tag.set(.name, attribute.name)
                 tag.set(.optional, attribute.isOptional)
                 tag.set(.transient, attribute.isTransient)

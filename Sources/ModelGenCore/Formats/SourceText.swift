@@ -2,13 +2,13 @@ import ModelGenSchema
 
 /// A user's text file as UTF-8, however it was saved.
 package struct SourceText {
-    package let path: String
+    package let path: FilePath
     /// With no byte order mark.
     package private(set) var bytes: [UInt8]
     /// Whether the file is UTF-16, so that what it says of its own encoding no longer holds.
     private(set) var isTranscoded: Bool = false
 
-    package init(_ raw: [UInt8], path: String) {
+    package init(_ raw: [UInt8], path: FilePath) {
         self.path = path
         bytes = raw
         // Each format that we read starts with ASCII, so a zero byte gives UTF-16 away where no mark does.
@@ -21,7 +21,7 @@ package struct SourceText {
     }
 
     private mutating func transcode(highByte: Int) {
-        let units: [UInt16] = stride(from: 0, to: bytes.count - 1, by: 2).map {
+        let units = stride(from: 0, to: bytes.count - 1, by: 2).map {
             UInt16(bytes[$0 + highByte]) << 8 | UInt16(bytes[$0 + 1 - highByte])
         }
         bytes = Array(String(decoding: units, as: UTF16.self).utf8)
@@ -36,7 +36,7 @@ package struct SourceText {
     }
 
     func offset(of text: String, from start: Int = 0) -> Int? {
-        let first: UInt8? = text.utf8.first
+        let first = text.utf8.first
         return (start..<bytes.count).first { bytes[$0] == first && bytes[$0...].starts(with: text.utf8) }
     }
 
@@ -47,7 +47,7 @@ package struct SourceText {
     /// Why the file does not parse, where the cause is plainer than a parser's message would be.
     package var plainFault: Diagnostic? {
         if endOfSpace() == bytes.count { return error("the file is empty") }
-        let marker: String = "<<<<<<<"
+        let marker = "<<<<<<<"
         guard let start = bytes.starts(with: marker.utf8) ? 0 : offset(of: "\n" + marker).map({ $0 + 1 }) else {
             return nil
         }
@@ -59,13 +59,13 @@ package struct SourceText {
     /// Blanks an XML declaration that libxml2 would refuse or be misled by: one after a blank line or a comment, or
     /// one that names an encoding that the bytes no longer have. Lines keep their numbers.
     mutating func mendXMLDeclaration() {
-        var start: Int = endOfSpace()
+        var start = endOfSpace()
         while bytes[start...].starts(with: "<!--".utf8), let end = offset(of: "-->", from: start) {
             start = endOfSpace(from: end + 3)
         }
         guard bytes[start...].starts(with: "<?xml ".utf8), let end = offset(of: "?>", from: start) else { return }
-        let declaration: [UInt8] = bytes[start..<end].map { $0 | 0x20 }
-        let claimsUTF16: Bool = declaration.indices.contains { declaration[$0...].starts(with: "utf-16".utf8) }
+        let declaration = bytes[start..<end].map { $0 | 0x20 }
+        let claimsUTF16 = declaration.indices.contains { declaration[$0...].starts(with: "utf-16".utf8) }
         guard start > 0 || isTranscoded || claimsUTF16 else { return }
         for index in start..<end + 2 where bytes[index] != 0x0A { bytes[index] = 0x20 }
     }

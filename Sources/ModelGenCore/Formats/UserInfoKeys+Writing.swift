@@ -4,10 +4,10 @@ import ModelGenSchema
 /// do not already give by another tool's name.
 extension UserInfoKeys {
     static func entries(of entity: EntityDescription) -> [String: String] {
-        var implied: EntityDescription = entity
-        var keys: UserInfoKeys = UserInfoKeys(entity.userInfo, owner: "")
+        var implied = entity
+        var keys = UserInfoKeys(entity.userInfo, owner: "")
         keys.apply(to: &implied)
-        var entries: [String: String] = entity.userInfo
+        var entries = entity.userInfo
         if implied.identity != entity.identity { entries[Key.identity.entry] = text(of: entity.identity) }
         if implied.doc != entity.doc { entries[Key.doc.entry] = entity.doc ?? "" }
         if entity.renamedFrom.count > 1 { entries[Key.renamedFrom.entry] = text(of: entity.renamedFrom) }
@@ -15,8 +15,8 @@ extension UserInfoKeys {
     }
 
     static func entries(of attribute: AttributeDescription) -> [String: String] {
-        var entries: [String: String] = entries(attribute.userInfo, attribute.traits, attribute.renamedFrom)
-        var keys: UserInfoKeys = UserInfoKeys(attribute.userInfo, owner: "")
+        var entries = entries(attribute.userInfo, attribute.traits, attribute.renamedFrom)
+        var keys = UserInfoKeys(attribute.userInfo, owner: "")
         if keys.text(.swiftType) != attribute.swiftType { entries[Key.swiftType.entry] = attribute.swiftType ?? "" }
         if let value = attribute.defaultValue, value.xcodeText(attribute.type) == nil {
             entries[Key.default.entry] = JSONWriter.text(.compact) { $0.value(value) }
@@ -25,7 +25,7 @@ extension UserInfoKeys {
     }
 
     static func entries(of relationship: RelationshipDescription) -> [String: String] {
-        var entries: [String: String] = entries(relationship.userInfo, relationship.traits, relationship.renamedFrom)
+        var entries = entries(relationship.userInfo, relationship.traits, relationship.renamedFrom)
         if relationship.mergesJSON { entries[Key.jsonMerge.entry] = "YES" }
         return entries
     }
@@ -38,9 +38,9 @@ extension UserInfoKeys {
         _ userInfo: [String: String], _ traits: PropertyTraits, _ renamedFrom: [String]
     ) -> [String: String] {
         var (implied, names): (PropertyTraits, [String]) = (traits, renamedFrom)
-        var keys: UserInfoKeys = UserInfoKeys(userInfo, owner: "")
+        var keys = UserInfoKeys(userInfo, owner: "")
         keys.apply(to: &implied, &names, of: "")
-        var entries: [String: String] = userInfo
+        var entries = userInfo
         if implied.swiftName != traits.swiftName { entries[Key.swiftName.entry] = traits.swiftName ?? "" }
         if implied.doc != traits.doc { entries[Key.doc.entry] = traits.doc ?? "" }
         if implied.isReadOnly != traits.isReadOnly { entries[Key.readOnly.entry] = traits.isReadOnly ? "YES" : "NO" }
@@ -59,7 +59,7 @@ extension UserInfoKeys {
     }
 
     private static func text(of list: [String]) -> String {
-        let plain: String = list.joined(separator: ", ")
+        let plain = list.joined(separator: ", ")
         return names(from: plain) == list ? plain : JSONWriter.text { $0.strings(list) }
     }
 }

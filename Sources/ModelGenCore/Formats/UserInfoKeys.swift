@@ -35,7 +35,7 @@ struct UserInfoKeys {
     }
 
     mutating func apply(to entity: inout EntityDescription) {
-        let marked: [AttributeDescription] = entity.attributes.filter { (attribute: AttributeDescription) in
+        let marked = entity.attributes.filter { (attribute: AttributeDescription) in
             !attribute.userInfo.isEmpty
                 && ["sync.isPrimaryKey", "hyper.isPrimaryKey"].contains {
                     attribute.userInfo[$0].flatMap(Bool.init(word:)) == true
@@ -74,7 +74,7 @@ struct UserInfoKeys {
 
     /// Reads each `modelgen.default`, which must wait until all the composites are known.
     static func applyDefaults(to model: inout ModelDescription) -> [Diagnostic] {
-        let composites: [CompositeDescription] = model.composites
+        let composites = model.composites
         var diagnostics: [Diagnostic] = []
         func apply(to attributes: inout [AttributeDescription], of owner: String) {
             for (index, attribute) in attributes.enumerated() {
@@ -89,7 +89,7 @@ struct UserInfoKeys {
                     }
                 }
                 guard !fits else { continue }
-                let message: String = "\(Key.default.entry) must be \(attribute.type.valueForm), in JSON"
+                let message = "\(Key.default.entry) must be \(attribute.type.valueForm), in JSON"
                 diagnostics.append(
                     .error("\(owner).\(attribute.name): \(message)", at: attribute.traits.origin.position))
             }

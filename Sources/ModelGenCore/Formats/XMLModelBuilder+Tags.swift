@@ -3,7 +3,7 @@ import ModelGenSchema
 /// What one tag says. An XML attribute that is unknown, or does not apply, is kept among the Xcode settings.
 extension XMLModelBuilder {
     func entity(_ tag: XMLTag) -> EntityDescription {
-        var entity: EntityDescription = EntityDescription(name: "")
+        var entity = EntityDescription(name: "")
         entity.origin = origin(of: tag)
         for field in tag.attributes {
             switch field.name {
@@ -40,19 +40,19 @@ extension XMLModelBuilder {
     // MARK: Attributes
 
     mutating func attribute(_ tag: XMLTag) -> AttributeDescription {
-        var attribute: AttributeDescription = AttributeDescription(name: tag[.name]?.text ?? "", type: .undefined)
+        var attribute = AttributeDescription(name: tag[.name]?.text ?? "", type: .undefined)
         attribute.traits.origin = origin(of: tag)
         if let spelling = tag[.attributeType]?.filledText {
-            let type: AttributeType? = AttributeType(spelled: spelling)
+            let type = AttributeType(spelled: spelling)
             // A stand-in keeps the name known, so that references to it draw no second error.
             attribute.type = type ?? .string
             guard type != nil else {
-                let hint: String = Suggestion.hintOrList(for: spelling, among: AttributeType.allCases.map(\.xcodeName))
+                let hint = Suggestion.hintOrList(for: spelling, among: AttributeType.allCases.map(\.xcodeName))
                 error("\(owner).\(attribute.name): unknown type '\(spelling)'\(hint)", in: tag)
                 return attribute
             }
         }
-        let isDate: Bool = attribute.type == .date
+        let isDate = attribute.type == .date
         for field in tag.attributes {
             switch field.name {
             case .attributeType, .derived: break
@@ -84,12 +84,12 @@ extension XMLModelBuilder {
         _ field: XMLTag.Attribute, of attribute: inout AttributeDescription, type: AttributeType?,
         rounding: FloatingPointRoundingRule
     ) -> StoredValue? {
-        let text: String = field.text
+        let text = field.text
         guard !text.isEmpty || type == .string else { return nil }
         if let type, let value = StoredValue(xcodeText: text, type: type, rounding: rounding) { return value }
         attribute.traits.xcodeSettings[field.spelling] = text
         if field.name == .defaultValueString, attribute.type.isNumber || attribute.type == .bool {
-            let message: String =
+            let message =
                 "the default '\(text)' is ignored: it is not a value of type \(attribute.type.xcodeName)"
             diagnostics.append(.warning("\(owner).\(attribute.name): \(message)", at: attribute.traits.origin.position))
         }
@@ -99,7 +99,7 @@ extension XMLModelBuilder {
     // MARK: Relationships
 
     mutating func relationship(_ tag: XMLTag) -> RelationshipDescription? {
-        var link: RelationshipDescription = RelationshipDescription(name: tag[.name]?.text ?? "", destination: "")
+        var link = RelationshipDescription(name: tag[.name]?.text ?? "", destination: "")
         link.traits.origin = origin(of: tag)
         for field in tag.attributes {
             switch field.name {
@@ -116,7 +116,7 @@ extension XMLModelBuilder {
                 if let rule = DeleteRule(spelled: field.text) {
                     link.deleteRule = rule
                 } else if let text = field.filledText {
-                    let hint: String = Suggestion.hintOrList(for: text, among: DeleteRule.allCases.map(\.xcodeName))
+                    let hint = Suggestion.hintOrList(for: text, among: DeleteRule.allCases.map(\.xcodeName))
                     error("\(owner).\(link.name): unknown delete rule '\(text)'\(hint)", in: tag)
                 }
             default: readShared(field, of: link.name, &link.traits, &link.renamedFrom)
@@ -133,8 +133,8 @@ extension XMLModelBuilder {
     // MARK: Requests and indexes
 
     mutating func fetchedProperty(_ tag: XMLTag) -> FetchedPropertyDescription {
-        let name: String = tag[.name]?.text ?? ""
-        var property: FetchedPropertyDescription = FetchedPropertyDescription(
+        let name = tag[.name]?.text ?? ""
+        var property = FetchedPropertyDescription(
             name: name, request: FetchRequestDescription(name: name, entity: ""))
         property.traits.origin = origin(of: tag)
         property.isOptional = tag[.optional]?.flag ?? false
@@ -145,7 +145,7 @@ extension XMLModelBuilder {
     }
 
     func request(_ tag: XMLTag, name: String) -> FetchRequestDescription {
-        var request: FetchRequestDescription = FetchRequestDescription(name: name, entity: "")
+        var request = FetchRequestDescription(name: name, entity: "")
         request.origin = origin(of: tag)
         for field in tag.attributes {
             switch field.name {
@@ -228,7 +228,7 @@ extension Bool {
 extension StringProtocol {
     /// Less the white space at either end.
     var trimmed: String {
-        var text: SubSequence = drop(while: \.isWhitespace)
+        var text = drop(while: \.isWhitespace)
         while text.last?.isWhitespace == true { text = text.dropLast() }
         return String(text)
     }

@@ -45,7 +45,7 @@ struct XMLModelBuilder {
         case (.entity, .fetchedProperty):
             entity.fetchedProperties.append(fetchedProperty(tag))
         case (.fetchedProperty, .fetchRequest):
-            let request: FetchRequestDescription = request(tag, name: entity.fetchedProperties.last?.name ?? "")
+            let request = request(tag, name: entity.fetchedProperties.last?.name ?? "")
             entity.fetchedProperties.changeLast { $0.request = request }
         case (.entity, .userInfo), (.attribute, .userInfo), (.relationship, .userInfo), (.fetchedProperty, .userInfo):
             entries = [:]
@@ -71,10 +71,10 @@ struct XMLModelBuilder {
             model.composites.append(CompositeDescription(name: owner, attributes: []))
             model.composites[model.composites.count - 1].origin = origin(of: tag)
         case (.model, .fetchRequest):
-            let request: FetchRequestDescription = request(tag, name: tag[.name]?.text ?? "")
+            let request = request(tag, name: tag[.name]?.text ?? "")
             if isComplete(request, subject: request.name, at: request.origin) { model.fetchRequests.append(request) }
         case (.model, .configuration):
-            var configuration: ConfigurationDescription = ConfigurationDescription(
+            var configuration = ConfigurationDescription(
                 name: tag[.name]?.text ?? "", entities: [])
             (configuration.isUsedWithCloudKit, configuration.origin) = (
                 tag[.usedWithCloudKit]?.flag == true, origin(of: tag)
@@ -85,7 +85,7 @@ struct XMLModelBuilder {
         case (.model, .elements):
             return false
         default:
-            let message: String = "<\(tag.spelling)> is skipped: modelgen knows no such element in <\(parent.rawValue)>"
+            let message = "<\(tag.spelling)> is skipped: modelgen knows no such element in <\(parent.rawValue)>"
             diagnostics.append(.warning(message, at: origin(of: tag).position))
             return false
         }
@@ -136,7 +136,7 @@ struct XMLModelBuilder {
     }
 
     private mutating func assignEntries() {
-        var keys: UserInfoKeys = UserInfoKeys(entries, owner: owner)
+        var keys = UserInfoKeys(entries, owner: owner)
         switch path.last ?? nil {
         case .attribute: attributes.changeLast { keys.apply(to: &$0) }
         case .relationship: entity.relationships.changeLast { keys.apply(to: &$0) }
@@ -151,7 +151,7 @@ struct XMLModelBuilder {
         swap(&entity.attributes, &attributes)
         attributes.reserveCapacity(entity.attributes.count)
         // An entity's identity may come from its attributes' entries, so its own wait until here.
-        var keys: UserInfoKeys = UserInfoKeys(entity.userInfo, owner: owner)
+        var keys = UserInfoKeys(entity.userInfo, owner: owner)
         keys.apply(to: &entity)
         diagnostics += keys.diagnostics
         if !oldIndexes.isEmpty { addOldIndexes() }
@@ -160,11 +160,11 @@ struct XMLModelBuilder {
 
     /// Adds those that repeat no other index, each under a name of its own, as Xcode does.
     private mutating func addOldIndexes() {
-        var columns: Set<[IndexDescription.Element]> = Set(entity.indexes.map(\.elements))
-        var taken: Set<String> = Set(entity.indexes.map(\.name))
-        var number: Int = 0
+        var columns = Set(entity.indexes.map(\.elements))
+        var taken = Set(entity.indexes.map(\.name))
+        var number = 0
         for var index in oldIndexes where columns.insert(index.elements).inserted {
-            let stem: String = index.name
+            let stem = index.name
             while !taken.insert(index.name).inserted {
                 number += 1
                 index.name = stem + number.description
@@ -175,7 +175,7 @@ struct XMLModelBuilder {
     }
 
     mutating func noteOldIndex(named name: String, on properties: [String], origin: Origin) {
-        var index: IndexDescription = IndexDescription(name: name, properties: properties)
+        var index = IndexDescription(name: name, properties: properties)
         index.origin = origin
         oldIndexes.append(index)
     }

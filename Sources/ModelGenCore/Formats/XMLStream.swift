@@ -15,7 +15,7 @@ struct XMLTag {
             guard bytes.contains(UInt8(ascii: "&")) else { return String(decoding: bytes, as: UTF8.self) }
             // Unless it is told to expand entities, libxml2 hands each ampersand over as "&#38;".
             var plain: [UInt8] = []
-            var rest: Slice<UnsafeBufferPointer<xmlChar>> = bytes[...]
+            var rest = bytes[...]
             while let byte = rest.first {
                 plain.append(byte)
                 rest = rest.dropFirst(rest.starts(with: "&#38;".utf8) ? 5 : 1)
@@ -62,14 +62,14 @@ final class XMLStream {
 
     private init(_ source: SourceText) {
         self.source = source
-        self.builder = XMLModelBuilder(file: source.path)
+        self.builder = XMLModelBuilder(file: source.path.string)
     }
 
     /// As much of the model as can be read, not yet checked; nil where the text is not a model's XML.
     static func readDraft(_ source: SourceText) -> (model: ModelDescription?, diagnostics: [Diagnostic]) {
-        var source: SourceText = source
+        var source = source
         source.mendXMLDeclaration()
-        let stream: XMLStream = XMLStream(source)
+        let stream = XMLStream(source)
         stream.parse()
         guard let failure = stream.failure else { return (stream.builder.model, stream.builder.diagnostics) }
         guard stream.isMalformed, source.offset(of: "</model>") == nil else { return (nil, [failure]) }
@@ -82,7 +82,7 @@ final class XMLStream {
 
     private func parse() {
         Self.setUp
-        var handler: xmlSAXHandler = xmlSAXHandler()
+        var handler = xmlSAXHandler()
         handler.initialized = XML_SAX2_MAGIC
         handler.startElementNs = { stream, name, _, namespace, _, _, count, _, fields in
             guard let name else { return }
@@ -96,7 +96,7 @@ final class XMLStream {
         handler.serror = { stream, error in
             if let error { XMLStream.stream(stream)?.record(error.pointee) }
         }
-        let this: UnsafeMutableRawPointer = Unmanaged.passUnretained(self).toOpaque()
+        let this = Unmanaged.passUnretained(self).toOpaque()
         let read: xmlInputReadCallback = { XMLStream.stream($0)?.copy(to: $1, count: Int($2)) ?? -1 }
         parser = xmlCreateIOParserCtxt(&handler, this, read, nil, this, XML_CHAR_ENCODING_NONE)
         guard let parser else {
@@ -122,7 +122,7 @@ final class XMLStream {
 
     private func name(at address: UnsafePointer<xmlChar>) -> XMLName? {
         if let known = names[address] { return known }
-        let name: XMLName? = XMLName(rawValue: String(cString: address))
+        let name = XMLName(rawValue: String(cString: address))
         names.updateValue(name, forKey: address)
         return name
     }
@@ -137,10 +137,10 @@ final class XMLStream {
             guard let key = fields?[index], let start = fields?[index + 3], let end = fields?[index + 4] else {
                 continue
             }
-            let bytes: UnsafeBufferPointer<xmlChar> = UnsafeBufferPointer(start: start, count: end - start)
+            let bytes = UnsafeBufferPointer(start: start, count: end - start)
             attributes.append(XMLTag.Attribute(name: name(at: key), rawName: key, bytes: bytes))
         }
-        let tag: XMLTag = XMLTag(name: name(at: rawName), line: line, attributes: attributes, rawName: rawName)
+        let tag = XMLTag(name: name(at: rawName), line: line, attributes: attributes, rawName: rawName)
         if !hasRoot {
             hasRoot = true
             guard tag.name == .model, !hasNamespace, tag[.type]?.text ?? XMLName.modelType == XMLName.modelType else {
@@ -166,8 +166,8 @@ final class XMLStream {
 
     private func record(_ error: xmlError) {
         guard failure == nil, error.level == XML_ERR_FATAL else { return }
-        let text: String = error.message.map { String(cString: $0) } ?? ""
-        let reason: Substring = text.prefix { !$0.isNewline }
+        let text = error.message.map { String(cString: $0) } ?? ""
+        let reason = text.prefix { !$0.isNewline }
         failure = source.error("the XML is not well-formed: \(reason)", line: Int(error.line), column: Int(error.int2))
         isMalformed = true
     }

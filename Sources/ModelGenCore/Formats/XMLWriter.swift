@@ -26,13 +26,13 @@ struct XMLWriter {
     mutating func element(
         _ name: XMLName, _ fill: (inout Attributes) -> Void = { _ in }, content: (inout XMLWriter) -> Void = { _ in }
     ) {
-        var attributes: Attributes = Attributes()
+        var attributes = Attributes()
         fill(&attributes)
-        let indent: String = "\n" + String(repeating: " ", count: depth * 4)
+        let indent = "\n" + String(repeating: " ", count: depth * 4)
         text += indent + "<" + name.rawValue
         for (key, value) in attributes.pairs { text += " \(key)=\"\(Self.escaped(value))\"" }
         text += ">"
-        let length: Int = text.utf8.count
+        let length = text.utf8.count
         depth += 1
         content(&self)
         depth -= 1
@@ -46,7 +46,7 @@ struct XMLWriter {
 
     /// A parser would turn a raw line break or tab in an attribute into a space.
     static func escaped(_ text: String) -> String {
-        var result: String = ""
+        var result = ""
         for scalar in text.unicodeScalars {
             switch scalar {
             case "&": result += "&amp;"

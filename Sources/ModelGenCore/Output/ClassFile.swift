@@ -11,7 +11,7 @@ enum ClassFile {
     static func fault(
         in file: OutputFolder.File, named wanted: String, class name: String, superclass: String
     ) -> Diagnostic? {
-        let tokens: [Token] = tokens(of: file.bytes)
+        let tokens = tokens(of: file.bytes)
         let (name, superclass): (String, String) = (name.filter { $0 != "`" }, superclass.filter { $0 != "`" })
         guard
             let start = tokens.indices.dropLast().first(where: {
@@ -22,14 +22,14 @@ enum ClassFile {
             return .warning(
                 "the class is now \(name); rename it, and this file to \(wanted)", at: SourcePosition(file: file.path))
         }
-        var rest: ArraySlice<Token> = tokens[(start + 2)...]
+        var rest = tokens[(start + 2)...]
         var found: String?
         // The last name of `: Module.Base`.
         while rest.first?.text == (found == nil ? ":" : "."), let next = rest.dropFirst().first {
             (found, rest) = (next.text, rest.dropFirst(2))
         }
         guard found != superclass else { return nil }
-        let remedy: String =
+        let remedy =
             found == "NSManagedObject" && superclass == "ManagedObject"
             ? "for Core Data pass --backend coredata; for modelgen's runtime edit this line"
             : "edit this line, or list \(name) under ownClasses"
@@ -41,8 +41,8 @@ enum ClassFile {
     /// Names and punctuation, less comments, strings and backticks.
     private static func tokens(of bytes: [UInt8]) -> [Token] {
         var tokens: [Token] = []
-        var line: Int = 1
-        var rest: ArraySlice<UInt8> = bytes[...]
+        var line = 1
+        var rest = bytes[...]
         while let byte = rest.first {
             let length: Int
             if let skipped = lengthOfCommentOrString(at: rest) {
@@ -70,8 +70,8 @@ enum ClassFile {
         guard text.first == UInt8(ascii: "/") || text.first == UInt8(ascii: "\"") else { return nil }
         let marks: [(open: String, close: String)] = [("//", "\n"), ("/*", "*/"), ("\"\"\"", "\"\"\""), ("\"", "\"")]
         guard let (open, close) = marks.first(where: { text.starts(with: $0.open.utf8) }) else { return nil }
-        var rest: ArraySlice<UInt8> = text.dropFirst(open.count)
-        var depth: Int = 1
+        var rest = text.dropFirst(open.count)
+        var depth = 1
         while depth > 0, let byte = rest.first {
             if rest.starts(with: close.utf8) {
                 (depth, rest) = (depth - 1, rest.dropFirst(close.count))

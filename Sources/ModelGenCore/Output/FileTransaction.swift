@@ -4,14 +4,14 @@
 /// renamed, so a full disk or a read-only folder changes nothing. Files are removed last.
 package struct FileTransaction {
     private struct Write {
-        var path: String
+        var path: FilePath
         var text: String
         var isReplacing: Bool
     }
 
     private var writes: [Write] = []
-    private var moves: [(from: String, to: String, isReplacing: Bool)] = []
-    private var removals: [String] = []
+    private var moves: [(from: FilePath, to: FilePath, isReplacing: Bool)] = []
+    private var removals: [FilePath] = []
 
     private static let draftPrefix: String = ".modelgen-"
     private static let draftSuffix: String = ".tmp"
@@ -19,16 +19,16 @@ package struct FileTransaction {
     package init() {}
 
     /// Without `replacing`, the commit fails if the file has appeared by then.
-    package mutating func write(_ text: String, to path: String, replacing: Bool = false) {
+    package mutating func write(_ text: String, to path: FilePath, replacing: Bool = false) {
         writes.append(Write(path: path, text: text, isReplacing: replacing))
     }
 
     /// Moves happen before writes.
-    mutating func move(_ path: String, to destination: String, replacing: Bool = false) {
+    mutating func move(_ path: FilePath, to destination: FilePath, replacing: Bool = false) {
         moves.append((path, destination, replacing))
     }
 
-    mutating func remove(_ path: String) {
+    mutating func remove(_ path: FilePath) {
         removals.append(path)
     }
 
@@ -41,15 +41,15 @@ package struct FileTransaction {
     }
 
     package func commit() throws(ToolError) {
-        var newFolders: [String] = []
-        var drafts: [String] = []
+        var newFolders: [FilePath] = []
+        var drafts: [FilePath] = []
         do throws(ToolError) {
             for folder in Set(writes.map(\.path.folder)).sorted() {
                 try FileSystem.makeFolder(folder, made: &newFolders)
             }
-            let stem: String = "\(Self.draftPrefix)\(FileSystem.process)-\(UInt32.random(in: 0 ... .max))-"
+            let stem = "\(Self.draftPrefix)\(FileSystem.process)-\(UInt32.random(in: 0 ... .max))-"
             for (index, write) in writes.enumerated() {
-                let draft: String = write.path.folder.joined(with: stem + index.description + Self.draftSuffix)
+                let draft = write.path.folder.appending(stem + index.description + Self.draftSuffix)
                 try FileSystem.create(draft, holding: write.text, for: write.path)
                 drafts.append(draft)
             }

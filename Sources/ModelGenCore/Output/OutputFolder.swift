@@ -4,14 +4,14 @@
 struct OutputFolder {
     struct File {
         let name: String
-        let path: String
+        let path: FilePath
         /// With no byte order mark and LF line ends, so that a CRLF checkout compares equal.
         let bytes: [UInt8]
         let header: GeneratedHeader?
 
-        fileprivate init(name: String, in folder: String) throws(ToolError) {
+        fileprivate init(name: String, in folder: FilePath) throws(ToolError) {
             self.name = name
-            path = folder.joined(with: name)
+            path = folder.appending(name)
             var bytes: [UInt8] = FileSystem.kind(of: path) == .file ? try FileSystem.read(path) : []
             if bytes.starts(with: [0xEF, 0xBB, 0xBF]) { bytes.removeFirst(3) }
             self.bytes = Self.withoutCarriageReturns(bytes)
@@ -34,9 +34,9 @@ struct OutputFolder {
     }
 
     /// The same for each spelling of the folder's path.
-    let identity: String
+    let identity: FilePath
     private(set) var files: [File] = []
-    private(set) var abandonedDrafts: [String] = []
+    private(set) var abandonedDrafts: [FilePath] = []
     private var indexesByName: [String: [Int]] = [:]
 
     private static let suffixes: [String] = [
@@ -44,11 +44,11 @@ struct OutputFolder {
         GeneratedFile.singleFileSuffix,
     ]
 
-    init(path: String) throws(ToolError) {
+    init(path: FilePath) throws(ToolError) {
         identity = FileSystem.canonical(path)
         guard FileSystem.exists(path) else { return }
         for name in try FileSystem.names(in: path) {
-            if FileTransaction.isAbandonedDraft(name) { abandonedDrafts.append(path.joined(with: name)) }
+            if FileTransaction.isAbandonedDraft(name) { abandonedDrafts.append(path.appending(name)) }
             guard Self.suffixes.contains(where: { name.stem(before: $0) != nil }) else { continue }
             indexesByName[name.lowercased(), default: []].append(files.count)
             files.append(try File(name: name, in: path))

@@ -1,28 +1,31 @@
 import ModelGenSchema
 
 /// How the generated files of a run differ from what is on disk. `generate` applies it and `check` reports it.
+///
+/// Both commands work from this one comparison, so `check` passes exactly when `generate` would change nothing. The
+/// plan replaces or removes only files whose header names one of the run's models. Any other file stays the user's.
 package struct OutputPlan {
     /// What one model generates, and where it goes.
     struct Output {
         let model: String
         let files: [GeneratedFile]
-        let main: (path: String, folder: OutputFolder)
-        let classes: (path: String, folder: OutputFolder)
+        let main: (path: FilePath, folder: OutputFolder)
+        let classes: (path: FilePath, folder: OutputFolder)
     }
 
     package struct Change {
         package enum Kind: Equatable {
             case missing
             /// The file's present name may differ in letter case.
-            case stale(presentPath: String, presentBytes: [UInt8])
+            case stale(presentPath: FilePath, presentBytes: [UInt8])
             /// The generator's, and no longer generated.
             case orphaned
             /// Another file has the name. `model` is the one that its header names, if it has a header.
-            case blocked(presentPath: String, model: String?)
+            case blocked(presentPath: FilePath, model: String?)
         }
 
         package let kind: Kind
-        package let path: String
+        package let path: FilePath
         package let contents: String
     }
 
@@ -35,19 +38,19 @@ package struct OutputPlan {
 
     private let adopts: Bool
     /// By the identity of a folder: the models that write to it, and its files that a generated one accounts for.
-    private var models: [String: [String]] = [:]
-    private var claimed: [String: Set<String>] = [:]
-    private var abandonedDrafts: [String] = []
+    private var models: [FilePath: [String]] = [:]
+    private var claimed: [FilePath: Set<String>] = [:]
+    private var abandonedDrafts: [FilePath] = []
 
     init(_ outputs: [Output], adopts: Bool) {
         self.adopts = adopts
         var folders: [OutputFolder] = []
         for output in outputs {
-            let isShared: Bool = output.main.folder.identity == output.classes.folder.identity
+            let isShared = output.main.folder.identity == output.classes.folder.identity
             for (path, folder) in isShared ? [output.main] : [output.main, output.classes] {
                 if models[folder.identity] == nil { folders.append(folder) }
                 if models[folder.identity]?.contains(where: { $0.lowercased() == output.model.lowercased() }) == true {
-                    let message: String = "two models named '\(output.model)' write to this folder"
+                    let message = "two models named '\(output.model)' write to this folder"
                     collisions.append(
                         .error("\(message); give one another name or folder", at: SourcePosition(file: path)))
                 }
@@ -55,17 +58,18 @@ package struct OutputPlan {
             }
         }
         guard collisions.isEmpty else { return }
-        var writers: [String: String] = [:]
+        var writers: [FilePath: String] = [:]
         for output in outputs {
             for file in output.files {
-                let (path, folder): (String, OutputFolder) = file.role == .generated ? output.main : output.classes
-                if let first = writers.updateValue(output.model, forKey: folder.identity + "/" + file.name.lowercased())
+                let (path, folder) = file.role == .generated ? output.main : output.classes
+                if let first = writers.updateValue(
+                    output.model, forKey: folder.identity.appending(file.name.lowercased()))
                 {
-                    let message: String =
+                    let message =
                         "the models \(first) and \(output.model) both generate this file; rename a class"
-                    collisions.append(.error(message, at: SourcePosition(file: path.joined(with: file.name))))
+                    collisions.append(.error(message, at: SourcePosition(file: path.appending(file.name))))
                 }
-                compare(file, at: path.joined(with: file.name), in: folder, of: output)
+                compare(file, at: path.appending(file.name), in: folder, of: output)
             }
         }
         for folder in folders {
@@ -78,8 +82,9 @@ package struct OutputPlan {
         }
     }
 
-    private mutating func compare(_ file: GeneratedFile, at path: String, in folder: OutputFolder, of output: Output) {
-        let present: OutputFolder.File? = folder.file(named: file.name)
+    private mutating func compare(_ file: GeneratedFile, at path: FilePath, in folder: OutputFolder, of output: Output)
+    {
+        let present = folder.file(named: file.name)
         if case .classStub(let name, let superclass) = file.role {
             // The user's class may still stand in the main folder, from before there was one for the classes.
             for place in [folder, output.main.folder] {
@@ -111,31 +116,31 @@ package struct OutputPlan {
     package var obstacles: [Diagnostic] {
         changes.compactMap { (change: Change) in
             guard case .blocked(let path, let model) = change.kind else { return nil }
-            let reason: String = model.map { "it was written for the model '\($0)'" } ?? "modelgen did not write it"
+            let reason = model.map { "it was written for the model '\($0)'" } ?? "modelgen did not write it"
             return .error("this file is in the way: \(reason)", at: SourcePosition(file: path))
         }
     }
 
     /// Makes the changes. A file that is in the way is kept under a name that ends in `.orig`.
     package func apply() throws(ToolError) {
-        var transaction: FileTransaction = FileTransaction()
+        var transaction = FileTransaction()
         for change in changes {
             switch change.kind {
             case .missing:
                 transaction.write(change.contents, to: change.path)
             case .stale(let present, _):
                 // Removing the old spelling afterwards would, on a Mac, remove the fresh file.
-                if present.fileName != change.path.fileName {
+                if present.name != change.path.name {
                     transaction.move(present, to: change.path, replacing: true)
                 }
                 transaction.write(change.contents, to: change.path, replacing: true)
             case .orphaned:
                 transaction.remove(change.path)
             case .blocked(let present, _):
-                var kept: String = present + ".orig"
+                var kept = FilePath("\(present).orig")
                 for number in 2... {
                     guard FileSystem.exists(kept) else { break }
-                    kept = "\(present).\(number).orig"
+                    kept = FilePath("\(present).\(number).orig")
                 }
                 transaction.move(present, to: kept)
                 transaction.write(change.contents, to: change.path)

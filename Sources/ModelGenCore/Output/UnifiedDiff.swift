@@ -6,20 +6,20 @@ package enum UnifiedDiff {
     private static let comparedLines: Int = 400
 
     /// Empty where the texts are equal.
-    package static func text(from old: [UInt8], to new: String, path: String) -> String {
+    package static func text(from old: [UInt8], to new: String, path: FilePath) -> String {
         let (before, after): ([ArraySlice<UInt8>], [ArraySlice<UInt8>]) = (lines(of: old), lines(of: Array(new.utf8)))
-        let start: Int = max(0, zip(before, after).prefix { $0 == $1 }.count - context)
-        let edits: [(mark: Character, line: ArraySlice<UInt8>)] = edits(
+        let start = max(0, zip(before, after).prefix { $0 == $1 }.count - context)
+        let edits = edits(
             from: Array(before[start...].prefix(comparedLines)), to: Array(after[start...].prefix(comparedLines)))
-        let isShown: [Bool] = edits.indices.map { (index: Int) in
+        let isShown = edits.indices.map { (index: Int) in
             edits[max(0, index - context)...].prefix(min(index, context) + 1 + context).contains { $0.mark != " " }
         }
         var output: [String] = []
-        var next: Int = 0
+        var next = 0
         while output.count < shownLines, let first = isShown[next...].firstIndex(of: true) {
             next = min(isShown[first...].firstIndex(of: false) ?? edits.count, first + shownLines)
             let ranges: [String] = ["+", "-"].map { (absent: Character) in
-                let count: Int = edits[first..<next].count { $0.mark != absent }
+                let count = edits[first..<next].count { $0.mark != absent }
                 return "\(start + edits[..<first].count { $0.mark != absent } + min(count, 1)),\(count)"
             }
             output.append("@@ -\(ranges[0]) +\(ranges[1]) @@")
@@ -46,7 +46,7 @@ package enum UnifiedDiff {
             }
         }
         var edits: [(mark: Character, line: ArraySlice<UInt8>)] = []
-        var (old, new): (Int, Int) = (0, 0)
+        var (old, new) = (0, 0)
         // Where one side was cut short, the other's last lines would only seem to differ.
         while old < before.count || new < after.count, old < comparedLines, new < comparedLines {
             if removed.contains(old) {

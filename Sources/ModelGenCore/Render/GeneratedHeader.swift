@@ -19,15 +19,15 @@ package struct GeneratedHeader: Sendable, Equatable {
 
     /// Nil for a file that does not start with a header. Line ends and a byte order mark make no difference.
     package init?<Bytes: Collection<UInt8>>(of contents: Bytes) {
-        let text: Bytes.SubSequence = contents.dropFirst(contents.starts(with: [0xEF, 0xBB, 0xBF]) ? 3 : 0)
-        let firstLine: [UInt8] = text.prefix { $0 != Self.lineFeed }.filter { $0 != Self.carriageReturn }
+        let text = contents.dropFirst(contents.starts(with: [0xEF, 0xBB, 0xBF]) ? 3 : 0)
+        let firstLine = text.prefix { $0 != Self.lineFeed }.filter { $0 != Self.carriageReturn }
         if let name = Self.name(in: firstLine, between: Self.generatedLine) {
             (modelName, kind) = (name, .generated)
         } else if let name = Self.name(in: firstLine, between: Self.stubLine) {
-            let bytes: [UInt8] = text.filter { $0 != Self.carriageReturn }
-            let parts: [ArraySlice<UInt8>] = bytes.split(
+            let bytes = text.filter { $0 != Self.carriageReturn }
+            let parts = bytes.split(
                 separator: Self.lineFeed, maxSplits: 3, omittingEmptySubsequences: false)
-            let isUntouched: Bool =
+            let isUntouched =
                 parts.count == 4
                 && Self.classStub(String(decoding: parts[3], as: UTF8.self), model: name).utf8.elementsEqual(bytes)
             (modelName, kind) = (name, isUntouched ? .untouchedStub : .editedStub)
@@ -63,7 +63,7 @@ package struct GeneratedHeader: Sendable, Equatable {
 
     private static func name(in line: [UInt8], between marks: (start: String, end: String)) -> String? {
         guard line.starts(with: marks.start.utf8) else { return nil }
-        let rest: ArraySlice<UInt8> = line.dropFirst(marks.start.utf8.count)
+        let rest = line.dropFirst(marks.start.utf8.count)
         guard rest.reversed().starts(with: marks.end.utf8.reversed()) else { return nil }
         return String(decoding: rest.dropLast(marks.end.utf8.count), as: UTF8.self)
     }

@@ -9,15 +9,15 @@ package enum MermaidReport {
     ]
 
     package static func text(of model: ResolvedModel) -> String {
-        let composites: [CompositeDescription] = model.description.composites
-        var taken: Set<String> = keywords
+        let composites = model.description.composites
+        var taken = keywords
         func identifier(for name: String) -> String {
-            var identifier: String = String(name.map { $0.isASCII && ($0.isLetter || $0.isNumber) ? $0 : "_" })
+            var identifier = String(name.map { $0.isASCII && ($0.isLetter || $0.isNumber) ? $0 : "_" })
             if identifier.first?.isLetter != true { identifier = "E" + identifier }
             while !taken.insert(identifier).inserted { identifier += "_" }
             return identifier
         }
-        let identifiers: [String] = model.entities.map { identifier(for: $0.name) }
+        let identifiers = model.entities.map { identifier(for: $0.name) }
         var lines: [String] = []
         for (entity, identifier) in zip(model.entities, identifiers) {
             let note: String? = entity.description.isAbstract ? "abstract" : nil
@@ -38,7 +38,7 @@ package enum MermaidReport {
                 }
                 // A pair is one line, drawn from whichever side comes first.
                 guard (entity.index, link.slot) < (inverse.owner.index, inverse.slot) else { continue }
-                let names: String = "\(label(link.name)) / \(label(inverse.name))"
+                let names = "\(label(link.name)) / \(label(inverse.name))"
                 lines.append("\(from) \"\(count(of: inverse))\" -- \"\(count(of: link))\" \(to) : \(names)")
             }
         }
@@ -48,7 +48,7 @@ package enum MermaidReport {
     private static func box(_ identifier: String, name: String, note: String?, _ attributes: [AttributeDescription])
         -> [String]
     {
-        let title: String = "class \(identifier)" + (identifier == name ? "" : "[\"\(label(name))\"]")
+        let title = "class \(identifier)" + (identifier == name ? "" : "[\"\(label(name))\"]")
         let members: [String] =
             (note.map { ["<<\($0)>>"] } ?? [])
             + attributes.map {
@@ -59,7 +59,7 @@ package enum MermaidReport {
 
     private static func count(of link: ResolvedRelationship) -> String {
         guard link.isToMany else { return link.isOptional ? "0..1" : "1" }
-        let least: Int = link.isOptional ? 0 : link.description.minCount ?? 1
+        let least = link.isOptional ? 0 : link.description.minCount ?? 1
         return link.description.maxCount.map { "\(least)..\($0)" } ?? (least == 0 ? "*" : "\(least)..*")
     }
 

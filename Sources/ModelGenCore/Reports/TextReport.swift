@@ -5,14 +5,14 @@ package struct TextReport {
     private var lines: [String] = []
 
     package static func text(of model: ResolvedModel) -> String {
-        var report: TextReport = TextReport()
+        var report = TextReport()
         report.add(model)
         return report.lines.joined(separator: "\n") + "\n"
     }
 
     private mutating func add(_ resolved: ResolvedModel) {
-        let model: ModelDescription = resolved.description
-        let parts: String = Self.counts([
+        let model = resolved.description
+        let parts = Self.counts([
             (model.entities.count, "entity", "entities"), (model.composites.count, "composite", nil),
             (model.fetchRequests.count, "fetch request", nil), (model.configurations.count, "configuration", nil),
         ])
@@ -26,15 +26,15 @@ package struct TextReport {
         if !model.fetchRequests.isEmpty || !model.configurations.isEmpty { lines.append("") }
         for request in model.fetchRequests { lines.append("Fetch request \(request.name): \(Self.phrase(request)).") }
         for configuration in model.configurations {
-            let members: String = configuration.entities.isEmpty ? "no entities" : configuration.entities.listed
-            let cloud: String = configuration.isUsedWithCloudKit ? ", and is used with CloudKit" : ""
+            let members = configuration.entities.isEmpty ? "no entities" : configuration.entities.listed
+            let cloud = configuration.isUsedWithCloudKit ? ", and is used with CloudKit" : ""
             lines.append("Configuration \(configuration.name) holds \(members)\(cloud).")
         }
     }
 
     private mutating func add(_ resolved: ResolvedEntity) {
-        let entity: EntityDescription = resolved.description
-        let parts: String = Self.counts([
+        let entity = resolved.description
+        let parts = Self.counts([
             (entity.attributes.count, "attribute", nil), (entity.relationships.count, "relationship", nil),
             (entity.fetchedProperties.count, "fetched property", "fetched properties"),
         ])
@@ -43,7 +43,7 @@ package struct TextReport {
         if entity.isAbstract { lines.append("It is abstract.") }
         if let parent = entity.parent { lines.append("It inherits from \(parent).") }
         if !resolved.children.isEmpty { lines.append("It is the parent of \(resolved.children.map(\.name).listed).") }
-        let className: String = SwiftNames.className(of: entity)
+        let className = SwiftNames.className(of: entity)
         if className != entity.name { lines.append("Its class is \(className).") }
         if !entity.renamedFrom.isEmpty { lines.append("It was renamed from \(entity.renamedFrom.listed).") }
         if !entity.identity.isEmpty { lines.append("It is identified by \(entity.identity.listed).") }
@@ -56,7 +56,7 @@ package struct TextReport {
                 property.renamedFrom)
         }
         for index in entity.indexes where !index.elements.isEmpty {
-            let columns: [String] = index.elements.map {
+            let columns = index.elements.map {
                 ($0.property ?? $0.expression ?? "") + ($0.isDescending ? " descending" : "")
             }
             lines.append(
@@ -67,7 +67,7 @@ package struct TextReport {
     private mutating func add(_ attribute: AttributeDescription, as role: String) {
         func bound(_ value: StoredValue?, _ word: String, forDates: String) -> String? {
             guard let value else { return nil }
-            let text: String = Self.phrase(value, attribute.type)
+            let text = Self.phrase(value, attribute.type)
             if attribute.type == .date { return "\(forDates) \(text)" }
             return "\(word) \(text)"
                 + (attribute.type != .string ? "" : value == .integer(1) ? " character" : " characters")
@@ -107,7 +107,7 @@ package struct TextReport {
             traits.isReadOnly ? "read-only" : nil, traits.swiftName.map { "named \($0) in Swift" }, json,
             renamedFrom.isEmpty ? nil : "renamed from \(renamedFrom.listed)",
         ]
-        let doc: String = traits.doc.map { " " + Self.sentence($0) } ?? ""
+        let doc = traits.doc.map { " " + Self.sentence($0) } ?? ""
         lines.append("\(title): \((facts + shared).compactMap { $0 }.joined(separator: ", ")).\(doc)")
     }
 
@@ -118,12 +118,12 @@ package struct TextReport {
     }
 
     private static func sentence(_ text: String) -> String {
-        let line: String = text.split(whereSeparator: \.isNewline).joined(separator: " ")
+        let line = text.split(whereSeparator: \.isNewline).joined(separator: " ")
         return line.last?.isPunctuation == true ? line : line + "."
     }
 
     private static func phrase(_ request: FetchRequestDescription) -> String {
-        let condition: String =
+        let condition =
             request.predicate.map { " where " + $0.split(whereSeparator: \.isNewline).joined(separator: " ") } ?? ""
         return "every \(request.entity)\(condition)" + (request.limit.map { ", at most \($0)" } ?? "")
     }
