@@ -1,182 +1,140 @@
-/// Renders templates, one after another, into a buffer of UTF-8.
-package struct MustacheRenderer: ~Copyable {
-    private typealias Step = MustacheTemplate.Step
-
-    /// The arrays of the template that is running, which outlive this view of them.
-    private struct Program {
-        let template: Unmanaged<MustacheTemplate>
-        let source: UnsafePointer<UInt8>
-        let names: UnsafeBufferPointer<MustacheName>
-    }
+/// Fills templates with values.
+///
+/// Templates are the user's, so rendering is bounded twice: in how deep sections and partials nest, and in the work that
+/// one renderer does over its life.
+package struct MustacheRenderer {
+    private typealias Node = MustacheTemplate.Node
 
     private let partials: [String: MustacheTemplate]
     private let escaping: MustacheEscaping
     private let maximumDepth: Int
     /// What is left of the work allowed. The depth limit alone lets nested loops run for years.
     private var budget: Int
-    private var output: OutputBuffer
+
+    // The state of the `render` that is under way.
+    private var output: [UInt8] = []
+    private var templateName: String = ""
+    private var depth: Int = 0
     /// The objects of the open sections, innermost last.
-    private var scopes: [(object: any MustacheScope, absentNames: UInt64)] = []
+    private var scopes: [any MustacheScope] = []
     private var indentation: [UInt8] = []
 
     /// A partial that is not among `partials` renders as nothing. Over the renderer's life, `budget` bounds the number
-    /// of steps run plus the number of bytes written. `capacity` is a guess at the size of the longest output.
-    package init(
-        partials: [String: MustacheTemplate], escaping: MustacheEscaping, maximumDepth: Int, budget: Int,
-        capacity: Int = 64
-    ) {
+    /// of nodes visited plus the number of bytes written.
+    package init(partials: [String: MustacheTemplate], escaping: MustacheEscaping, maximumDepth: Int, budget: Int) {
         self.partials = partials
         self.escaping = escaping
         self.maximumDepth = maximumDepth
         self.budget = budget
-        self.output = OutputBuffer(capacity: capacity)
     }
 
-    /// Adds the template's output to the buffer. Names are looked for in the last of `context` first.
-    package mutating func render(_ template: MustacheTemplate, context: [MustacheValue]) throws(MustacheError) {
-        scopes.removeAll(keepingCapacity: true)
-        for case .scope(let scope) in context { scopes.append((scope, scope.absentNames)) }
+    /// The template's output, as UTF-8. Names are looked for in the last of `context` first.
+    package mutating func render(
+        _ template: MustacheTemplate, context: [MustacheValue]
+    ) throws(MustacheError) -> [UInt8] {
+        output.removeAll(keepingCapacity: true)
+        templateName = template.name
+        depth = 0
+        scopes = context.compactMap { if case .scope(let scope) = $0 { scope } else { nil } }
         indentation = []
-        try run(template, top: context.last ?? .flag(false), depth: 0)
-    }
-
-    /// Adds text to the buffer.
-    package mutating func write(_ text: String) { output.append(text) }
-
-    /// Empties the buffer and returns what it held.
-    package mutating func takeOutput() -> String {
+        try render(template.nodes, current: context.last ?? .flag(false))
         budget -= output.count
-        return output.take()
+        return output
     }
 
-    private mutating func run(_ template: MustacheTemplate, top: MustacheValue, depth: Int) throws(MustacheError) {
-        try template.source.withUnsafeBufferPointer { (source) throws(MustacheError) in
-            try template.names.withUnsafeBufferPointer { (names) throws(MustacheError) in
-                try template.steps.withUnsafeBufferPointer { (steps) throws(MustacheError) in
-                    guard let source = source.baseAddress, let first = steps.baseAddress else { return }
-                    let program: Program = Program(template: .passUnretained(template), source: source, names: names)
-                    try run(first, count: steps.count, in: program, top: top, depth: depth)
-                }
-            }
-        }
-    }
-
-    /// `top` is the value of the innermost section, which `.` names.
-    private mutating func run(
-        _ first: UnsafePointer<Step>, count: Int, in program: Program, top: MustacheValue, depth: Int
-    ) throws(MustacheError) {
-        budget -= count + 1
-        var step: UnsafePointer<Step> = first
-        while step < first + count {
-            switch step.pointee.kind {
-            case .text:
-                let bytes: Range<Int> = step.pointee.bytes
-                output.append(program.source + bytes.lowerBound, count: bytes.upperBound - bytes.lowerBound)
+    /// `current` is the value of the innermost section, which `.` names.
+    private mutating func render(_ nodes: [Node], current: MustacheValue) throws(MustacheError) {
+        budget -= nodes.count + 1
+        for node in nodes {
+            switch node {
+            case .text(let bytes):
+                output += bytes
             case .lineStart:
-                if !indentation.isEmpty { output.append(indentation, count: indentation.count) }
-            case .escaped, .unescaped:
-                guard case .text(let text) = value(at: step, in: program, top: top) else { break }
-                if step.pointee.kind == .escaped, escaping == .html { writeHTML(text) } else { output.append(text) }
-            case .section:
-                let found: MustacheValue = value(at: step, in: program, top: top)
-                if case .list(let items) = found {
-                    for item in items { try runSection(step, with: item, in: program, depth: depth) }
-                } else if found.isTrue {
-                    try runSection(step, with: found, in: program, depth: depth)
+                output += indentation
+            case .variable(let tag, let isEscaped):
+                guard case .text(let text) = value(of: tag, current: current) else { break }
+                output += (isEscaped && escaping == .html ? Self.escapedForHTML(text) : text).utf8
+            case .section(let tag, let body):
+                let value = value(of: tag, current: current)
+                if case .list(let items) = value {
+                    for item in items { try renderSection(body, with: item, line: tag.line) }
+                } else if value.isTrue {
+                    try renderSection(body, with: value, line: tag.line)
                 }
-            case .invertedSection:
-                guard !value(at: step, in: program, top: top).isTrue else { break }
-                try checkLimits(at: step, in: program, depth: depth)
-                try run(step + 1, count: step.pointee.bodyCount, in: program, top: top, depth: depth + 1)
-            case .partial, .standalonePartial:
-                try runPartial(step, in: program, top: top, depth: depth)
+            case .invertedSection(let tag, let body):
+                if !value(of: tag, current: current).isTrue {
+                    try checkLimits(line: tag.line)
+                    try renderNested(body, current: current)
+                }
+            case .partial(let partial):
+                try render(partial, current: current)
             }
-            step += 1 + step.pointee.bodyCount
         }
     }
 
-    private mutating func runSection(
-        _ step: UnsafePointer<Step>, with value: MustacheValue, in program: Program, depth: Int
-    ) throws(MustacheError) {
-        try checkLimits(at: step, in: program, depth: depth)
-        let outerCount: Int = scopes.count
-        if case .scope(let scope) = value { scopes.append((scope, scope.absentNames)) }
-        try run(step + 1, count: step.pointee.bodyCount, in: program, top: value, depth: depth + 1)
-        if scopes.count > outerCount { scopes.removeLast() }
+    private mutating func renderSection(_ body: [Node], with value: MustacheValue, line: Int) throws(MustacheError) {
+        try checkLimits(line: line)
+        guard case .scope(let scope) = value else { return try renderNested(body, current: value) }
+        scopes.append(scope)
+        try renderNested(body, current: value)
+        scopes.removeLast()
     }
 
-    private mutating func runPartial(
-        _ step: UnsafePointer<Step>, in program: Program, top: MustacheValue, depth: Int
-    ) throws(MustacheError) {
-        guard let partial = partials[program.names[step.pointee.path.lowerBound].text] else { return }
-        try checkLimits(at: step, in: program, depth: depth)
-        if step.pointee.kind == .standalonePartial {
-            let added: Range<Int> = step.pointee.bytes
-            indentation.append(
-                contentsOf: UnsafeBufferPointer(start: program.source + added.lowerBound, count: added.count))
-            try run(partial, top: top, depth: depth + 1)
-            indentation.removeLast(added.count)
-        } else {
-            let outer: [UInt8] = indentation
-            indentation = []
-            try run(partial, top: top, depth: depth + 1)
-            indentation = outer
-        }
+    private mutating func render(_ partial: MustacheTemplate.Partial, current: MustacheValue) throws(MustacheError) {
+        guard let template = partials[partial.name] else { return }
+        try checkLimits(line: partial.line)
+        let outerName = templateName
+        let outerIndentation = indentation
+        templateName = template.name
+        indentation = partial.indentation.map { indentation + $0 } ?? []
+        try renderNested(template.nodes, current: current)
+        templateName = outerName
+        indentation = outerIndentation
     }
 
-    private func checkLimits(at step: UnsafePointer<Step>, in program: Program, depth: Int) throws(MustacheError) {
+    private mutating func renderNested(_ nodes: [Node], current: MustacheValue) throws(MustacheError) {
+        depth += 1
+        try render(nodes, current: current)
+        depth -= 1
+    }
+
+    private func checkLimits(line: Int) throws(MustacheError) {
         if depth < maximumDepth, output.count <= budget { return }
-        let message: String =
+        let message =
             depth < maximumDepth
             ? "the template repeats too much; do sections over the same list nest?"
             : "sections and partials nest more than \(maximumDepth) levels deep; does a partial include itself?"
-        throw MustacheError(
-            message: message, template: program.template.takeUnretainedValue().name, line: step.pointee.line)
+        throw MustacheError(message: message, template: templateName, line: line)
     }
 
-    private func value(at step: UnsafePointer<Step>, in program: Program, top: MustacheValue) -> MustacheValue {
-        let path: Range<Int> = step.pointee.path
-        guard path.lowerBound < path.upperBound else { return top }
-        var level: Int = scopes.count
-        while level > 0 {
-            level -= 1
-            guard scopes[level].absentNames & step.pointee.nameBit == 0,
-                var found = scopes[level].object.value(for: program.names[path.lowerBound])
-            else { continue }
-            var part: Int = path.lowerBound + 1
-            while part < path.upperBound {
-                guard case .scope(let inner) = found, let next = inner.value(for: program.names[part]) else {
+    /// The first part of a dotted name is looked for from the innermost section outward, and the rest only inside it.
+    private func value(of tag: MustacheTemplate.Tag, current: MustacheValue) -> MustacheValue {
+        guard let first = tag.path.first else { return current }
+        for scope in scopes.reversed() {
+            guard var value = scope.value(for: first) else { continue }
+            for index in 1..<tag.path.count {
+                guard case .scope(let inner) = value, let next = inner.value(for: tag.path[index]) else {
                     return .flag(false)
                 }
-                found = next
-                part += 1
+                value = next
             }
-            return found
+            return value
         }
         return .flag(false)
     }
 
-    private mutating func writeHTML(_ text: String) {
+    private static func escapedForHTML(_ text: String) -> String {
+        var escaped = ""
         for scalar in text.unicodeScalars {
             switch scalar {
-            case "&": write("&amp;")
-            case "<": write("&lt;")
-            case ">": write("&gt;")
-            case "\"": write("&quot;")
-            case "'": write("&#39;")
-            default: write(String(scalar))
+            case "&": escaped += "&amp;"
+            case "<": escaped += "&lt;"
+            case ">": escaped += "&gt;"
+            case "\"": escaped += "&quot;"
+            case "'": escaped += "&#39;"
+            default: escaped.unicodeScalars.append(scalar)
             }
         }
-    }
-}
-
-extension MustacheValue {
-    fileprivate var isTrue: Bool {
-        switch self {
-        case .text(let text): !text.isEmpty
-        case .flag(let flag): flag
-        case .list(let items): !items.isEmpty
-        case .scope: true
-        }
+        return escaped
     }
 }

@@ -1,51 +1,38 @@
-/// A compiled template: a flat list of steps that hold no references, so that running them counts none.
-package final class MustacheTemplate: Sendable {
-    /// A tag that names a value or a partial, for those who check templates.
-    package struct Reference: Sendable {
-        /// The parts of the dotted name, none for `.`; or the whole name of a partial.
-        package let path: [MustacheName]
-        package let isPartial: Bool
+/// A parsed template: a tree of text and tags, which `MustacheRenderer` fills and which a caller can walk to check it.
+package struct MustacheTemplate: Sendable {
+    /// A tag that names a value.
+    package struct Tag: Sendable, Hashable {
+        /// The parts of the dotted name; none for `.`.
+        package let path: [String]
         package let line: Int
-        /// The names of the sections around it.
-        package let sections: [String]
     }
 
-    struct Step: Sendable {
-        enum Kind {
-            case text
-            /// Where the indentation of an enclosing partial goes.
-            case lineStart
-            case escaped, unescaped, section, invertedSection, partial
-            /// A partial that stands alone on its line, and so is indented.
-            case standalonePartial
-        }
+    /// A tag that includes another template.
+    package struct Partial: Sendable {
+        package let name: String
+        /// The blanks before a tag that stands alone on its line, which go before each line of the partial.
+        let indentation: [UInt8]?
+        package let line: Int
+    }
 
-        let kind: Kind
-        /// In `source`: the text, or the indentation of a partial.
-        var bytes: Range<Int> = 0..<0
-        /// In `names`.
-        var path: Range<Int> = 0..<0
-        /// The bit of the path's first name in `MustacheScope.absentNames`; 0 if it has none.
-        var nameBit: UInt64 = 0
-        /// How many of the following steps a section encloses.
-        var bodyCount: Int = 0
-        var line: Int = 0
+    package indirect enum Node: Sendable {
+        /// UTF-8 that ends with its line at the latest.
+        case text([UInt8])
+        /// Where the indentation of an enclosing partial goes.
+        case lineStart
+        case variable(Tag, isEscaped: Bool)
+        case section(Tag, [Node])
+        case invertedSection(Tag, [Node])
+        case partial(Partial)
     }
 
     package let name: String
-    package let references: [Reference]
-    let source: [UInt8]
-    let steps: [Step]
-    let names: [MustacheName]
+    package let nodes: [Node]
 
-    /// Compiles `text`. The `vocabulary` gives names their numbers; others work too.
-    package init(_ text: String, name: String, vocabulary: [String: Int] = [:], maximumDepth: Int) throws(MustacheError)
-    {
-        source = Array(text.utf8)
-        var parser: MustacheParser = MustacheParser(
-            source: source, name: name, vocabulary: vocabulary, maximumDepth: maximumDepth)
-        try parser.parse()
+    /// Parses `text`, in which sections may nest `maximumDepth` levels deep.
+    package init(_ text: String, name: String, maximumDepth: Int) throws(MustacheError) {
+        var parser = MustacheParser(source: Array(text.utf8), name: name, maximumDepth: maximumDepth)
         self.name = name
-        (steps, names, references) = (parser.steps, parser.names, parser.references)
+        self.nodes = try parser.parse()
     }
 }

@@ -6,26 +6,22 @@ package enum MustacheValue {
     case flag(Bool)
     case list([MustacheValue])
     case scope(any MustacheScope)
+
+    /// Whether a section of this name is rendered.
+    var isTrue: Bool {
+        switch self {
+        case .text(let text): !text.isEmpty
+        case .flag(let flag): flag
+        case .list(let items): !items.isEmpty
+        case .scope: true
+        }
+    }
 }
 
-/// An object whose members a template can name. Values are asked for one by one, so none has to be put in a dictionary.
+/// An object whose members a template can name. Values are asked for one by one, so only those in use are worked out.
 package protocol MustacheScope: AnyObject {
     /// Nil sends the search on to the enclosing section.
-    func value(for name: MustacheName) -> MustacheValue?
-
-    /// Bit `n` is set if it has no value for the name whose number is `n`. A search then passes it without a call.
-    var absentNames: UInt64 { get }
-}
-
-extension MustacheScope {
-    package var absentNames: UInt64 { 0 }
-}
-
-/// One part of a dotted name.
-package struct MustacheName: Sendable {
-    package let text: String
-    /// Its place in the vocabulary that the template was compiled with, so that a scope need not compare strings.
-    package let number: Int?
+    func value(for name: String) -> MustacheValue?
 }
 
 /// A template is malformed, or rendering it does not end.

@@ -154,13 +154,12 @@ import Testing
     }
 
     @Test func theManualListsEveryTemplateAndTheWholeContext() throws {
-        #expect(ContextKey.allCases.count <= UInt64.bitWidth)
         let manual = try String(contentsOf: Project.file("docs/templates.md"), encoding: .utf8)
         let files = try FileManager.default.contentsOfDirectory(atPath: Project.file("Templates").path)
         #expect(
             Set(files.filter { $0.hasSuffix(".mustache") }) == Set(BuiltInTemplates.all.keys.map { $0 + ".mustache" }))
         #expect(
-            (Array(ContextKey.vocabulary.keys) + BuiltInTemplates.all.keys).filter { !manual.contains("`\($0)`") } == []
+            (Array(TemplateContext.names) + BuiltInTemplates.all.keys).filter { !manual.contains("`\($0)`") } == []
         )
     }
 }

@@ -8,7 +8,7 @@ struct TemplateData: Decodable {
 
         init(_ members: [String: TemplateData]) { self.members = members }
 
-        func value(for name: MustacheName) -> MustacheValue? { members[name.text]?.value }
+        func value(for name: String) -> MustacheValue? { members[name]?.value }
     }
 
     let value: MustacheValue
@@ -38,7 +38,7 @@ struct TemplateData: Decodable {
         var compiled: [String: MustacheTemplate] = [:]
         for (name, text) in partials { compiled[name] = try MustacheTemplate(text, name: name, maximumDepth: 100) }
         var renderer = MustacheRenderer(partials: compiled, escaping: escaping, maximumDepth: 100, budget: 100_000)
-        try renderer.render(MustacheTemplate(text, name: "main", maximumDepth: 100), context: [value])
-        return renderer.takeOutput()
+        let template = try MustacheTemplate(text, name: "main", maximumDepth: 100)
+        return String(decoding: try renderer.render(template, context: [value]), as: UTF8.self)
     }
 }

@@ -1,7 +1,7 @@
 import ModelGenSchema
 
 /// Spells the types that generated code takes from libraries, qualifying those that the model's own types hide.
-final class LibraryTypes {
+struct LibraryTypes {
     /// The module of each type.
     static let modules: [String: String] = {
         let table: KeyValuePairs<String, String> = [
@@ -26,36 +26,58 @@ final class LibraryTypes {
             })
     }()
 
-    /// Many apps have a `Field` or a `Filter` of their own, which the generator cannot see, so these are always qualified.
-    let field: String = "ModelGenQuery.Field"
-    private let spellings: [String: String]
+    /// Many apps have a type of such a name, which the generator cannot see, so these are always qualified.
+    private static let commonNames: Set<String> = ["Field", "Filter"]
+
+    /// The qualified spelling of each type that is hidden.
+    private let qualified: [String: String]
+    private let storedTypes: [AttributeType: SwiftType]
 
     init(hiddenBy declared: Set<String>) {
-        let hidden: Set<String> = declared.union(["Field", "Filter"])
-        spellings = Dictionary(
-            uniqueKeysWithValues: Self.modules.map { ($0, hidden.contains($0) ? "\($1).\($0)" : $0) })
+        var qualified: [String: String] = [:]
+        for (name, module) in Self.modules where declared.contains(name) || Self.commonNames.contains(name) {
+            qualified[name] = "\(module).\(name)"
+        }
+        self.qualified = qualified
+        self.storedTypes = Dictionary(
+            uniqueKeysWithValues: AttributeType.allCases.map { type in
+                (type, Self.storedType(of: type).renaming { qualified[$0] ?? $0 })
+            })
     }
 
-    /// Any other name comes back as it is.
-    subscript(name: String) -> String { spellings[name] ?? name }
+    /// The library's type of this name.
+    subscript(name: String) -> SwiftType { .named(spelling(of: name)) }
+
+    /// The library's generic type of this name.
+    subscript(name: String, of arguments: SwiftType...) -> SwiftType {
+        .named(spelling(of: name), arguments: arguments)
+    }
 
     /// The Swift type of an attribute's stored value.
-    subscript(type: AttributeType) -> String {
+    subscript(type: AttributeType) -> SwiftType { storedTypes[type] ?? .any }
+
+    /// Any name but a library's comes back as it is.
+    func spelling(of name: String) -> String { qualified[name] ?? name }
+
+    /// A type that the model names, with the library types in it qualified as needed.
+    func qualifying(_ type: SwiftType) -> SwiftType { type.renaming(spelling(of:)) }
+
+    private static func storedType(of type: AttributeType) -> SwiftType {
         switch type {
-        case .string: self["String"]
-        case .int16: self["Int16"]
-        case .int32: self["Int32"]
-        case .int64: self["Int64"]
-        case .double: self["Double"]
-        case .float: self["Float"]
-        case .decimal: self["Decimal"]
-        case .bool: self["Bool"]
-        case .date: self["Date"]
-        case .binary, .transformable: self["Data"]
-        case .uuid: self["UUID"]
-        case .url: self["URL"]
-        case .composite: "[\(self["String"]): Any]"
-        case .undefined: "Any"
+        case .string: .named("String")
+        case .int16: .named("Int16")
+        case .int32: .named("Int32")
+        case .int64: .named("Int64")
+        case .double: .named("Double")
+        case .float: .named("Float")
+        case .decimal: .named("Decimal")
+        case .bool: .named("Bool")
+        case .date: .named("Date")
+        case .binary, .transformable: .named("Data")
+        case .uuid: .named("UUID")
+        case .url: .named("URL")
+        case .composite: .dictionary(.named("String"), .any)
+        case .undefined: .any
         }
     }
 }

@@ -1,61 +1,46 @@
 import ModelGenSchema
 
-/// The type of a property and the code behind it.
-struct Accessors {
-    var type: String
-    /// Nil where Core Data supplies both accessors.
-    var getter: String?
-    /// A statement that stores the parameter called `newValue`, or whichever the planner was given.
-    var setter: String?
-    var isObjC: Bool = false
-}
-
-/// One property of a class, a snapshot or a composite, ready to print.
-final class PropertyPlan {
-    /// With backticks where it needs them.
-    let name: String
+/// One property of a class, a snapshot or a composite.
+struct PropertyPlan {
+    let name: Identifier
+    /// Its name in the model.
     let storedName: String
     let accessors: Accessors
-    let isReadOnly: Bool
-    let doc: String?
-    let userInfo: [String: String]
+    var isReadOnly: Bool = false
+    /// The text of its doc comment, which may have several lines.
+    var documentation: String?
+    var userInfo: [String: String] = [:]
     /// Whether it is the `id` of `Identifiable`, and so must be as visible as its class, which the user may make public.
     var isIdentifier: Bool = false
-
-    init(
-        name: String, storedName: String, accessors: Accessors, isReadOnly: Bool = false, doc: String? = nil,
-        userInfo: [String: String] = [:]
-    ) {
-        self.name = name
-        self.storedName = storedName
-        self.accessors = accessors
-        self.isReadOnly = isReadOnly
-        self.doc = doc
-        self.userInfo = userInfo
-    }
 }
 
-/// All that is planned for one attribute or relationship, which its entity's descendants use again.
-final class Member {
-    enum Content {
-        case attribute(ResolvedAttribute, ValueType)
-        case relationship(ResolvedRelationship, destination: Namer.TypeName)
+/// The methods that add to a to-many and remove from it.
+struct ToManyPlan {
+    /// As it stands in `addToCommits`.
+    let capitalizedName: String
+    /// The same of its stored name, as it stands in the selectors that Core Data answers.
+    let objcName: String
+    /// The literal by which the back end finds it.
+    let key: String
+    let collection: SwiftType
+    let destination: SwiftType
+    let isOrdered: Bool
+}
+
+/// A member of `Fields`, which stands for a property in filters.
+struct FieldPlan {
+    enum Kind {
+        case attribute
+        /// An attribute that has the user's `RawRepresentable` as its type.
+        case rawAttribute
+        case toOne, toMany
     }
 
-    let property: ResolvedProperty
-    let content: Content
-    /// Without backticks.
-    let name: String
-    let plan: PropertyPlan
-    /// The generic type of its member of `Fields`; nil where a store cannot filter by it.
-    let fieldKind: String?
-    var snapshot: PropertyPlan?
-
-    init(property: ResolvedProperty, content: Content, name: String, plan: PropertyPlan, fieldKind: String?) {
-        self.fieldKind = fieldKind
-        self.property = property
-        self.content = content
-        self.name = name
-        self.plan = plan
-    }
+    let name: Identifier
+    let storedName: String
+    let kind: Kind
+    /// The library's generic type, less its arguments.
+    let genericType: SwiftType
+    /// The type of an attribute's values, or the `Fields` of a relationship's destination.
+    let valueType: SwiftType
 }

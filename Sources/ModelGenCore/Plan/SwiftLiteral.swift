@@ -9,8 +9,8 @@ import ModelGenSchema
 /// The only way by which a model's text and values reach Swift source.
 enum SwiftLiteral {
     static func string(_ text: String) -> String {
-        var literal: String = "\""
-        if text.utf8.allSatisfy({ $0 >= 0x20 && $0 < 0x7F && $0 != UInt8(ascii: "\"") && $0 != UInt8(ascii: "\\") }) {
+        var literal = "\""
+        if text.utf8.allSatisfy({ isPrintableASCII($0) && $0 != UInt8(ascii: "\"") && $0 != UInt8(ascii: "\\") }) {
             literal += text
         } else {
             for scalar in text.unicodeScalars {
@@ -27,50 +27,18 @@ enum SwiftLiteral {
         return literal
     }
 
-    /// The lines of a documentation comment.
-    static func documentation(_ text: String?) -> [String] {
-        guard let text, text.contains(where: { !$0.isWhitespace }) else { return [] }
-        return text.split(omittingEmptySubsequences: false, whereSeparator: \.isNewline).map { (line: Substring) in
-            var comment: String = "/// "
+    /// The lines of a text, with nothing in them that could end a comment or hide its end. None for a blank text.
+    static func commentLines(_ text: String) -> [String] {
+        // Most texts are one plain line, which the general way below would go through character by character.
+        if text.utf8.allSatisfy(isPrintableASCII), text.utf8.last != UInt8(ascii: " ") {
+            return text.isEmpty ? [] : [text]
+        }
+        guard text.contains(where: { !$0.isWhitespace }) else { return [] }
+        return text.split(omittingEmptySubsequences: false, whereSeparator: \.isNewline).map { line in
+            var comment = ""
             comment.unicodeScalars += line.unicodeScalars.map { isInvisible($0) ? " " : $0 }
             while comment.last == " " { comment.removeLast() }
             return comment
-        }
-    }
-
-    /// A raw multi-line literal that holds `json`, its text and its closing delimiter indented by `indentation` spaces.
-    static func multiline(json: String, indentation: Int) -> String {
-        var json: String = json
-        return json.withUTF8 { (bytes: UnsafeBufferPointer<UInt8>) in
-            // With more marks than any run in the text, nothing in it can end the literal or start an escape.
-            var (hashes, run, extra): (Int, Int, Int) = (1, 0, 0)
-            for byte in bytes {
-                run = byte == UInt8(ascii: "#") ? run + 1 : 0
-                if run >= hashes { hashes = run + 1 }
-                if byte == lineFeed || byte == delete { extra += indentation + 6 }
-            }
-            let marks: String = String(repeating: "#", count: hashes)
-            let newLine: [UInt8] = [lineFeed] + Array(repeating: UInt8(ascii: " "), count: indentation)
-            let capacity: Int = bytes.count + extra + 2 * (hashes + 3 + newLine.count)
-            return String(unsafeUninitializedCapacity: capacity) { (buffer: UnsafeMutableBufferPointer<UInt8>) in
-                var count: Int = 0
-                func append(_ more: some Collection<UInt8>) {
-                    count = buffer[count...].initialize(fromContentsOf: more)
-                }
-                append((marks + "\"\"\"").utf8)
-                append(newLine)
-                for byte in bytes {
-                    switch byte {
-                    case lineFeed: append(newLine)
-                    // JSON allows a bare DEL, and Swift does not.
-                    case delete: append("\\u007f".utf8)
-                    default: (buffer[count], count) = (byte, count + 1)
-                    }
-                }
-                if bytes.last != lineFeed { append(newLine) }
-                append(("\"\"\"" + marks).utf8)
-                return count
-            }
         }
     }
 
@@ -93,6 +61,18 @@ enum SwiftLiteral {
         }
     }
 
+    /// An attribute's default, where its type is known from where it stands; nil if it has none.
+    static func defaultValue(of attribute: AttributeDescription) -> String? {
+        guard let value = attribute.defaultValue else { return nil }
+        guard case .composite = value else { return self.value(value, type: attribute.type) }
+        return "_compositeValue(\(storedValue(value)))"
+    }
+
+    /// A dictionary literal of keys and expressions.
+    static func dictionary(_ pairs: [(key: String, value: String)]) -> String {
+        pairs.isEmpty ? "[:]" : "[" + pairs.map { "\(string($0.key)): \($0.value)" }.joined(separator: ", ") + "]"
+    }
+
     /// What a required attribute reads as until it is set, as `AttributeValue._empty` has it.
     static func emptyValue(of type: AttributeType) -> String {
         switch type {
@@ -106,8 +86,27 @@ enum SwiftLiteral {
         }
     }
 
-    private static let lineFeed: UInt8 = 0x0A
-    private static let delete: UInt8 = 0x7F
+    /// An expression of the type `StoredValue`.
+    private static func storedValue(_ value: StoredValue) -> String {
+        let name: String
+        switch value {
+        case .null: return ".null"
+        case .composite(let members):
+            return ".composite(\(dictionary(members.sorted { $0.key < $1.key }.map { ($0, storedValue($1)) })))"
+        case .integer: name = "integer"
+        case .double: name = "double"
+        case .bool: name = "bool"
+        case .string: name = "string"
+        case .date: name = "date"
+        case .binary: name = "binary"
+        case .uuid: name = "uuid"
+        case .url: name = "url"
+        case .decimal: name = "decimal"
+        }
+        return ".\(name)(\(self.value(value, type: .double) ?? ""))"
+    }
+
+    private static func isPrintableASCII(_ byte: UInt8) -> Bool { byte >= 0x20 && byte < 0x7F }
 
     private static func isInvisible(_ scalar: Unicode.Scalar) -> Bool {
         [.control, .lineSeparator, .paragraphSeparator].contains(scalar.properties.generalCategory)

@@ -1,6 +1,6 @@
 import ModelGenSchema
 
-/// What Swift and the back ends allow as a name.
+/// What Swift and generated code allow as a name. Each back end reserves more.
 package enum SwiftNames {
     /// Widely used types of the standard library and Foundation, which a class of the same name hides.
     package static let hiddenTypes: Set<String> = Set(
@@ -37,28 +37,10 @@ package enum SwiftNames {
         """
     ).union(LibraryTypes.modules.values)
 
-    /// Inside generated declarations these mean something else, so a type of such a name is reached by an alias.
+    /// Inside the declarations that use modelgen's library these mean something else, so a type of such a name is
+    /// reached by an alias.
     static let shadowedTypes: Set<String> = words(
         "Fields Snapshot Root Value ID CodingKeys _Entity model json _schema key direction options filter limit offset")
-
-    static let runtimeMembers: Set<String> = objectMembers.union(
-        words(
-            """
-            awakeFromInsert willSave validate _value _get _set _getRaw _setRaw _getCodable _setCodable _getTransient \
-            _setTransient _getObject _setObject _getSet _getArray _setMembers _add _remove _insert _replace
-            """))
-
-    /// Core Data bars the name of every method of `NSObject` and `NSManagedObject` that takes no argument.
-    static let coreDataMembers: Set<String> = objectMembers.union(
-        words(
-            """
-            isFault faultingState hasPersistentChangedValues objectWillChange class superclass classForCoder copy \
-            mutableCopy debugDescription isProxy retain release autorelease retainCount zone dealloc finalize \
-            observationInfo awakeFromFetch awakeFromInsert willSave didSave prepareForDeletion willTurnIntoFault \
-            didTurnIntoFault validateForInsert validateForUpdate validateForDelete changedValues \
-            changedValuesForCurrentEvent className classDescription attributeKeys objectSpecifier _primitive \
-            _setPrimitive _get _set _getCodable _setCodable
-            """))
 
     static let compositeMembers: Set<String> = unusableMembers.union(
         words("storedValue hashValue CodingKeys RawValue _empty"))
@@ -67,14 +49,15 @@ package enum SwiftNames {
         words("all fetchRequest find entity description debugDescription hash class superclass load initialize version")
     )
 
-    private static let objectMembers: Set<String> = unusableMembers.union(
+    /// What a class has on every back end.
+    static let objectMembers: Set<String> = unusableMembers.union(
         words(
             """
             objectID managedObjectContext entity description hash hashValue hasChanges isInserted isUpdated isDeleted \
             Fields Snapshot _objectID _fetched _Argument _Class _Entity _storage _properties
             """))
 
-    private static func words(_ text: String) -> Set<String> { Set(text.split(separator: " ").map(String.init)) }
+    static func words(_ text: String) -> Set<String> { Set(text.split(separator: " ").map(String.init)) }
 
     static func escaped(_ name: String) -> String { keywords.contains(name) ? "`\(name)`" : name }
 
@@ -85,8 +68,8 @@ package enum SwiftNames {
 
     /// The nearest identifier: `first name` becomes `firstName`, and `2nd` becomes `_2nd`.
     static func identifier(from text: String) -> String {
-        let parts: [String] = text.unicodeScalars.split { !canContinue($0) }.map { String($0) }
-        let joined: String = (parts.first ?? "") + parts.dropFirst().map(capitalized).joined()
+        let parts = text.unicodeScalars.split { !canContinue($0) }.map { String($0) }
+        let joined = (parts.first ?? "") + parts.dropFirst().map(capitalized).joined()
         return isIdentifier(joined) ? joined : "_" + joined
     }
 
@@ -94,21 +77,20 @@ package enum SwiftNames {
 
     /// `MIN_SIZE` becomes `minSize`, `URLString` becomes `urlString`, and `humanName` stays.
     static func lowerCamelCase(_ text: String) -> String {
-        let parts: [String] = identifier(from: text).split(separator: "_").map { (part: Substring) in
+        let parts = identifier(from: text).split(separator: "_").map { (part: Substring) in
             text.contains(where: \.isLowercase) ? String(part) : part.lowercased()
         }
-        let joined: String = parts.map(capitalized).joined()
-        let capitals: Int = joined.prefix(while: \.isUppercase).count
-        let startsNextWord: Bool = capitals > 1 && joined.dropFirst(capitals).first?.isLowercase == true
-        let lowered: Int = startsNextWord ? capitals - 1 : capitals
+        let joined = parts.map(capitalized).joined()
+        let capitals = joined.prefix(while: \.isUppercase).count
+        let startsNextWord = capitals > 1 && joined.dropFirst(capitals).first?.isLowercase == true
+        let lowered = startsNextWord ? capitals - 1 : capitals
         return identifier(from: joined.prefix(lowered).lowercased() + joined.dropFirst(lowered))
     }
 
-    /// The word by which Objective-C takes a method of this name to return an object that its caller owns.
-    static func ownershipFamily(of name: String) -> String? {
-        let bare: Substring = name.drop { $0 == "_" }
-        return ["new", "copy", "mutableCopy", "alloc", "init"].first {
-            bare.hasPrefix($0) && bare.dropFirst($0.count).first?.isLowercase != true
+    /// Whether the text is a name such as `Lamp.Mode`, for a type or a module.
+    static func isDottedName(_ text: String) -> Bool {
+        text.split(separator: ".", omittingEmptySubsequences: false).map(String.init).allSatisfy {
+            isIdentifier($0) && !keywords.contains($0) && $0 != "_"
         }
     }
 

@@ -1,11 +1,10 @@
 import ModelGenMustache
 import ModelGenSchema
 
-/// Turns a checked model into the text of its files.
-package struct Generator: ~Copyable {
+/// Turns a checked model into the text of its files: it has the model planned, and fills the templates from the plan.
+package struct Generator {
     private let plan: ModelPlan
-    private let options: GeneratorOptions
-    private let modelName: String
+    private let modelScope: MustacheValue
     private let templates: [String: MustacheTemplate]
     private var renderer: MustacheRenderer
 
@@ -13,83 +12,84 @@ package struct Generator: ~Copyable {
     package static func generate(
         _ model: ResolvedModel, options: GeneratorOptions
     ) -> (files: [GeneratedFile], diagnostics: [Diagnostic]) {
-        let planner: Planner = Planner(model: model, options: options)
-        let plan: ModelPlan = planner.plan()
-        let set: TemplateSet = TemplateSet(custom: options.templates)
-        let diagnostics: [Diagnostic] = planner.namer.diagnostics.sortedByPosition + set.diagnostics
+        let (plan, planDiagnostics) = Planner.plan(model, options: options)
+        let templates = TemplateSet(custom: options.templates)
+        let diagnostics = planDiagnostics + templates.diagnostics
         guard !diagnostics.hasErrors else { return ([], diagnostics) }
-        let size: Int = model.entities.reduce(0) { $0 + $1.properties.count + 4 }
-        // Far more than any useful template needs, and little enough that a runaway one is stopped within seconds.
-        let budget: Int = 2 * Limits.modelBytes + 10_000 * size
-        var generator: Generator = Generator(
-            plan: plan, options: options, modelName: model.description.name, templates: set.templates,
-            renderer: MustacheRenderer(
-                partials: set.templates, escaping: .none, maximumDepth: Limits.depth, budget: budget,
-                capacity: options.singleFile ? 400 * size : 1 << 16))
+        var generator = Generator(plan: plan, templates: templates.templates)
         do {
             return (options.singleFile ? [try generator.singleFile()] : try generator.filePairs(), diagnostics)
         } catch {
-            return ([], diagnostics + [set.diagnostic(for: error)])
+            return ([], diagnostics + [templates.diagnostic(for: error)])
         }
     }
 
+    private init(plan: ModelPlan, templates: [String: MustacheTemplate]) {
+        self.plan = plan
+        self.modelScope = TemplateContext.model.scope(of: plan)
+        self.templates = templates
+        // Far more than any useful template needs, and little enough that a runaway one is stopped within seconds.
+        let size = plan.model.entities.reduce(0) { $0 + $1.properties.count + 4 }
+        self.renderer = MustacheRenderer(
+            partials: templates, escaping: .none, maximumDepth: Limits.depth,
+            budget: 2 * Limits.modelBytes + 10_000 * size)
+    }
+
     private mutating func singleFile() throws(MustacheError) -> GeneratedFile {
-        try startFile(importModifier: options.isPlain ? visibleImport : Self.reexport)
-        if !options.isPlain { try append("schema") }
+        let hasSchema = plan.schemaName != nil
+        var text = try header + imports(modifier: hasSchema ? Self.reexport : visibleImport)
+        if hasSchema { text += try part(.schema) }
         for entity in plan.entities {
-            if entity.needsClass { try append("class", for: entity) }
-            try append("properties", for: entity)
+            if entity.needsClass { text += try part(.class, of: entity) }
+            text += try part(.properties, of: entity)
         }
-        return GeneratedFile(name: plan.fileStem + GeneratedFile.singleFileSuffix, contents: renderer.takeOutput())
+        return GeneratedFile(name: plan.fileStem + GeneratedFile.singleFileSuffix, contents: text)
     }
 
     private mutating func filePairs() throws(MustacheError) -> [GeneratedFile] {
         var files: [GeneratedFile] = []
-        if !options.isPlain {
-            try startFile(importModifier: Self.reexport)
-            try append("schema")
-            files.append(
-                GeneratedFile(name: plan.fileStem + GeneratedFile.schemaSuffix, contents: renderer.takeOutput()))
+        if plan.schemaName != nil {
+            let text = try header + imports(modifier: Self.reexport) + part(.schema)
+            files.append(GeneratedFile(name: plan.fileStem + GeneratedFile.schemaSuffix, contents: text))
         }
         for entity in plan.entities {
-            if entity.needsClass {
-                // An import draws a warning if it is more visible than any use of it.
-                try appendImports(modifier: entity.extendsLibrary ? visibleImport : "")
-                try append("class", for: entity)
-                files.append(
-                    GeneratedFile(
-                        name: entity.className + GeneratedFile.classSuffix,
-                        contents: GeneratedHeader.classStub(renderer.takeOutput(), model: modelName),
-                        role: .classStub(className: entity.className, superclass: entity.superclass)))
-            }
-            try startFile(importModifier: visibleImport)
-            try append("properties", for: entity)
-            files.append(
-                GeneratedFile(name: entity.className + GeneratedFile.propertiesSuffix, contents: renderer.takeOutput()))
+            if entity.needsClass { files.append(try classFile(of: entity)) }
+            let text = try header + imports(modifier: visibleImport) + part(.properties, of: entity)
+            files.append(GeneratedFile(name: entity.name.bare + GeneratedFile.propertiesSuffix, contents: text))
         }
         return files
     }
+
+    private mutating func classFile(of entity: EntityPlan) throws(MustacheError) -> GeneratedFile {
+        // An import draws a warning if it is more visible than any use of it.
+        let text = try imports(modifier: entity.extendsLibrary ? visibleImport : "") + part(.class, of: entity)
+        return GeneratedFile(
+            name: entity.name.bare + GeneratedFile.classSuffix,
+            contents: GeneratedHeader.classStub(text, model: plan.name),
+            role: .classStub(className: entity.name.bare, superclass: entity.bareSuperclass))
+    }
+
+    private var header: String { GeneratedHeader.generated(model: plan.name) }
 
     /// A filter's operators are invisible in a file that lacks the import, so the schema passes it on to the whole module.
     private static let reexport: String = "@_exported "
 
     /// What makes an import as visible as the declarations. A `package import` would make each bare import of that module
     /// an error, in the app's own files too.
-    private var visibleImport: String { options.access == .package ? Self.reexport : options.access.modifier }
+    private var visibleImport: String { plan.options.access == .package ? Self.reexport : plan.options.access.modifier }
 
-    private mutating func startFile(importModifier: String) throws(MustacheError) {
-        renderer.write(GeneratedHeader.generated(model: modelName))
-        try appendImports(modifier: importModifier)
+    private mutating func imports(modifier: String) throws(MustacheError) -> String {
+        try render(.imports, context: [modelScope, TemplateContext.file.scope(of: modifier)])
     }
 
-    private mutating func appendImports(modifier: String) throws(MustacheError) {
-        guard let template = templates["imports"] else { return }
-        try renderer.render(template, context: [.scope(plan.context), .record([.importModifier: .text(modifier)])])
+    /// The part with the blank line before it.
+    private mutating func part(_ part: FilePart, of entity: EntityPlan? = nil) throws(MustacheError) -> String {
+        let entityScope = entity.map { [TemplateContext.entity.scope(of: $0)] } ?? []
+        return try "\n" + render(part, context: [modelScope] + entityScope)
     }
 
-    private mutating func append(_ name: String, for entity: ModelPlan.Entity? = nil) throws(MustacheError) {
-        guard let template = templates[name] else { return }
-        renderer.write("\n")
-        try renderer.render(template, context: [.scope(plan.context)] + (entity.map { [.scope($0.context)] } ?? []))
+    private mutating func render(_ part: FilePart, context: [MustacheValue]) throws(MustacheError) -> String {
+        guard let template = templates[part.rawValue] else { return "" }
+        return String(decoding: try renderer.render(template, context: context), as: UTF8.self)
     }
 }

@@ -8,36 +8,42 @@ package enum BuiltInTemplates {
     package static let all: [String: String] = EmbeddedTemplates.all.mapValues { String(decoding: $0, as: UTF8.self) }
 }
 
-/// The built-in templates with the user's in their place, compiled.
+/// The templates that files are made of. All others are partials.
+enum FilePart: String, CaseIterable {
+    case imports, schema, `class`, properties
+
+    /// The outlines of the context that it is rendered in.
+    var outlines: [ContextOutline] {
+        switch self {
+        case .imports: [TemplateContext.model.outline, TemplateContext.file.outline]
+        case .schema: [TemplateContext.model.outline]
+        case .class, .properties: [TemplateContext.model.outline, TemplateContext.entity.outline]
+        }
+    }
+}
+
+/// The built-in templates with the user's in their place, parsed, and what is wrong with the user's.
 struct TemplateSet {
+    /// By the file's name less `.mustache`.
     private(set) var templates: [String: MustacheTemplate] = [:]
     private(set) var diagnostics: [Diagnostic] = []
     private let custom: [String: GeneratorOptions.Template]
 
     init(custom: [String: GeneratorOptions.Template]) {
         self.custom = custom
-        let sources: [String: String] = BuiltInTemplates.all.merging(custom.mapValues(\.text)) { $1 }
+        let sources = BuiltInTemplates.all.merging(custom.mapValues(\.text)) { $1 }
         for (name, text) in sources.sorted(by: { $0.key < $1.key }) {
-            // The output must not depend on how the templates were checked out or saved.
-            let bytes: [UInt8] = text.utf8.dropFirst(text.unicodeScalars.first == "\u{FEFF}" ? 3 : 0).filter {
-                $0 != 0x0D
-            }
+            // The output must not depend on the line ends with which the templates were checked out.
+            let text = String(decoding: text.utf8.filter { $0 != UInt8(ascii: "\r") }, as: UTF8.self)
             do {
-                templates[name] = try MustacheTemplate(
-                    String(decoding: bytes, as: UTF8.self), name: name, vocabulary: ContextKey.vocabulary,
-                    maximumDepth: Limits.depth)
+                templates[name] = try MustacheTemplate(text, name: name, maximumDepth: Limits.depth)
             } catch {
                 diagnostics.append(diagnostic(for: error))
             }
         }
-        guard diagnostics.isEmpty else { return }
-        var included: Set<String> = Set(BuiltInTemplates.all.keys)
-        for name in custom.keys.sorted() { included.formUnion(check(name)) }
-        for name in custom.keys.sorted() where !included.contains(name) {
-            let hint: String = Suggestion.hint(for: name, among: BuiltInTemplates.all.keys)
-            diagnostics.append(
-                .warning("this replaces no template, and none includes it\(hint)", at: position(name, line: 0)))
-        }
+        guard diagnostics.isEmpty, !custom.isEmpty else { return }
+        checkPartials()
+        checkNames()
     }
 
     func diagnostic(for error: MustacheError) -> Diagnostic {
@@ -48,24 +54,39 @@ struct TemplateSet {
         SourcePosition(file: custom[template]?.path ?? "\(template).mustache", line: line)
     }
 
-    /// Reports the names that lead nowhere, for which Mustache would print nothing. Returns the partials included.
-    private mutating func check(_ template: String) -> [String] {
-        let references: [MustacheTemplate.Reference] = templates[template]?.references ?? []
-        for reference in references {
-            guard let name = reference.path.first else { continue }
-            let place: SourcePosition = position(template, line: reference.line)
-            if reference.isPartial {
-                guard templates[name.text] == nil else { continue }
-                let hint: String = Suggestion.hint(for: name.text, among: templates.keys)
-                diagnostics.append(.error("no template named '\(name.text)'\(hint)", at: place))
-            } else if name.number == nil, Self.openScopes.isDisjoint(with: reference.sections) {
-                let hint: String = Suggestion.hint(for: name.text, among: ContextKey.vocabulary.keys)
-                diagnostics.append(.warning("the context has no '\(name.text)'\(hint)", at: place))
+    /// Reports a partial that does not exist, and a template of the user's that nothing uses.
+    private mutating func checkPartials() {
+        var used = Set(BuiltInTemplates.all.keys)
+        for name in custom.keys.sorted() {
+            for partial in Self.partials(in: templates[name]?.nodes ?? []) {
+                used.insert(partial.name)
+                guard templates[partial.name] == nil else { continue }
+                let hint = Suggestion.hint(for: partial.name, among: templates.keys)
+                diagnostics.append(
+                    .error("no template named '\(partial.name)'\(hint)", at: position(name, line: partial.line)))
             }
         }
-        return references.filter(\.isPartial).flatMap(\.path).map(\.text)
+        for name in custom.keys.sorted() where !used.contains(name) {
+            let hint = Suggestion.hint(for: name, among: BuiltInTemplates.all.keys)
+            diagnostics.append(
+                .warning("this replaces no template, and none includes it\(hint)", at: position(name, line: 0)))
+        }
     }
 
-    /// The sections in which any name can have a value.
-    private static let openScopes: Set<String> = ["userInfo", "userInfo.literal", "types"]
+    private mutating func checkNames() {
+        let roots = FilePart.allCases.map { ($0.rawValue, $0.outlines) }
+        for miss in TemplateChecker.misses(in: templates, from: roots) where custom[miss.template] != nil {
+            diagnostics.append(.warning(miss.message, at: position(miss.template, line: miss.line)))
+        }
+    }
+
+    private static func partials(in nodes: [MustacheTemplate.Node]) -> [MustacheTemplate.Partial] {
+        nodes.flatMap { node -> [MustacheTemplate.Partial] in
+            switch node {
+            case .partial(let partial): [partial]
+            case .section(_, let body), .invertedSection(_, let body): partials(in: body)
+            case .text, .lineStart, .variable: []
+            }
+        }
+    }
 }

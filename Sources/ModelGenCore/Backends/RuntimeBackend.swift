@@ -1,0 +1,46 @@
+import ModelGenSchema
+
+/// Code for `ModelGenRuntime`.
+struct RuntimeBackend: Backend {
+    let module: String = "ModelGenRuntime"
+    let baseClass: String = "ManagedObject"
+    let contextClass: String = "ManagedObjectContext"
+    let rootProtocol: String? = "_RootEntity"
+    let usesSwiftTypes: Bool = true
+    let addsConveniences: Bool = true
+    let shadowedTypes: Set<String> = SwiftNames.shadowedTypes
+    let reservedMembers: Set<String> = SwiftNames.objectMembers.union(
+        SwiftNames.words(
+            """
+            awakeFromInsert willSave validate _value _get _set _getRaw _setRaw _getCodable _setCodable _getTransient \
+            _setTransient _getObject _setObject _getSet _getArray _setMembers _add _remove _insert _replace
+            """))
+
+    func diagnostics(for model: ResolvedModel, generating entities: [ResolvedEntity]) -> [Diagnostic] { [] }
+
+    /// The runtime stores a transformable as JSON, so it needs a type that is known to be `Codable`.
+    func valueType(of transformable: Transformable, types: LibraryTypes, warn: (String) -> Void) -> ValueType {
+        // A class that only Xcode's field names may not exist where the runtime runs.
+        let known = transformable.namedType.flatMap { transformable.hasSwiftType || $0.isStandard ? $0 : nil }
+        if transformable.attribute.isTransient { return .opaque(known ?? .any) }
+        if let known {
+            return known.isStandard ? .standard(known, isOptional: transformable.attribute.isOptional) : .codable(known)
+        }
+        let reason =
+            transformable.namedType.map { "'\($0)' is not known to be Codable" } ?? "the transformable has no type"
+        warn("\(reason), so the property is Data; set swiftType to a Codable type")
+        return ValueType(kind: .stored, base: types[.binary], isOptional: true)
+    }
+
+    func accessors(for member: Member, assigning value: AssignedValue, types: LibraryTypes) -> Accessors {
+        LibraryAccessors.object.accessors(for: member, assigning: value, types: types)
+    }
+
+    func key(of member: Member) -> String { String(member.property.slot) }
+
+    func impliedNames(of member: Member, types: LibraryTypes) -> [String] { [] }
+
+    func fetchedPropertyGetter(named name: String, element: SwiftType) -> String? { nil }
+
+    func objcName(of entity: EntityDescription, className: TypeName) -> String? { nil }
+}

@@ -1,0 +1,51 @@
+/// A parameter of a generated function.
+struct Parameter {
+    let label: Identifier
+    /// Its name inside the function.
+    let local: Identifier
+    let type: SwiftType
+    let defaultValue: String?
+
+    init(label: Identifier, type: SwiftType, defaultValue: String? = nil) {
+        self.label = label
+        self.local = label
+        self.type = type
+        self.defaultValue = defaultValue
+    }
+
+    /// For one of several members, in a function that also has a parameter called `context`.
+    init(_ member: Member, type: SwiftType, among members: [Member]) {
+        var local = member.name.bare
+        while local == "context" || (local != member.name.bare && members.contains { $0.name.bare == local }) {
+            local += "_"
+        }
+        self.label = member.name
+        self.local = Identifier(local)
+        self.type = type
+        self.defaultValue = nil
+    }
+}
+
+/// The initializer that takes an entity's required properties.
+struct InitializerPlan {
+    /// Those after the context.
+    let parameters: [Parameter]
+    let statements: [String]
+    /// Whether it sets a property that has no setter.
+    let setsReadOnlyProperty: Bool
+}
+
+/// The `find` of one unique key.
+struct FinderPlan {
+    /// Those before the context.
+    let parameters: [Parameter]
+    /// The stored name of each part of the key, and the expression of its value.
+    let arguments: [(key: String, value: String)]
+}
+
+/// The static function that makes one of the model's fetch requests.
+struct FetchRequestPlan {
+    let name: Identifier
+    let parameters: [Parameter]
+    let expression: String
+}

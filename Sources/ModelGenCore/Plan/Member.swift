@@ -1,0 +1,72 @@
+import ModelGenSchema
+
+/// The type of a property and the code behind it.
+struct Accessors {
+    var type: SwiftType
+    /// An expression. Nil where the framework supplies both accessors.
+    var getter: String?
+    /// A statement that stores the `AssignedValue`.
+    var setter: String?
+    var isObjC: Bool = false
+}
+
+/// What a setter stores.
+struct AssignedValue {
+    let expression: String
+    /// Whether it has the property's own type. An initializer's parameter does not: it is never optional.
+    let hasPropertyType: Bool
+
+    static let newValue: AssignedValue = AssignedValue(expression: "newValue", hasPropertyType: true)
+
+    static func parameter(_ parameter: Parameter) -> AssignedValue {
+        AssignedValue(expression: parameter.local.declared, hasPropertyType: false)
+    }
+}
+
+/// An attribute or a relationship with its Swift name and the type of its values: all that a back end needs to write
+/// its accessors.
+struct Member {
+    enum Content {
+        case attribute(ResolvedAttribute, ValueType)
+        case relationship(ResolvedRelationship, destination: SwiftType)
+    }
+
+    let name: Identifier
+    let content: Content
+
+    var property: ResolvedProperty {
+        switch content {
+        case .attribute(let attribute, _): attribute
+        case .relationship(let relationship, _): relationship
+        }
+    }
+
+    /// The key by which a back end finds it, as a literal.
+    var key: String { SwiftLiteral.string(property.name) }
+
+    var isReadOnly: Bool {
+        if case .attribute(let attribute, _) = content, attribute.isDerived { return true }
+        return property.traits.isReadOnly
+    }
+
+    /// Whether a store can filter by it.
+    var isComparable: Bool {
+        guard !property.isTransient else { return false }
+        guard case .attribute(let attribute, let type) = content else { return true }
+        switch type.kind {
+        case .stored: return attribute.type != .transformable
+        case .raw: return true
+        case .composite, .standard, .codable, .opaque: return false
+        }
+    }
+
+    /// Its type wherever Xcode's is not asked for.
+    func swiftType(types: LibraryTypes) -> SwiftType {
+        switch content {
+        case .attribute(_, let type): type.declared
+        case .relationship(let link, let destination):
+            link.isOrdered
+                ? .array(destination) : link.isToMany ? types["Set", of: destination] : .optional(destination)
+        }
+    }
+}

@@ -1,0 +1,77 @@
+import ModelGenSchema
+
+/// Everything that a model's code declares, with its names, types and expressions decided.
+///
+/// `Planner` makes it, and `Render` turns it into text. It knows nothing of templates or of layout.
+struct ModelPlan {
+    /// A transformable whose type the schema must know, to encode and decode it.
+    struct Transformable {
+        /// `Entity.attribute`.
+        let qualifiedName: String
+        let type: SwiftType
+    }
+
+    let model: ResolvedModel
+    let options: GeneratorOptions
+    /// The module that each file imports.
+    let module: String
+    let contextType: SwiftType
+    /// Nil for plain output, which has no schema.
+    let schemaName: TypeName?
+    let libraryTypes: LibraryTypes
+    /// In the model's order, less those that are excluded.
+    let entities: [EntityPlan]
+    let composites: [CompositePlan]
+    let transformables: [Transformable]
+
+    var name: String { model.description.name }
+
+    /// What the names of the model's own files start with.
+    var fileStem: String { String(name.map { "/\\:".contains($0) || $0 < " " ? "_" : $0 }) }
+}
+
+/// The class of an entity, and the extension that holds its members.
+struct EntityPlan {
+    let entity: ResolvedEntity
+    let name: TypeName
+    /// The class of its parent entity.
+    let parent: TypeName?
+    /// The parent's class, the user's base class or the back end's, as it is spelled.
+    let superclass: String
+    let objcName: String?
+    /// False where the user declares the class.
+    let needsClass: Bool
+    /// Whether the class inherits directly from the back end's base class.
+    let extendsLibrary: Bool
+    /// What the extension adopts.
+    let conformances: [SwiftType]
+    let attributes: [PropertyPlan]
+    let relationships: [PropertyPlan]
+    let fetchedProperties: [PropertyPlan]
+    /// Whether the class needs its own helpers for primitive values, having no library to take them from.
+    let needsPrimitives: Bool
+    /// Nil where it inherits the one that it needs.
+    let initializer: InitializerPlan?
+    let toManys: [ToManyPlan]
+    /// Inherited ones too, since a filter's type names the class.
+    let fields: [FieldPlan]
+    let finders: [FinderPlan]
+    let fetchRequests: [FetchRequestPlan]
+    /// The properties of its `Snapshot`, inherited ones too. Nil without `--snapshots`.
+    let snapshot: [PropertyPlan]?
+
+    var properties: [PropertyPlan] { attributes + relationships + fetchedProperties }
+
+    /// The superclass without a module or backticks, as a class file would be searched for it.
+    var bareSuperclass: String { parent?.bare ?? superclass.split(separator: ".").last.map(String.init) ?? superclass }
+}
+
+/// The struct of a composite.
+struct CompositePlan {
+    let name: TypeName
+    let properties: [PropertyPlan]
+    let parameters: [Parameter]
+
+    /// Whether it needs `CodingKeys` to keep the model's spelling in JSON.
+    var hasRenamedProperties: Bool { properties.contains { $0.name.bare != $0.storedName } }
+}

@@ -1,0 +1,69 @@
+import ModelGenSchema
+
+/// Plans the declarations that one attribute or relationship gives rise to.
+struct PropertyPlanner {
+    let context: PlanningContext
+    let members: MemberTable
+
+    private var types: LibraryTypes { context.types.library }
+
+    /// The property of the class.
+    func property(for member: Member) -> PropertyPlan {
+        let userInfo =
+            switch member.content {
+            case .attribute(let attribute, _): attribute.description.userInfo
+            case .relationship(let link, _): link.description.userInfo
+            }
+        return PropertyPlan(
+            name: member.name, storedName: member.property.name,
+            accessors: context.backend.accessors(for: member, assigning: .newValue, types: types),
+            isReadOnly: member.isReadOnly, documentation: member.property.traits.doc, userInfo: userInfo)
+    }
+
+    /// Nil for what a snapshot does not hold: transients, to-manys, and objects that are not `Sendable`.
+    func snapshotProperty(for member: Member) -> PropertyPlan? {
+        guard !member.property.isTransient else { return nil }
+        var name = member.name
+        let accessors: Accessors
+        switch member.content {
+        case .attribute(_, let type):
+            if case .opaque = type.kind { return nil }
+            accessors = LibraryAccessors.snapshot.accessors(for: member, assigning: .newValue, types: types)
+        case .relationship(let link, _):
+            guard let idName = members.idName(of: link) else { return nil }
+            name = idName
+            accessors = LibraryAccessors.snapshot.idAccessors(for: member, types: types)
+        }
+        return PropertyPlan(
+            name: name, storedName: member.property.name, accessors: accessors, isReadOnly: member.isReadOnly)
+    }
+
+    /// Nil unless it is a to-many that can be changed.
+    func toMany(for member: Member) -> ToManyPlan? {
+        guard case .relationship(let link, let destination) = member.content, link.isToMany, !member.isReadOnly else {
+            return nil
+        }
+        return ToManyPlan(
+            capitalizedName: SwiftNames.capitalized(member.name.bare),
+            objcName: SwiftNames.capitalized(SwiftNames.identifier(from: link.name)),
+            key: context.backend.key(of: member),
+            collection: context.backend.accessors(for: member, assigning: .newValue, types: types).type.nonOptional,
+            destination: destination, isOrdered: link.isOrdered)
+    }
+
+    /// Nil where a store cannot filter by it.
+    func field(for member: Member) -> FieldPlan? {
+        guard member.isComparable else { return nil }
+        switch member.content {
+        case .attribute(let attribute, let type):
+            return FieldPlan(
+                name: member.name, storedName: attribute.name, kind: type.isRaw ? .rawAttribute : .attribute,
+                genericType: types["Field"], valueType: type.base)
+        case .relationship(let link, let destination):
+            return FieldPlan(
+                name: member.name, storedName: link.name, kind: link.isToMany ? .toMany : .toOne,
+                genericType: types[link.isToMany ? "ToManyField" : "ToOneField"],
+                valueType: .named("\(destination).Fields"))
+        }
+    }
+}

@@ -1,0 +1,202 @@
+import ModelGenMustache
+import ModelGenSchema
+
+/// Every name that a template can use, and the text that it stands for.
+///
+/// The names are promised to users, and docs/templates.md lists them all.
+package enum TemplateContext {
+    /// All the names, whatever their section.
+    package static var names: Set<String> { Set(outlines.flatMap { $0.names?.keys.map { $0 } ?? [] }) }
+
+    /// The outline of every kind of section, outermost first.
+    static let outlines: [ContextOutline] = [
+        model.outline, file.outline, entity.outline, composite.outline, property.outline, toMany.outline,
+        field.outline, initializer.outline, finder.outline, fetchRequest.outline, snapshot.outline,
+        transformable.outline,
+    ]
+
+    static let model: ContextTable<ModelPlan> = ContextTable(
+        "the model",
+        [
+            "modelName": .text { SwiftLiteral.commentLines($0.name).joined(separator: " ") },
+            "schemaName": .text { $0.schemaName?.declared },
+            "access": .text { $0.options.access.modifier },
+            "module": .text { $0.module },
+            "imports": .texts { $0.options.imports },
+            "isCoreData": .flag { $0.options.backend == .coreData },
+            "isXcodeStyle": .flag { $0.options.style == .xcode },
+            "isPlain": .flag { $0.options.isPlain },
+            "types": .open("the library's types") { LibraryTypesScope($0.libraryTypes) },
+            "contextType": .text { $0.contextType.description },
+            "entities": .list(entity) { $0.entities },
+            "composites": .list(composite) { $0.composites },
+            "transformables": .list(transformable) { $0.transformables },
+            "hasTransformables": .flag { !$0.transformables.isEmpty },
+            "json": .text { $0.schemaName == nil ? nil : SchemaLiteral.text(of: $0.model.description) },
+        ])
+
+    /// Its plan is what precedes the back end's import.
+    static let file: ContextTable<String> = ContextTable("the template 'imports'", ["importModifier": .text { $0 }])
+
+    static let entity: ContextTable<EntityPlan> = ContextTable(
+        "an entity",
+        [
+            "className": .text { $0.name.declared },
+            "classType": .text { $0.name.type.description },
+            "alias": .text { $0.name.alias },
+            "entityName": .text { SwiftLiteral.string($0.entity.name) },
+            "superclass": .text { $0.superclass },
+            "conformances": .text { $0.conformances.map(\.description).joined(separator: ", ") },
+            "objcName": .text { $0.objcName },
+            "isRoot": .flag { $0.parent == nil },
+            "isAbstract": .flag { $0.entity.description.isAbstract },
+            "doc": .texts { docComment($0.entity.description.doc) },
+            "userInfo": .open("userInfo") { UserInfoScope($0.entity.description.userInfo) },
+            "attributes": .list(property) { $0.attributes },
+            "relationships": .list(property) { $0.relationships },
+            "properties": .list(property) { $0.properties },
+            "hasProperties": .flag {
+                !($0.attributes.isEmpty && $0.relationships.isEmpty && $0.fetchedProperties.isEmpty)
+            },
+            "needsPrimitives": .flag { $0.needsPrimitives },
+            "initializer": .object(initializer) { $0.initializer },
+            "toManys": .list(toMany) { $0.toManys },
+            "fields": .list(field) { $0.fields },
+            "finders": .list(finder) { $0.finders },
+            "fetchRequests": .list(fetchRequest) { $0.fetchRequests },
+            "snapshot": .object(snapshot) { $0.snapshot },
+        ])
+
+    private static let composite: ContextTable<CompositePlan> = ContextTable(
+        "a composite",
+        [
+            "className": .text { $0.name.declared },
+            "alias": .text { $0.name.alias },
+            "properties": .list(property) { $0.properties },
+            "hasProperties": .flag { !$0.properties.isEmpty },
+            "parameters": .text { declaration(of: $0.parameters) },
+            "hasRenamedProperties": .flag { $0.hasRenamedProperties },
+        ])
+
+    private static let property: ContextTable<PropertyPlan> = ContextTable(
+        "a property",
+        [
+            "name": .text { $0.name.declared },
+            "type": .text { $0.accessors.type.description },
+            "access": .init { $0.isIdentifier ? .text(GeneratorOptions.Access.public.modifier) : nil },
+            "key": .text { SwiftLiteral.string($0.storedName) },
+            "getter": .text { $0.accessors.getter },
+            "setter": .text { $0.isReadOnly ? nil : $0.accessors.setter },
+            "isReadOnly": .flag { $0.isReadOnly },
+            "isObjC": .flag { $0.accessors.isObjC },
+            "doc": .texts { docComment($0.documentation) },
+            "userInfo": .open("userInfo") { UserInfoScope($0.userInfo) },
+        ])
+
+    private static let toMany: ContextTable<ToManyPlan> = ContextTable(
+        "a to-many",
+        [
+            "name": .text { $0.capitalizedName },
+            "objcName": .text { $0.objcName },
+            "key": .text { $0.key },
+            "type": .text { $0.collection.description },
+            "destination": .text { $0.destination.description },
+            "isOrdered": .flag { $0.isOrdered },
+        ])
+
+    private static let field: ContextTable<FieldPlan> = ContextTable(
+        "a field",
+        [
+            "name": .text { $0.name.declared },
+            "kind": .text { $0.genericType.description },
+            "type": .text { $0.valueType.description },
+            "label": .text {
+                switch $0.kind {
+                case .attribute: "key"
+                case .rawAttribute: "_rawKey"
+                case .toOne, .toMany: "_keys"
+                }
+            },
+            "key": .text {
+                switch $0.kind {
+                case .attribute, .rawAttribute: SwiftLiteral.string($0.storedName)
+                case .toOne, .toMany: "[\(SwiftLiteral.string($0.storedName))]"
+                }
+            },
+        ])
+
+    private static let initializer: ContextTable<InitializerPlan> = ContextTable(
+        "the initializer",
+        ["parameters": .text { declaration(of: $0.parameters) }, "statements": .texts { $0.statements }])
+
+    private static let finder: ContextTable<FinderPlan> = ContextTable(
+        "a finder",
+        [
+            "parameters": .text { declaration(of: $0.parameters) },
+            "arguments": .text { SwiftLiteral.dictionary($0.arguments) },
+        ])
+
+    private static let fetchRequest: ContextTable<FetchRequestPlan> = ContextTable(
+        "a fetch request",
+        [
+            "name": .text { $0.name.declared },
+            "parameters": .text { declaration(of: $0.parameters) },
+            "getter": .text { $0.expression },
+        ])
+
+    private static let snapshot: ContextTable<[PropertyPlan]> = ContextTable(
+        "the snapshot",
+        [
+            "properties": .list(property) { $0 },
+            "arguments": .text { SwiftLiteral.dictionary($0.map { ($0.name.bare, $0.name.declared) }) },
+        ])
+
+    private static let transformable: ContextTable<ModelPlan.Transformable> = ContextTable(
+        "a transformable",
+        ["key": .text { SwiftLiteral.string($0.qualifiedName) }, "type": .text { $0.type.description }])
+
+    private static func docComment(_ text: String?) -> [String] {
+        SwiftLiteral.commentLines(text ?? "").map { $0.isEmpty ? "///" : "/// " + $0 }
+    }
+
+    private static func declaration(of parameters: [Parameter]) -> String {
+        var text = ""
+        for parameter in parameters {
+            if !text.isEmpty { text += ", " }
+            text += parameter.label.declared
+            if parameter.local.bare != parameter.label.bare { text += " " + parameter.local.declared }
+            text += ": " + parameter.type.description
+            if let value = parameter.defaultValue { text += " = " + value }
+        }
+        return text
+    }
+}
+
+/// `types.Data` is the library's type of that name, qualified if the model hides it.
+private final class LibraryTypesScope: MustacheScope {
+    private let types: LibraryTypes
+
+    init(_ types: LibraryTypes) {
+        self.types = types
+    }
+
+    func value(for name: String) -> MustacheValue? { .text(types.spelling(of: name)) }
+}
+
+/// `userInfo.key` is an entry's text as it stands, and `userInfo.literal.key` the same as a string literal.
+private final class UserInfoScope: MustacheScope {
+    private let entries: [String: String]
+    private let isLiteral: Bool
+
+    init(_ entries: [String: String], isLiteral: Bool = false) {
+        self.entries = entries
+        self.isLiteral = isLiteral
+    }
+
+    func value(for name: String) -> MustacheValue? {
+        if !isLiteral, name == "literal" { return .scope(UserInfoScope(entries, isLiteral: true)) }
+        // A dot in a tag starts a new name, so an underscore stands for one in a key.
+        let dotted = String(name.map { $0 == "_" ? "." : $0 })
+        return (entries[name] ?? entries[dotted]).map { .text(isLiteral ? SwiftLiteral.string($0) : $0) }
+    }
+}
