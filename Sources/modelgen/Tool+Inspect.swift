@@ -13,7 +13,9 @@ extension Tool {
             guard let model = try pipeline.model(of: job) else { continue }
             // Names and predicates are judged as the code is generated.
             _ = try pipeline.files(of: model, for: job)
-            advice += Linter.diagnostics(for: model)
+            // What the back end has already reported is not repeated as advice.
+            let reported = Set(pipeline.diagnostics.map { Diagnostic.warning($0.message, at: $0.position) })
+            advice += Linter.diagnostics(for: model).filter { !reported.contains($0) }
         }
         reportPipeline()
         Self.report(advice)

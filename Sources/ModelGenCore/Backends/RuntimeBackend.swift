@@ -16,7 +16,9 @@ struct RuntimeBackend: Backend {
             _setTransient _getObject _setObject _getSet _getArray _setMembers _add _remove _insert _replace
             """))
 
-    func diagnostics(for model: ResolvedModel, generating entities: [ResolvedEntity]) -> [Diagnostic] { [] }
+    func diagnostics(for model: ResolvedModel, generating entities: [ResolvedEntity]) -> [Diagnostic] {
+        RuntimeRefusals.diagnostics(for: model)
+    }
 
     /// The runtime stores a transformable as JSON, so it needs a type that is known to be `Codable`.
     func valueType(of transformable: Transformable, types: LibraryTypes, warn: (String) -> Void) -> ValueType {

@@ -75,6 +75,12 @@ package struct Linter {
     private mutating func check(_ attribute: AttributeDescription, of owner: String) {
         let (subject, origin): (String, Origin) = ("\(owner).\(attribute.name)", attribute.traits.origin)
         checkEntries(attribute.userInfo, of: subject, at: origin)
+        var pattern: WholePattern?
+        do {
+            pattern = try WholePattern(of: attribute, in: owner)
+        } catch {
+            diagnostics += error.diagnostics.map { .warning($0.message, at: $0.position) }
+        }
         if let least = attribute.minimum, let most = attribute.maximum, most.isLess(than: least) == true {
             return advise(
                 subject, "no value fits between the minimum \(least) and the maximum \(most); swap them", at: origin)
@@ -85,9 +91,7 @@ package struct Linter {
         if case .string(let text) = value {
             measure = .integer(Int64(text.utf16.count))
             // Matching cannot be given a time limit, and on a longer text a pattern could backtrack for hours.
-            if text.count <= 16, let pattern = attribute.pattern, let regex = try? Regex(pattern),
-                text.wholeMatch(of: regex) == nil
-            {
+            if text.count <= 16, pattern?.matches(text) == false {
                 faults.append("does not match the pattern")
             }
         }
@@ -121,28 +125,14 @@ package struct Linter {
     }
 
     private func inverseFault(of link: ResolvedRelationship) -> String? {
-        guard let name = link.description.inverse else {
+        guard link.description.inverse != nil else {
             if let other = link.inverse {
                 return "it names no inverse, though \(other.qualifiedName) names it; set its inverse to '\(other.name)'"
             }
             return "it has no inverse; add a relationship from \(link.destination.name) to \(link.owner.name), "
                 + "and make each the other's inverse"
         }
-        // The checker warns of an inverse that does not exist, and a one-sided pair is reported on its other side.
-        guard link.inverse == nil, let other = link.destination.property(named: name) as? ResolvedRelationship else {
-            return nil
-        }
-        let fault: String =
-            if other.destination !== link.owner {
-                "leads to \(other.destination.name); choose one that leads to \(link.owner.name)"
-            } else if other.owner !== link.destination {
-                "is inherited; make \(other.owner.name) the destination"
-            } else if other.isTransient != link.isTransient {
-                "differs in being transient; make both transient, or neither"
-            } else {
-                "is paired with '\(other.inverse?.name ?? other.description.inverse ?? "")'; give each its own inverse"
-            }
-        return "it is not kept in step with its inverse \(other.qualifiedName), which \(fault)"
+        return link.reasonInverseIsNotKept
     }
 
     // MARK: CloudKit

@@ -27,15 +27,11 @@ final class EntityRules {
             if let composite = model.composite(named: attribute.compositeName), composites[composite.name] == nil {
                 composites[composite.name] = try composite.attributes.map { try rule($0, isRequired: !$0.isOptional) }
             }
-            do {
-                return AttributeRule(
-                    name: attribute.name, type: attribute.type, isRequired: isRequired, description: attribute,
-                    pattern: try attribute.pattern.map { try WholePattern($0) },
-                    hasConstraints: attribute.minimum != nil || attribute.maximum != nil || attribute.pattern != nil
-                        || attribute.type == .composite)
-            } catch {
-                throw ModelError("\(entity.name).\(attribute.name): \(error)")
-            }
+            return AttributeRule(
+                name: attribute.name, type: attribute.type, isRequired: isRequired, description: attribute,
+                pattern: try WholePattern(of: attribute, in: entity.name),
+                hasConstraints: attribute.minimum != nil || attribute.maximum != nil || attribute.pattern != nil
+                    || attribute.type == .composite)
         }
         rules = try entity.properties.map { property in
             guard let attribute = property as? ResolvedAttribute else {

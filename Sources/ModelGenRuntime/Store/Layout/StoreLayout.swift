@@ -77,7 +77,11 @@ struct NameAllocator {
 
     /// A quoted identifier.
     mutating func take(_ name: String, or fallback: String? = nil) -> String {
-        let isReserved: Bool = ["sqlite_", "_modelgen"].contains(where: name.lowercased().hasPrefix)
+        let lowercased = name.lowercased()
+        // SQLite refuses a table's name by its bytes, so also where a combining mark follows the prefix. Only columns
+        // have a fallback; SQLite takes any name for those, and stores hold them under it.
+        let isRefused = fallback == nil && lowercased.utf8.starts(with: "sqlite_".utf8)
+        let isReserved = isRefused || ["sqlite_", "_modelgen"].contains(where: lowercased.hasPrefix)
         var candidate: String = isReserved ? "#" + name : name
         var attempt: Int = 1
         while !taken.insert(candidate.lowercased()).inserted {

@@ -39,11 +39,8 @@ final class TableLayout {
         self.name = name
         self.root = root
         hasEntityColumn = !root.children.isEmpty
-        let internalNames: [String] = ["_id", "_version"] + (hasEntityColumn ? ["_entity"] : [])
-        let stored: [ResolvedProperty] = root.family
-            .flatMap { entity in entity.properties.filter { $0.owner === entity } }
-            .filter { !$0.isTransient && ($0 as? ResolvedRelationship)?.isToMany != true }
-            .sorted { ($0.name, $0.owner.name) < ($1.name, $1.owner.name) }
+        let internalNames = root.internalColumns
+        let stored = root.columnProperties.sorted { ($0.name, $0.owner.name) < ($1.name, $1.owner.name) }
         var names: NameAllocator = NameAllocator(reserving: ["_id", "_version", "_entity"])
         columns = stored.enumerated().map { index, property in
             Column(

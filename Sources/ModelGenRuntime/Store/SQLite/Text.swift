@@ -22,36 +22,3 @@ extension String {
         utf8.withContiguousStorageIfAvailable { $0.reduce(0, Swift.max) >= lowest } ?? utf8.contains { $0 >= lowest }
     }
 }
-
-/// A regular expression that the whole of a string must match.
-struct WholePattern: Sendable {
-    private let expression: NSRegularExpression
-
-    init(_ pattern: String, ignoringCase: Bool = false) throws(ModelError) {
-        let options: NSRegularExpression.Options = ignoringCase ? .caseInsensitive : []
-        guard let expression = try? NSRegularExpression(pattern: "\\A(?:\(pattern))\\z", options: options) else {
-            throw ModelError("'\(pattern)' is not a regular expression")
-        }
-        self.expression = expression
-    }
-
-    /// The regular expression for a `LIKE` pattern, in which `*` is any run, `?` one character, and `\` escapes.
-    static func translating(like pattern: String) -> String {
-        var result: String = "(?s)"
-        var isEscaped: Bool = false
-        for character in pattern {
-            switch (isEscaped, character) {
-            case (false, "*"): result += ".*"
-            case (false, "?"): result += "\\X"
-            case (false, "\\"): break
-            default: result += NSRegularExpression.escapedPattern(for: String(character))
-            }
-            isEscaped = !isEscaped && character == "\\"
-        }
-        return result
-    }
-
-    func matches(_ text: String) -> Bool {
-        expression.firstMatch(in: text, range: NSRange(location: 0, length: text.utf16.count)) != nil
-    }
-}

@@ -1,0 +1,96 @@
+import ModelGenSchema
+
+/// What the runtime cannot do with a model that the checker has passed.
+///
+/// An error here is a reason for which no container would open the model. Patterns, derivations and columns are judged
+/// by the types with which the runtime prepares a model, so the two agree. A warning is for something that the model
+/// declares and the runtime does not do. Core Data has rules of its own, and none of this applies to it.
+enum RuntimeRefusals {
+    /// The most columns that a table or an index can have, unless SQLite was compiled with another `SQLITE_MAX_COLUMN`.
+    private static let columnLimit: Int = 2000
+
+    static func diagnostics(for model: ResolvedModel) -> [Diagnostic] {
+        var found: [Diagnostic] = []
+        for entity in model.entities {
+            found += patternErrors(in: entity.description.attributes, of: entity.name)
+            found += derivationErrors(in: entity) + tableErrors(of: entity) + indexErrors(of: entity)
+            found += inverseWarnings(in: entity)
+        }
+        for composite in usedComposites(in: model) {
+            found += patternErrors(in: composite.attributes, of: composite.name)
+        }
+        return found.sortedByPosition
+    }
+
+    private static func patternErrors(in attributes: [AttributeDescription], of owner: String) -> [Diagnostic] {
+        var errors: [Diagnostic] = []
+        for attribute in attributes {
+            do {
+                _ = try WholePattern(of: attribute, in: owner)
+            } catch {
+                errors += error.diagnostics
+            }
+        }
+        return errors
+    }
+
+    /// The composites that some entity holds, directly or inside another. The runtime never looks at the rest.
+    private static func usedComposites(in model: ResolvedModel) -> [CompositeDescription] {
+        guard !model.description.composites.isEmpty else { return [] }
+        var pending = model.entities.flatMap { $0.description.attributes.compactMap(\.compositeName) }
+        var used: Set<String> = []
+        while let name = pending.popLast() {
+            guard used.insert(name).inserted, let composite = model.composite(named: name) else { continue }
+            pending += composite.attributes.compactMap(\.compositeName)
+        }
+        return model.description.composites.filter { used.contains($0.name) }
+    }
+
+    private static func derivationErrors(in entity: ResolvedEntity) -> [Diagnostic] {
+        var errors: [Diagnostic] = []
+        for attribute in entity.ownAttributes where attribute.isDerived && attribute.hasColumn {
+            do {
+                _ = try Derivation(attribute)
+            } catch {
+                errors += error.diagnostics
+            }
+        }
+        return errors
+    }
+
+    private static func tableErrors(of entity: ResolvedEntity) -> [Diagnostic] {
+        guard entity.parent == nil else { return [] }
+        let count = entity.columnProperties.count
+        let limit = columnLimit - entity.internalColumns.count
+        guard count > limit else { return [] }
+        let subject = entity.children.isEmpty ? "it has" : "it and its sub-entities, which share one table, have"
+        let message =
+            "\(entity.name): \(subject) \(count) stored attributes and to-ones, and SQLite has room for \(limit); "
+            + "move some to an entity outside its hierarchy, or group them in a composite"
+        return [.error(message, at: entity.description.origin.position)]
+    }
+
+    /// A list of properties may repeat one, and so be longer than its table is wide.
+    private static func indexErrors(of entity: ResolvedEntity) -> [Diagnostic] {
+        var lists = entity.ownUniqueKeys.map {
+            (name: "a unique key", count: $0.count, origin: entity.description.origin)
+        }
+        for index in entity.description.indexes {
+            let columns = index.elements.prefix { $0.property.flatMap(entity.property(named:))?.hasColumn == true }
+            lists.append((name: "the index '\(index.name)'", count: columns.count, origin: index.origin))
+        }
+        return lists.filter { $0.count > columnLimit }.map { list in
+            let message = "\(list.name) lists \(list.count) properties, and SQLite has room for \(columnLimit)"
+            return .error("\(entity.name): \(message)", at: list.origin.position)
+        }
+    }
+
+    /// Such a relationship is stored apart from its inverse, so pairing the two would change the layout of a store.
+    private static func inverseWarnings(in entity: ResolvedEntity) -> [Diagnostic] {
+        entity.ownRelationships.compactMap { link in
+            link.reasonInverseIsNotKept.map {
+                .warning("\(link.qualifiedName): \($0)", at: link.traits.origin.position)
+            }
+        }
+    }
+}
