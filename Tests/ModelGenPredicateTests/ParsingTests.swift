@@ -31,6 +31,8 @@ import Testing
         ("title ==[c] 'it\\'s $x %@'", test("title", .equal, .string("it's $x %@"), .caseInsensitive)),
         ("title MATCHES '\\d\\\\d\\u00e9'", test("title", .matches, .string("\\d\\dé"))),
         ("title == '\\UD83D\\UDE00\\uD83D!'", test("title", .equal, .string("😀\\uD83D!"))),
+        (#"title == '\x41\101\XE9\0601'"#, test("title", .equal, .string("AAé01"))),
+        (#"title == '\1\x4 \x{41}\400\189\x'"#, test("title", .equal, .string(#"\1\x4 \x{41}\400\189\x"#))),
         ("'a' IN[d] shelf.title", test("shelf.title", .contains, .string("a"), .diacriticInsensitive)),
         ("size IN {1, 2}", .isIn(.path(path("size")), [.value(.integer(1)), .value(.integer(2))], [])),
         (
@@ -80,6 +82,17 @@ import Testing
         ("size == $X.size", "but not at $X"),
         ("shelf == $FETCH_SOURCE", "only a fetched property"),
         ("size BETWEEN {1}", "two bounds"),
+        ("shelf BETWEEN $R", "has no order"),
+        ("$X BETWEEN $R", "needs a key path before it"),
+        ("size BETWEEN $R OR size == $R", "both a list and one value"),
+        ("$X == nil OR size IN $X", "both a list and one value"),
+        ("title MATCHES '*.png'", "'*.png' is not a regular expression"),
+        ("ANY sequels.title MATCHES[d] '[z-é]'", "is not a regular expression"),
+        ("size & 4 != 0", "the bitwise operator '&' is not supported at character 6"),
+        ("(size | 4) != 0", "the bitwise operator '|'"),
+        ("0 != (size ^ 4)", "the bitwise operator '^'"),
+        ("size << 1 > 2", "the bitwise operator '<<'"),
+        ("~size > 2", "the bitwise operator '~'"),
         ("size + 1 > 2", "arithmetic is not supported at character 6"),
         ("lowercase(title) == 'a'", "the function 'lowercase'"),
         ("(#SUBQUERY(sequels, $s, size > 1).@count > 0)", "expected a comparison"),
@@ -119,6 +132,23 @@ import Testing
                 == .isIn(.path(path("price")), [.value(.decimal(2))], []))
         #expect(throws: ModelError.self) { try condition([:]) }
         #expect(throws: ModelError.self) { try condition(["PRICES": .list([.value(.string(""))])]) }
+    }
+
+    @Test func aVariableCanHoldBothBounds() throws {
+        let format = "size BETWEEN $A AND token BETWEEN $B AND size BETWEEN $C AND size IN $C"
+        let variables = try ParsedPredicate(format: format, entity: Library.book).variables
+        #expect(variables.map(\.isList) == [true, true, true])
+        #expect(variables.map(\.isRange) == [true, false, false])
+
+        func condition(_ bounds: _Argument) throws -> Condition {
+            try Condition.predicate("size BETWEEN $R", ["R": bounds.argument]).expanded(for: Library.book)
+        }
+        #expect(
+            try condition(_Argument(range: 1...2))
+                == .and([test("size", .greaterOrEqual, .integer(1)), test("size", .lessOrEqual, .integer(2))]))
+        for count in [0, 1, 3] {
+            #expect(throws: ModelError.self) { try condition(_Argument(list: (0..<count).map { _Argument($0) })) }
+        }
     }
 
     @Test func fetchSourcePathsAreVariables() throws {

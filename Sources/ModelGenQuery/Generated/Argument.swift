@@ -27,6 +27,11 @@ public struct _Argument: Sendable {
         argument = .list(list.flatMap(\.constants))
     }
 
+    /// The bounds after `BETWEEN`.
+    public init<Value: AttributeValue & Comparable>(range: ClosedRange<Value>) {
+        self.init(list: [_Argument(range.lowerBound), _Argument(range.upperBound)])
+    }
+
     package var constants: [Constant] {
         switch argument {
         case .single(let constant): [constant]

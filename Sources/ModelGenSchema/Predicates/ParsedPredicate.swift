@@ -5,7 +5,11 @@ package struct ParsedPredicate {
         /// Without the `$`. A path from the owner of a fetched property is one variable, `FETCH_SOURCE.key`.
         package let name: String
         package internal(set) var kind: Kind
+        /// Whether it stands for several values: those after `IN`, or the two bounds after `BETWEEN`.
         package let isList: Bool
+        /// Whether it is a list that only ever follows `BETWEEN`, and holds numbers, dates or strings, so that a
+        /// `ClosedRange` can give it.
+        package internal(set) var isRange: Bool = false
         /// For `$FETCH_SOURCE`, the properties that lead from the owner to the value; nil for any other variable.
         package let sourcePath: [ResolvedProperty]?
     }

@@ -78,7 +78,23 @@ struct PredicateParser {
         Self.operators.first { scanner.take($0.key) }?.value
     }
 
+    /// One value. An operator that would compute another from it is refused by name.
     private mutating func expression() throws(ModelError) -> Expression {
+        try refuseBitwiseOperator(among: ["~"])
+        let result = try value()
+        try refuseBitwiseOperator(among: ["&", "|", "^", "<<", ">>"])
+        var trial = scanner
+        if trial.take("+", "-", "*", "/") { throw scanner.error("arithmetic is not supported") }
+        return result
+    }
+
+    private func refuseBitwiseOperator(among symbols: [String]) throws(ModelError) {
+        var trial = scanner
+        guard !trial.take("&&", "||"), let symbol = symbols.first(where: { trial.take($0) }) else { return }
+        throw scanner.error("the bitwise operator '\(symbol)' is not supported")
+    }
+
+    private mutating func value() throws(ModelError) -> Expression {
         if let text = try scanner.string() { return .literal(.string(text)) }
         if let number = try scanner.number() { return .literal(number) }
         if scanner.take("YES", "TRUE") { return .literal(.bool(true)) }
@@ -164,8 +180,5 @@ struct PredicateParser {
         return try body(&self)
     }
 
-    private func unexpected(_ expected: String) -> ModelError {
-        var trial: PredicateScanner = scanner
-        return scanner.error(trial.take("+", "-", "*", "/") ? "arithmetic is not supported" : "expected \(expected)")
-    }
+    private func unexpected(_ expected: String) -> ModelError { scanner.error("expected \(expected)") }
 }

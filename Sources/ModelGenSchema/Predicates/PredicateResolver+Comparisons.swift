@@ -1,8 +1,4 @@
-#if canImport(FoundationEssentials)
-    import FoundationEssentials
-#else
-    import Foundation
-#endif
+import Foundation
 
 extension PredicateResolver {
     private typealias Side = (expression: Expression, stored: (operand: Operand, kind: Kind)?)
@@ -17,15 +13,27 @@ extension PredicateResolver {
         case (.notEqual, _):
             return .not(try compare(left, .equal, test.right, test.options))
         case (.between, .list(let bounds)) where bounds.count == 2:
-            return .and([
-                try compare(left, .greaterOrEqual, bounds[0], test.options),
-                try compare(left, .lessOrEqual, bounds[1], test.options),
-            ])
+            return try between(left, bounds, test.options)
+        case (.between, .path(let name?, let keys)) where keys.isEmpty && !isLocal(name):
+            guard let kind = left.stored?.kind ?? left.expression.literalKind else {
+                throw ModelError("a variable after BETWEEN needs a key path before it")
+            }
+            try check(.less, appliesTo: kind)
+            let bounds = try variables.bounds(name, as: kind)
+            return try between(left, bounds.map(Expression.literal), test.options)
         case (.between, _):
-            throw ModelError("BETWEEN needs two bounds, as in {1, 10}")
+            throw ModelError("BETWEEN needs two bounds, as in {1, 10}, or a variable that holds them")
         case (.isIn, _):
             return try membership(left, in: test.right, test.options)
         }
+    }
+
+    private mutating func between(
+        _ left: Side, _ bounds: [Expression], _ options: TextOptions
+    ) throws(ModelError) -> Condition {
+        .and([
+            try compare(left, .greaterOrEqual, bounds[0], options), try compare(left, .lessOrEqual, bounds[1], options),
+        ])
     }
 
     private mutating func membership(
@@ -68,6 +76,11 @@ extension PredicateResolver {
         let first: Operand = try operand(left, as: kind)
         let second: Operand = try operand(right, as: kind)
         let options: TextOptions = kind?.filter(options) ?? options
+        if variables.isChecking, comparison == .matches, case .constant(.value(.string(let pattern))) = second {
+            // A fetch takes the accents off a pattern before it compiles it, which can turn a range around.
+            let ignoresMarks = options.contains(.diacriticInsensitive)
+            _ = try WholePattern(ignoresMarks ? pattern.folding(options: .diacriticInsensitive, locale: nil) : pattern)
+        }
         if left.stored == nil, right.stored != nil, let mirrored = comparison.mirrored {
             return .compare(second, mirrored, first, options)
         }

@@ -107,7 +107,7 @@ struct PredicateResolver {
         return (.aggregate(function, walk.path, attribute: rest[1]), isExtreme ? .attribute(attribute) : .plain(total))
     }
 
-    private func isLocal(_ variable: String) -> Bool { scopes.contains { $0.variable == variable } }
+    func isLocal(_ variable: String) -> Bool { scopes.contains { $0.variable == variable } }
 
     private func walk(_ expression: Expression) throws(ModelError) -> Walk? {
         guard case .path(let variable, let keys) = expression,

@@ -104,8 +104,17 @@ struct PredicateScanner {
             var codec: UTF16 = UTF16()
             guard case .scalarValue(let scalar) = codec.decode(&units) else { return ("\\", 1) }
             return (scalar, 6 * scalar.utf16.count)
-        default: return ("\\", 1)
+        case "x", "X": return byte(at: start + 2, digits: 2, radix: 16).map { ($0, 4) } ?? ("\\", 1)
+        // All three digits are needed, so that `\1` stays a pattern's back reference.
+        default: return byte(at: start + 1, digits: 3, radix: 8).map { ($0, 4) } ?? ("\\", 1)
         }
+    }
+
+    /// The character up to U+00FF that exactly so many digits stand for.
+    private func byte(at start: Int, digits count: Int, radix: Int) -> Unicode.Scalar? {
+        let digits = String(String.UnicodeScalarView(text[start...].prefix(count)))
+        guard digits.count == count, digits.allSatisfy(\.isHexDigit) else { return nil }
+        return UInt8(digits, radix: radix).map { Unicode.Scalar($0) }
     }
 
     /// The value of a `\u` and four hexadecimal digits.

@@ -9,6 +9,13 @@ struct PredicateVariables {
     private var names: [String] = []
     /// Nil for a variable that has appeared only where nothing tells its type.
     private var variables: [String: ParsedPredicate.Variable?] = [:]
+    /// Whether each variable was first used as a list. That is known even where its type is not.
+    private var isListByName: [String: Bool] = [:]
+    /// The variables that have followed `IN`, and so can hold any number of values.
+    private var openLists: Set<String> = []
+
+    /// Whether the predicate is being checked, and not run.
+    var isChecking: Bool { arguments == nil }
 
     init(source: ResolvedEntity?) {
         self.source = source
@@ -20,6 +27,23 @@ struct PredicateVariables {
 
     /// The variable's value, or values. While checking, it notes what the variable is compared with and gives none.
     mutating func use(_ name: String, as kind: ParsedPredicate.Kind?, isList: Bool) throws(ModelError) -> [Constant] {
+        if isList { openLists.insert(name) }
+        return try values(of: name, as: kind, isList: isList)
+    }
+
+    /// The two values of a variable after `BETWEEN`. While checking, both are nil.
+    mutating func bounds(_ name: String, as kind: ParsedPredicate.Kind) throws(ModelError) -> [StoredValue] {
+        let given = try values(of: name, as: kind, isList: true)
+        if isChecking { return [.null, .null] }
+        guard given.count == 2, case .value(let lower) = given[0], case .value(let upper) = given[1] else {
+            throw ModelError("$\(name) follows BETWEEN, so it needs two values as its bounds; it has \(given.count)")
+        }
+        return [lower, upper]
+    }
+
+    private mutating func values(
+        of name: String, as kind: ParsedPredicate.Kind?, isList: Bool
+    ) throws(ModelError) -> [Constant] {
         switch (arguments.map { $0[name] }, isList) {
         case (.single(let constant)??, false): return [constant]
         case (.list(let constants)??, true): return constants
@@ -28,12 +52,14 @@ struct PredicateVariables {
         }
         if variables[name] == nil {
             names.append(name)
-            variables[name] = .some(try sourceVariable(named: name))
+            let known = try sourceVariable(named: name)
+            variables[name] = .some(known)
+            isListByName[name] = known?.isList ?? isList
         }
+        guard isListByName[name] == isList else { throw ModelError("$\(name) cannot be both a list and one value") }
         guard let kind else { return [] }
         var variable: ParsedPredicate.Variable =
             variables[name].flatMap { $0 } ?? .init(name: name, kind: kind, isList: isList, sourcePath: nil)
-        guard variable.isList == isList else { throw ModelError("$\(name) cannot be both a list and one value") }
         guard variable.kind.isComparable(with: kind) else {
             throw ModelError("$\(name) stands for \(variable.kind), and cannot be compared with \(kind)")
         }
@@ -47,9 +73,11 @@ struct PredicateVariables {
 
     func inferred() throws(ModelError) -> [ParsedPredicate.Variable] {
         try names.map { (name) throws(ModelError) in
-            guard case let variable?? = variables[name] else {
+            guard case var variable?? = variables[name] else {
                 throw ModelError("the type of $\(name) is unknown: compare it with a property")
             }
+            let isComparable = variable.kind.type.map { $0.isNumber || $0 == .date || $0 == .string } ?? false
+            variable.isRange = variable.isList && isComparable && !openLists.contains(name)
             return variable
         }
     }
