@@ -132,7 +132,7 @@ struct CommandLineTests {
         let lines = try folder.modelgen("diff", "Notes.xcdatamodeld/Notes.xcdatamodel", "Notes.xcdatamodeld", status: 1)
             .output
         #expect(lines.hasPrefix("safe: Note.deadline: ") && lines.contains("\nloses data: Note.due: "))
-        #expect(lines.contains(#"(if it is now 'deadline', give that "renamedFrom": "due")"#))
+        #expect(lines.contains("(if it is now 'deadline', give that the Renaming ID 'due')"))
         let versions = ["Notes.xcdatamodeld/Notes.xcdatamodel", "Notes.xcdatamodeld"]
         try folder.modelgen("diff", versions[0], versions[1], "--allow", "Note.title", status: 1)
         try folder.modelgen("diff", versions[0], versions[1], "--allow", "Note.title,Note.due")

@@ -1,14 +1,17 @@
 /// Classes the changes to the properties of one entity.
 extension ModelMapping {
     mutating func compareProperties(_ before: ResolvedEntity, _ after: ResolvedEntity) {
-        for property in before.properties where !isKept(property, by: [after]) {
+        let removed = before.properties.filter { !isKept($0, by: [after]) }
+        let added = after.properties.filter { source(of: $0, in: after) == nil }
+        let hints = RenameHints(removed: removed, added: added, in: self)
+        for property in removed {
             // Named after the entity that declared it, unless only some of that entity's family lose it.
             let owner: ResolvedEntity =
                 target(of: property.owner).flatMap { isKept(property, by: $0.family) ? nil : $0 } ?? after
             let isLoss: Bool = holdsData(property)
             report(
                 "\(owner.name).\(property.name)",
-                isLoss ? "removed with its values" + renameHint(for: property, in: after) : "removed",
+                isLoss ? "removed with its values" + hints.text(for: property) : "removed",
                 isLoss ? .losesData : .safe)
             rewrite(before, for: property)
         }
@@ -92,16 +95,6 @@ extension ModelMapping {
                     : Finding(message))
         }
         return found
-    }
-
-    /// One property that goes while one like it comes is most often a rename that was not marked.
-    private func renameHint(for removed: ResolvedProperty, in entity: ResolvedEntity) -> String {
-        let added: [ResolvedProperty] = entity.properties.filter {
-            source(of: $0, in: entity) == nil
-                && ($0 as? ResolvedAttribute)?.type == (removed as? ResolvedAttribute)?.type
-        }
-        guard added.count == 1 else { return "" }
-        return " (if it is now '\(added[0].name)', give that \"renamedFrom\": \"\(removed.name)\")"
     }
 
     /// Whether removing it loses anything that the new model cannot get back.
