@@ -64,6 +64,59 @@ public struct _Access: Sendable {
     }
 }
 
+extension _Access {
+    /// The access that code generated with the schema makes to the property.
+    package init(_ property: ResolvedProperty, schema: _Schema?) {
+        if let link = property as? ResolvedRelationship {
+            let destination: AnyClass? = link.destination.lineage.compactMap { schema?.classes[$0.name] }.last
+            self.init(link.isOrdered ? .ordered : link.isToMany ? .unordered : .toOne, of: destination)
+            return
+        }
+        let attribute = property as? ResolvedAttribute
+        switch attribute?.type {
+        case .int16: self.init(.int16)
+        case .int32: self.init(.int32)
+        case .int64: self.init(.int64)
+        case .float: self.init(.float)
+        case .double: self.init(.double)
+        case .decimal: self.init(.decimal)
+        case .bool: self.init(.bool)
+        case .string: self.init(.string)
+        case .date: self.init(.date)
+        case .binary: self.init(.binary)
+        case .uuid: self.init(.uuid)
+        case .url: self.init(.url)
+        case .composite: self.init(.composite, of: schema?.transformables[property.qualifiedName])
+        case .transformable, .undefined, nil:
+            if property.isTransient {
+                self.init(.opaque)
+            } else if let type = schema?.transformables[property.qualifiedName] {
+                self.init(.codable, of: type)
+            } else {
+                // A schema from a custom template may leave a type unlisted.
+                self.init(attribute?.description.swiftType == nil ? .binary : [.binary, .codable])
+            }
+        }
+    }
+
+    /// Whether this access can be made to a property whose own is `actual`.
+    @inline(__always)
+    package func fits(_ actual: _Access, storedAs attributeType: AttributeType?) -> Bool {
+        guard !kinds.isDisjoint(with: actual.kinds) else { return isOwnValue(storedAs: attributeType) }
+        guard let type, let actualType = actual.type else { return true }
+        return type == actualType
+    }
+
+    /// Whether the type is no composite after all, but a user's own `AttributeValue` that the attribute can hold.
+    @inline(never)
+    private func isOwnValue(storedAs attributeType: AttributeType?) -> Bool {
+        guard kinds == .composite, let type = type as? any AttributeValue.Type, let attributeType,
+            attributeType != .undefined
+        else { return false }
+        return type._empty.storedValue.converted(to: attributeType) != nil
+    }
+}
+
 extension AttributeValue {
     /// For generated code: a type that is not a standard one is a generated composite.
     @inlinable public static var _access: _Access { _Access(.composite, of: Self.self) }

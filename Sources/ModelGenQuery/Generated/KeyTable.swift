@@ -47,9 +47,7 @@ package final class KeyTable: Sendable {
     private struct Entry {
         let fingerprint: Fingerprint
         let slot: Int
-        /// Nil where the schema lists none.
-        let type: Any.Type?
-        let kind: _Access.Kinds
+        let access: _Access
         let attributeType: AttributeType?
         let isDerived: Bool
     }
@@ -77,10 +75,9 @@ package final class KeyTable: Sendable {
             let fingerprint = key.withUnsafeBytes(Fingerprint.init)
             var index = fingerprint.bucket(shift: shift)
             while buckets[index] != nil { index = (index + 1) % buckets.count }
-            let access = _Access(property, schema: schema)
             let attribute = property as? ResolvedAttribute
             buckets[index] = Entry(
-                fingerprint: fingerprint, slot: property.slot, type: access.type, kind: access.kinds,
+                fingerprint: fingerprint, slot: property.slot, access: _Access(property, schema: schema),
                 attributeType: attribute?.type, isDerived: attribute?.isDerived ?? false)
         }
         self.buckets = buckets
@@ -89,11 +86,7 @@ package final class KeyTable: Sendable {
     /// Nil where the entity has no such key, or has it as something else than `access` expects.
     package func slot(for key: StaticString, _ access: _Access) -> Int? {
         guard let entry = entry(for: key), !(access.isWrite && entry.isDerived) else { return nil }
-        guard !entry.kind.isDisjoint(with: access.kinds) else {
-            return Self.isStored(access.type, as: entry.attributeType) ? entry.slot : nil
-        }
-        guard let expected = access.type, let actual = entry.type else { return entry.slot }
-        return expected == actual ? entry.slot : nil
+        return access.fits(entry.access, storedAs: entry.attributeType) ? entry.slot : nil
     }
 
     /// The error for a key that `slot(for:_:)` refused.
@@ -127,50 +120,5 @@ package final class KeyTable: Sendable {
     /// The two must be of one length.
     private func isKey(_ key: UnsafeRawBufferPointer, of slot: Int) -> Bool {
         key.baseAddress.map { memcmp($0, keys[slot], key.count) == 0 } ?? false
-    }
-
-    /// Whether `type` is a user's own `AttributeValue`, from a custom template, whose values fit the attribute.
-    @inline(never)
-    private static func isStored(_ type: Any.Type?, as attributeType: AttributeType?) -> Bool {
-        guard let type = type as? any AttributeValue.Type, type._access.kinds == .composite, let attributeType,
-            attributeType != .undefined
-        else { return false }
-        return type._empty.storedValue.converted(to: attributeType) != nil
-    }
-}
-
-extension _Access {
-    /// The access that code generated with the schema makes to the property.
-    package init(_ property: ResolvedProperty, schema: _Schema?) {
-        if let link = property as? ResolvedRelationship {
-            let destination: AnyClass? = link.destination.lineage.compactMap { schema?.classes[$0.name] }.last
-            self.init(link.isOrdered ? .ordered : link.isToMany ? .unordered : .toOne, of: destination)
-            return
-        }
-        let attribute = property as? ResolvedAttribute
-        switch attribute?.type {
-        case .int16: self.init(.int16)
-        case .int32: self.init(.int32)
-        case .int64: self.init(.int64)
-        case .float: self.init(.float)
-        case .double: self.init(.double)
-        case .decimal: self.init(.decimal)
-        case .bool: self.init(.bool)
-        case .string: self.init(.string)
-        case .date: self.init(.date)
-        case .binary: self.init(.binary)
-        case .uuid: self.init(.uuid)
-        case .url: self.init(.url)
-        case .composite: self.init(.composite, of: schema?.transformables[property.qualifiedName])
-        case .transformable, .undefined, nil:
-            if property.isTransient {
-                self.init(.opaque)
-            } else if let type = schema?.transformables[property.qualifiedName] {
-                self.init(.codable, of: type)
-            } else {
-                // A schema from a custom template may leave a type unlisted.
-                self.init(attribute?.description.swiftType == nil ? .binary : [.binary, .codable])
-            }
-        }
     }
 }
