@@ -28,7 +28,10 @@ package struct Pipeline {
         var options = job.options
         if let conflict = options.conflict { throw ToolError(conflict) }
         if let folder = job.templatesFolder {
-            options.templates = try TemplateFolder.read(folder)
+            let (templates, errors) = try TemplateFolder.read(folder)
+            diagnostics += errors
+            guard errors.isEmpty else { return nil }
+            options.templates = templates
             if options.templates.isEmpty {
                 diagnostics.append(
                     .warning("this folder holds no \(TemplateFolder.suffix) file", at: SourcePosition(file: folder)))

@@ -24,7 +24,7 @@ struct Arguments {
             }
             let name = String(word.prefix { $0 != "=" })
             let flag = try flag(named: name)
-            let attached: String? = name == word ? nil : String(word.dropFirst(name.count + 1))
+            let attached = name == word ? nil : String(word.dropFirst(name.count + 1))
             if flag.placeholder == nil, attached != nil { throw misuse("\(name) takes no value") }
             var value = ""
             if let placeholder = flag.placeholder {

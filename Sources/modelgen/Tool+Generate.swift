@@ -61,8 +61,8 @@ extension Tool {
         }
         Self.report(plan.obstacles + plan.classFaults.map { .error($0.message, at: $0.position) })
         if !plan.changes.isEmpty {
-            let adoption: [String] = plan.obstacles.isEmpty || arguments.has(.adopt) ? [] : [Flag.adopt.spelling]
-            let words: String = (["generate"] + adoption + arguments.words).map(Self.shellWord).joined(separator: " ")
+            let adoption = plan.obstacles.isEmpty || arguments.has(.adopt) ? [] : [Flag.adopt.spelling]
+            let words = (["generate"] + adoption + arguments.words).map(Self.shellWord).joined(separator: " ")
             Self.printError(
                 "To bring \(plan.changes.count.counted("file")) up to date, run: \(Self.invocation) \(words)\n")
         }

@@ -67,7 +67,7 @@ extension Tool {
         }
         // As with diff(1), equal models print nothing.
         if !changes.isEmpty { try conclude("\(changes.count.counted("change")) (\(counts.joined(separator: ", "))).") }
-        let allowed: [String] = (arguments[.allow] ?? "").split { $0 == "," || $0 == " " }.map(String.init)
+        let allowed = (arguments[.allow] ?? "").split { $0 == "," || $0 == " " }.map(String.init)
         return changes.allSatisfy { $0.risk == .safe || allowed.contains($0.subject) } ? .done : .found
     }
 }

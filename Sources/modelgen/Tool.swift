@@ -87,13 +87,13 @@ struct Tool {
     static var invocation: String { getenv("MODELGEN_INVOCATION").map { String(cString: $0) } ?? "modelgen" }
 
     static func print(_ text: String) throws(ToolError) {
-        if let code = FileSystem.write(text, to: STDOUT_FILENO) {
+        if let code = FileSystem.write(Array(text.utf8), to: STDOUT_FILENO) {
             throw ToolError(cannot: "write", FilePath("standard output"), code: code)
         }
     }
 
     static func printError(_ text: String) {
-        _ = FileSystem.write(text, to: STDERR_FILENO)
+        _ = FileSystem.write(Array(text.utf8), to: STDERR_FILENO)
     }
 
     static func report(_ diagnostics: [Diagnostic]) {

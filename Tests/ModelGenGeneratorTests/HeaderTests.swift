@@ -6,7 +6,7 @@ import Testing
 
     @Test func namesItsModelWhateverTheLineEnds() throws {
         let text = GeneratedHeader.generated(model: "Two\nlines") + "x\n"
-        for variant in [text, text.replacing("\n", with: "\r\n"), "\u{FEFF}" + text] {
+        for variant in [text, text.replacing("\n", with: "\r\n")] {
             let header = try #require(GeneratedHeader(of: variant.utf8))
             #expect(header.kind == .generated && header.isFor(model: "Two\nlines") && !header.isFor(model: "Two"))
         }

@@ -12,12 +12,16 @@ struct ReaderTests {
         for text in [sample, fullModel] {
             let comment = text == sample ? "<!-- a comment -->\n" : "/* a comment */\n"
             let texts = [
-                "\u{FEFF}" + text, text.replacing("\n", with: "\r\n"), "\n  " + text, comment + text,
+                "\u{FEFF}" + text, "\u{FEFF}\r\n" + text, text.replacing("\n", with: "\r\n"), "\n  " + text,
+                comment + text,
                 text + "\n" + comment,
                 text.replacing("UTF-8", with: "utf-16"),
             ]
-            let encodings: [String.Encoding] = [.utf16, .utf16BigEndian, .utf16LittleEndian]
-            for bytes in texts.map({ Array($0.utf8) }) + encodings.map({ Array(text.data(using: $0)!) }) {
+            let encodings: [String.Encoding] = [.utf16BigEndian, .utf16LittleEndian]
+            let marked = [text, "\n" + text, text.replacing("UTF-8", with: "UTF-16")].flatMap { text in
+                encodings.map { Array(("\u{FEFF}" + text).data(using: $0)!) }
+            }
+            for bytes in texts.map({ Array($0.utf8) }) + marked {
                 #expect(try ModelReader.read(bytes, file: FilePath("M")).model == read(text))
             }
         }

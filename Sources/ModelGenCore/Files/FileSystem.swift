@@ -43,6 +43,12 @@ package enum FileSystem {
         return status.st_mode & S_IFMT == S_IFDIR ? .folder : .file
     }
 
+    /// False for a folder, a pipe or a device.
+    static func isRegularFile(_ path: FilePath) -> Bool {
+        var status = stat()
+        return stat(path.string, &status) == 0 && status.st_mode & S_IFMT == S_IFREG
+    }
+
     /// Whether the name is taken, even by a link that leads nowhere.
     package static func exists(_ path: FilePath) -> Bool {
         var status = stat()
@@ -118,10 +124,9 @@ package enum FileSystem {
         number > 0 && number != process && (kill(number, 0) == 0 || errno != ESRCH)
     }
 
-    /// Writes all of a text to an open file. Returns the error number of a failure.
-    package static func write(_ text: String, to file: Int32) -> Int32? {
-        var text = text
-        return text.withUTF8 { (bytes: UnsafeBufferPointer<UInt8>) in
+    /// Writes all of the bytes to an open file. Returns the error number of a failure.
+    package static func write(_ bytes: [UInt8], to file: Int32) -> Int32? {
+        bytes.withUnsafeBytes { bytes in
             let result = transfer(bytes.count) {
                 systemWrite(file, bytes.baseAddress?.advanced(by: $0), bytes.count - $0)
             }
@@ -130,10 +135,10 @@ package enum FileSystem {
     }
 
     /// Writes a file that does not exist yet. A failure leaves none, and is reported as one of `destination`.
-    static func create(_ path: FilePath, holding text: String, for destination: FilePath) throws(ToolError) {
+    static func create(_ path: FilePath, holding bytes: [UInt8], for destination: FilePath) throws(ToolError) {
         let file = open(path.string, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0o666)
         guard file >= 0 else { throw ToolError(cannot: "write", destination) }
-        var failure = write(text, to: file)
+        var failure = write(bytes, to: file)
         // A network file system may report a full disk only now.
         if close(file) != 0 { failure = failure ?? errno }
         guard let failure else { return }

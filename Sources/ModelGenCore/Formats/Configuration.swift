@@ -30,13 +30,22 @@ package struct Configuration: Sendable {
     package private(set) var jobs: [Job] = []
 
     package init(path: FilePath) throws(ToolError) {
-        try self.init(FileSystem.read(path, limit: Limits.modelBytes), path: path)
+        try self.init(SourceFile(path, limit: Limits.modelBytes + 1))
     }
 
     package init(_ bytes: [UInt8], path: FilePath) throws(ToolError) {
-        let source = SourceText(bytes, path: path)
+        try self.init(SourceFile(bytes, path: path))
+    }
+
+    private init(_ source: SourceFile) throws(ToolError) {
+        let path = source.path
+        guard source.bytes.count <= Limits.modelBytes else {
+            throw ToolError("the file is too large to be a configuration", file: path)
+        }
+        let text: String
+        do { text = try source.text() } catch { throw ToolError([error]) }
         let log = JSONFields.Log(file: path.string)
-        guard let root = log.parse(source.bytes) else {
+        guard let root = log.parse(Array(text.utf8)) else {
             throw ToolError(source.plainFault.map { [$0] } ?? log.diagnostics)
         }
         let folder = path.folder

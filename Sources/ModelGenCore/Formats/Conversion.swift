@@ -12,7 +12,7 @@ package enum Conversion {
         let bundleName = path.name.stem(before: ModelBundle.suffix)
         if version != nil, bundleName == nil { throw ToolError("only an .xcdatamodeld can take a version", file: path) }
         var transaction = FileTransaction()
-        var taken: FilePath? = FileSystem.exists(path) ? path : nil
+        var taken = FileSystem.exists(path) ? path : nil
         if path.name.stem(before: ".json") != nil {
             transaction.write(ModelJSON.write(model), to: path)
         } else {
@@ -44,7 +44,7 @@ package enum Conversion {
     /// XML cannot hold every string, a control character for one. Reading it back shows whether it met one.
     private static func loss(in xml: String, of model: ModelDescription) -> Diagnostic? {
         func reread(_ xml: String) -> ModelDescription? {
-            XMLStream.readDraft(SourceText(Array(xml.utf8), path: FilePath(""))).model
+            XMLStream.readDraft(SourceFile(Array(xml.utf8), path: FilePath(""))).model
         }
         guard reread(xml) == nil else { return nil }
         let culprit = model.entities.first {

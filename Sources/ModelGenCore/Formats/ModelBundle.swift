@@ -38,7 +38,7 @@ struct ModelBundle {
 
     /// The folder of a version, named with or without its extension. As on a Mac, letter case need not match.
     func folder(of version: String) -> FilePath? {
-        let name: String = version.stem(before: Self.versionSuffix) == nil ? version + Self.versionSuffix : version
+        let name = version.stem(before: Self.versionSuffix) == nil ? version + Self.versionSuffix : version
         let found = versions.first { $0 == name } ?? versions.first { $0.lowercased() == name.lowercased() }
         return found.map(path.appending)
     }
@@ -47,11 +47,9 @@ struct ModelBundle {
     var currentFolder: FilePath? {
         if versions.count == 1 { return path.appending(versions[0]) }
         let file = path.appending(Self.currentVersionFile)
-        guard let raw = try? FileSystem.read(file, limit: 1 << 16) else { return nil }
-        var text = SourceText(raw, path: file)
-        text.mendXMLDeclaration()
-        let list = try? PropertyListDecoder().decode(
-            [String: String].self, from: Data(text.bytes[text.endOfSpace()...]))
+        guard let source = try? SourceFile(file), let text = try? source.text() else { return nil }
+        let plist = text[(text.firstRange(of: "<plist")?.lowerBound ?? text.startIndex)...]
+        let list = try? PropertyListDecoder().decode([String: String].self, from: Data(plist.utf8))
         return list?[Self.currentVersionKey].flatMap(folder(of:))
     }
 }

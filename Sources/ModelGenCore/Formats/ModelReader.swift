@@ -40,31 +40,45 @@ package enum ModelReader {
             guard FileSystem.exists(contents) else { return refusal(binaryFormat, file) }
             file = contents
         }
-        var outcome = read(try FileSystem.read(file, limit: Limits.modelBytes + 1), file: file)
+        var outcome = read(try SourceFile(file, limit: Limits.modelBytes + 1))
         if name != nil || outcome.model?.name.isEmpty == true { outcome.model?.name = name ?? modelName(of: file) }
         return outcome
     }
 
     /// Reads XML or JSON, whichever the bytes are. A model that does not name itself has an empty name.
     package static func read(_ bytes: [UInt8], file: FilePath) -> Outcome {
-        guard bytes.count <= Limits.modelBytes else {
+        read(SourceFile(bytes, path: file))
+    }
+
+    private static func read(_ source: SourceFile) -> Outcome {
+        let file = source.path
+        guard source.bytes.count <= Limits.modelBytes else {
             return refusal("the file is larger than \(Limits.modelBytes >> 20) MB, the limit for a model", file)
         }
-        guard !bytes.starts(with: "bplist".utf8) else {
+        guard !source.bytes.starts(with: "bplist".utf8) else {
             guard file.name != ModelBundle.binaryFile else { return refusal(binaryFormat, file) }
             return refusal("this is a binary property list, perhaps a compiled model; name the .xcdatamodeld", file)
         }
-        let source = SourceText(bytes, path: file)
-        let draft: Outcome =
-            switch source.bytes.dropFirst(source.endOfSpace()).first {
-            case UInt8(ascii: "<"): XMLStream.readDraft(source)
-            case UInt8(ascii: "{"), UInt8(ascii: "["), UInt8(ascii: "/"):
-                ModelJSON.readDraft(source.bytes, file: file.string)
-            default: refusal("this is not a model: it is neither XML nor a JSON object", file)
-            }
+        let draft = readDraft(source)
         guard let model = draft.model else { return (nil, source.plainFault.map { [$0] } ?? draft.diagnostics) }
-        let diagnostics: [Diagnostic] = (draft.diagnostics + ModelChecker.diagnostics(for: model)).sortedByPosition
+        let diagnostics = (draft.diagnostics + ModelChecker.diagnostics(for: model)).sortedByPosition
         return (diagnostics.hasErrors ? nil : model, diagnostics)
+    }
+
+    /// The first visible ASCII character tells the format, whatever the encoding.
+    private static func readDraft(_ source: SourceFile) -> Outcome {
+        switch source.bytes.first(where: { (0x21...0x7E).contains($0) }).map(Unicode.Scalar.init) {
+        case "<":
+            return XMLStream.readDraft(source)
+        case "{", "[", "/":
+            do {
+                return ModelJSON.readDraft(Array(try source.text().utf8), file: source.path.string)
+            } catch {
+                return (nil, [error])
+            }
+        default:
+            return refusal("this is not a model: it is neither XML nor a JSON object", source.path)
+        }
     }
 
     private static let binaryFormat: String =

@@ -80,7 +80,7 @@ struct UserInfoKeys {
             for (index, attribute) in attributes.enumerated() {
                 guard let text = attributes[index].userInfo.removeValue(forKey: Key.default.entry) else { continue }
                 let json: JSONValue? = try? JSONParser.parse(Array(text.utf8))
-                var fits: Bool = json != nil
+                var fits = json != nil
                 attributes[index].defaultValue = json.flatMap { (json: JSONValue) in
                     StoredValue(
                         json: json, for: attribute, composites: { name in composites.first { $0.name == name } }
@@ -112,7 +112,7 @@ struct UserInfoKeys {
     }
 
     private mutating func flag(_ key: Key, of name: String, at origin: Origin) -> Bool {
-        let isOurs: Bool = entries[key.entry] != nil
+        let isOurs = entries[key.entry] != nil
         guard let word = entry(key) else { return false }
         if let flag = Bool(word: word) { return flag }
         // mogenerator asks only whether its entry is there.

@@ -161,7 +161,7 @@ extension XMLModelBuilder {
 
     /// Nil for a row that Xcode's editor added and nobody filled in.
     func indexElement(_ tag: XMLTag) -> IndexDescription.Element? {
-        var element: IndexDescription.Element = IndexDescription.Element(property: nil)
+        var element = IndexDescription.Element(property: nil)
         for field in tag.attributes {
             switch field.name {
             case .property: element.property = field.filledText

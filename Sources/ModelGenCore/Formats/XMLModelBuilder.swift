@@ -52,7 +52,7 @@ struct XMLModelBuilder {
         case (.userInfo, .entry):
             entries[tag[.key]?.text ?? ""] = tag[.value]?.text ?? ""
         case (.entity, .fetchIndex):
-            var index: IndexDescription = IndexDescription(name: tag[.name]?.text ?? "", properties: [])
+            var index = IndexDescription(name: tag[.name]?.text ?? "", properties: [])
             (index.partialPredicate, index.origin) = (tag[.partialIndexPredicate]?.filledText, origin(of: tag))
             entity.indexes.append(index)
         case (.fetchIndex, .fetchIndexElement):

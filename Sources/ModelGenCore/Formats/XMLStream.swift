@@ -45,13 +45,17 @@ struct XMLTag {
 }
 
 /// Streams a model's XML through libxml2's SAX interface. No tree is built, and nothing outside the text is loaded.
+///
+/// libxml2 gets the file's bytes as they are, and decodes them by their byte order mark and their declaration. The tags
+/// go to an `XMLModelBuilder`. The first fault in the XML ends the reading.
 final class XMLStream {
-    private let source: SourceText
+    private let source: SourceFile
     private var builder: XMLModelBuilder
     private var parser: xmlParserCtxtPtr?
     private var offset: Int = 0
     private var failure: Diagnostic?
     private var isMalformed: Bool = false
+    private var hasToleratedFault: Bool = false
     private var hasRoot: Bool = false
     /// libxml2 keeps one copy of each name, so its address stands for it.
     private var names: [UnsafePointer<xmlChar>: XMLName?] = [:]
@@ -60,19 +64,19 @@ final class XMLStream {
     /// libxml2 must be set up once before two threads use it.
     private static let setUp: Void = xmlInitParser()
 
-    private init(_ source: SourceText) {
+    private init(_ source: SourceFile) {
         self.source = source
         self.builder = XMLModelBuilder(file: source.path.string)
     }
 
     /// As much of the model as can be read, not yet checked; nil where the text is not a model's XML.
-    static func readDraft(_ source: SourceText) -> (model: ModelDescription?, diagnostics: [Diagnostic]) {
-        var source = source
-        source.mendXMLDeclaration()
+    static func readDraft(_ source: SourceFile) -> (model: ModelDescription?, diagnostics: [Diagnostic]) {
         let stream = XMLStream(source)
         stream.parse()
         guard let failure = stream.failure else { return (stream.builder.model, stream.builder.diagnostics) }
-        guard stream.isMalformed, source.offset(of: "</model>") == nil else { return (nil, [failure]) }
+        guard stream.isMalformed, let text = try? source.text(), text.firstRange(of: "</model>") == nil else {
+            return (nil, [failure])
+        }
         return (nil, [.error("the file is cut off: it ends before </model>", at: failure.position)])
     }
 
@@ -88,7 +92,7 @@ final class XMLStream {
             guard let name else { return }
             XMLStream.stream(stream)?.start(name, hasNamespace: namespace != nil, count: Int(count), fields: fields)
         }
-        handler.endElementNs = { stream, _, _, _ in XMLStream.stream(stream)?.builder.end() }
+        handler.endElementNs = { stream, _, _, _ in XMLStream.stream(stream)?.end() }
         handler.internalSubset = { stream, name, _, _ in
             XMLStream.stream(stream)?.refuseDocumentType(name.map { String(cString: $0) } ?? "")
         }
@@ -104,13 +108,16 @@ final class XMLStream {
             return
         }
         defer { xmlFreeParserCtxt(parser) }
-        xmlCtxtUseOptions(parser, Int32(XML_PARSE_NONET.rawValue))
-        if xmlParseDocument(parser) != 0, failure == nil { failure = source.error("the file is not well-formed XML") }
+        // Recovering lets it go on past the faults that `record` tolerates. After any other, nothing more is used.
+        xmlCtxtUseOptions(parser, Int32(XML_PARSE_NONET.rawValue | XML_PARSE_RECOVER.rawValue))
+        if xmlParseDocument(parser) != 0, failure == nil, !hasToleratedFault {
+            failure = source.error("the file is not well-formed XML")
+        }
     }
 
     private func copy(to buffer: UnsafeMutablePointer<CChar>?, count wanted: Int) -> Int32 {
         // After a failure, the end of the input is the quickest way out.
-        let count: Int = failure == nil ? min(wanted, source.bytes.count - offset) : 0
+        let count = failure == nil ? min(wanted, source.bytes.count - offset) : 0
         source.bytes[offset..<offset + count].withUnsafeBytes {
             UnsafeMutableRawBufferPointer(start: buffer, count: count).copyMemory(from: $0)
         }
@@ -131,6 +138,7 @@ final class XMLStream {
         _ rawName: UnsafePointer<xmlChar>, hasNamespace: Bool, count: Int,
         fields: UnsafeMutablePointer<UnsafePointer<xmlChar>?>?
     ) {
+        guard failure == nil else { return }
         attributes.removeAll(keepingCapacity: true)
         // Each attribute is five pointers: its name, prefix and namespace, and the start and end of its value.
         for index in stride(from: 0, to: count * 5, by: 5) {
@@ -150,6 +158,10 @@ final class XMLStream {
         builder.start(tag)
     }
 
+    private func end() {
+        if failure == nil { builder.end() }
+    }
+
     private func refuseDocument(root: String) {
         stop("this is another kind of XML (its root is <\(root)>), not a Core Data model")
     }
@@ -167,6 +179,13 @@ final class XMLStream {
     private func record(_ error: xmlError) {
         guard failure == nil, error.level == XML_ERR_FATAL else { return }
         let text = error.message.map { String(cString: $0) } ?? ""
+        // An XML declaration does no harm after a blank line or a comment, or where it says UTF-16 of a file that
+        // has since been saved as UTF-8. No code tells the second from an invalid byte in every libxml2.
+        let isMisplaced = error.code == XML_ERR_RESERVED_XML_NAME.rawValue
+        if !hasRoot, isMisplaced || text.hasPrefix("Document labelled UTF-16") {
+            hasToleratedFault = true
+            return
+        }
         let reason = text.prefix { !$0.isNewline }
         failure = source.error("the XML is not well-formed: \(reason)", line: Int(error.line), column: Int(error.int2))
         isMalformed = true

@@ -50,7 +50,7 @@ package struct FileTransaction {
             let stem = "\(Self.draftPrefix)\(FileSystem.process)-\(UInt32.random(in: 0 ... .max))-"
             for (index, write) in writes.enumerated() {
                 let draft = write.path.folder.appending(stem + index.description + Self.draftSuffix)
-                try FileSystem.create(draft, holding: write.text, for: write.path)
+                try FileSystem.create(draft, holding: Array(write.text.utf8), for: write.path)
                 drafts.append(draft)
             }
             for move in moves { try FileSystem.move(move.from, to: move.to, replacing: move.isReplacing) }

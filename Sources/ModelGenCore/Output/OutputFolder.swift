@@ -5,16 +5,20 @@ struct OutputFolder {
     struct File {
         let name: String
         let path: FilePath
-        /// With no byte order mark and LF line ends, so that a CRLF checkout compares equal.
+        /// The text in UTF-8 with LF line ends, so that a CRLF checkout compares equal.
         let bytes: [UInt8]
         let header: GeneratedHeader?
 
         fileprivate init(name: String, in folder: FilePath) throws(ToolError) {
             self.name = name
             path = folder.appending(name)
-            var bytes: [UInt8] = FileSystem.kind(of: path) == .file ? try FileSystem.read(path) : []
-            if bytes.starts(with: [0xEF, 0xBB, 0xBF]) { bytes.removeFirst(3) }
-            self.bytes = Self.withoutCarriageReturns(bytes)
+            let source = FileSystem.kind(of: path) == .file ? try SourceFile(path) : nil
+            // What the compiler could not read is not of the generator's writing. With no header, it is left alone.
+            if let (text, isUTF8) = try? source?.decoded(), isUTF8 {
+                bytes = Self.withoutCarriageReturns(Array(text.utf8))
+            } else {
+                bytes = []
+            }
             header = GeneratedHeader(of: bytes)
         }
 
@@ -57,7 +61,7 @@ struct OutputFolder {
 
     /// The file of this name or, failing that, one whose name differs only in case.
     func file(named name: String) -> File? {
-        let indexes: [Int] = indexesByName[name.lowercased()] ?? []
+        let indexes = indexesByName[name.lowercased()] ?? []
         return (indexes.first { files[$0].name == name } ?? indexes.first).map { files[$0] }
     }
 

@@ -73,7 +73,7 @@ package struct OutputPlan {
             }
         }
         for folder in folders {
-            let kept: Set<String> = claimed[folder.identity] ?? []
+            let kept = claimed[folder.identity] ?? []
             for file in folder.files where !kept.contains(file.name) && file.belongs(to: models[folder.identity] ?? [])
             {
                 changes.append(Change(kind: .orphaned, path: file.path, contents: ""))

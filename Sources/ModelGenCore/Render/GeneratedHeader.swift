@@ -17,9 +17,8 @@ package struct GeneratedHeader: Sendable, Equatable {
     )
     private static let stubLine: (start: String, end: String) = ("// Created by modelgen from the model \"", "\".")
 
-    /// Nil for a file that does not start with a header. Line ends and a byte order mark make no difference.
-    package init?<Bytes: Collection<UInt8>>(of contents: Bytes) {
-        let text = contents.dropFirst(contents.starts(with: [0xEF, 0xBB, 0xBF]) ? 3 : 0)
+    /// Nil for a file that does not start with a header. Line ends make no difference.
+    package init?(of text: some Collection<UInt8>) {
         let firstLine = text.prefix { $0 != Self.lineFeed }.filter { $0 != Self.carriageReturn }
         if let name = Self.name(in: firstLine, between: Self.generatedLine) {
             (modelName, kind) = (name, .generated)

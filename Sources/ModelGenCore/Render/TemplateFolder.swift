@@ -4,14 +4,21 @@ import ModelGenSchema
 package enum TemplateFolder {
     package static let suffix: String = ".mustache"
 
-    package static func read(_ folder: FilePath) throws(ToolError) -> [String: GeneratorOptions.Template] {
+    /// The templates by name, each as decoded text, and an error for each file that is no text.
+    package static func read(
+        _ folder: FilePath
+    ) throws(ToolError) -> (templates: [String: GeneratorOptions.Template], errors: [Diagnostic]) {
         var templates: [String: GeneratorOptions.Template] = [:]
+        var errors: [Diagnostic] = []
         for file in try FileSystem.names(in: folder) where !file.hasPrefix(".") {
             guard let name = file.stem(before: suffix) else { continue }
-            let path = folder.appending(file)
-            let text = SourceText(try FileSystem.read(path), path: path).string
-            templates[name] = GeneratorOptions.Template(text: text, path: path.string)
+            let source = try SourceFile(folder.appending(file))
+            do {
+                templates[name] = GeneratorOptions.Template(text: try source.text(), path: source.path.string)
+            } catch {
+                errors.append(error)
+            }
         }
-        return templates
+        return (templates, errors)
     }
 }

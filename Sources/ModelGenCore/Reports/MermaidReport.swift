@@ -20,7 +20,7 @@ package enum MermaidReport {
         let identifiers = model.entities.map { identifier(for: $0.name) }
         var lines: [String] = []
         for (entity, identifier) in zip(model.entities, identifiers) {
-            let note: String? = entity.description.isAbstract ? "abstract" : nil
+            let note = entity.description.isAbstract ? "abstract" : nil
             lines += box(identifier, name: entity.name, note: note, entity.description.attributes)
         }
         for composite in composites {

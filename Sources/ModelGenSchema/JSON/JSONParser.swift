@@ -14,7 +14,6 @@ package struct JSONParser {
 
     package static func parse(_ bytes: [UInt8]) throws(Failure) -> JSONValue {
         var parser: JSONParser = JSONParser(bytes: bytes)
-        if bytes.starts(with: [0xEF, 0xBB, 0xBF]) { (parser.offset, parser.lineStart) = (3, 3) }
         let value: JSONValue = try parser.value(depth: 0)
         try parser.skipSpace()
         guard parser.next == nil else { throw parser.unexpected(instead: "the end of the text") }
