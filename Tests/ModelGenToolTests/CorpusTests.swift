@@ -8,7 +8,7 @@ struct CorpusTests {
     @Test(arguments: CorpusModel.readable)
     func isReadWithItsCounts(_ entry: CorpusModel) throws {
         let (found, diagnostics) = ModelReader.read(path: entry.path)
-        #expect(diagnostics == [])
+        #expect(diagnostics.filter { !$0.message.contains(/(mogenerator|SwiftGen|Groot|Sync)'s \S+ is ignored/) } == [])
         let model = try #require(found)
         #expect(model.entities.count == entry.entities)
         #expect(model.entities.flatMap(\.attributes).count == entry.attributes)

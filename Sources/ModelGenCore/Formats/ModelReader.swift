@@ -61,7 +61,8 @@ package enum ModelReader {
         }
         let draft = readDraft(source)
         guard let model = draft.model else { return (nil, source.plainFault.map { [$0] } ?? draft.diagnostics) }
-        let diagnostics = (draft.diagnostics + ModelChecker.diagnostics(for: model)).sortedByPosition
+        let found = draft.diagnostics + ModelChecker.diagnostics(for: model) + IgnoredEntries.warnings(for: model)
+        let diagnostics = found.sortedByPosition
         return (diagnostics.hasErrors ? nil : model, diagnostics)
     }
 

@@ -17,7 +17,9 @@ extension UserInfoKeys {
     static func entries(of attribute: AttributeDescription) -> [String: String] {
         var entries = entries(attribute.userInfo, attribute.traits, attribute.renamedFrom)
         var keys = UserInfoKeys(attribute.userInfo, owner: "")
-        if keys.text(.swiftType) != attribute.swiftType { entries[Key.swiftType.entry] = attribute.swiftType ?? "" }
+        if keys.swiftType(of: attribute.type) != attribute.swiftType {
+            entries[Key.swiftType.entry] = attribute.swiftType ?? ""
+        }
         if let value = attribute.defaultValue, value.xcodeText(attribute.type) == nil {
             entries[Key.default.entry] = JSONWriter.text(.compact) { $0.value(value) }
         }

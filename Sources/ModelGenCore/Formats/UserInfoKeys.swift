@@ -19,11 +19,14 @@ struct UserInfoKeys {
             case .identity: ["identityAttributes", "identityAttribute"]
             case .jsonKey: ["JSONKeyPath", "sync.remoteKey", "hyper.remoteKey"]
             case .readOnly: ["mogenerator.readonly"]
-            case .swiftType: ["RawType", "attributeValueClassName"]
+            case .swiftType: ["RawType"]
             case .renamedFrom, .swiftName, .jsonMerge, .default: []
             }
         }
     }
+
+    /// mogenerator's entry for the class of a transformable.
+    static let classEntry: String = "attributeValueClassName"
 
     private(set) var diagnostics: [Diagnostic] = []
     private var entries: [String: String]
@@ -48,7 +51,7 @@ struct UserInfoKeys {
     }
 
     mutating func apply(to attribute: inout AttributeDescription) {
-        attribute.swiftType = text(.swiftType)
+        attribute.swiftType = swiftType(of: attribute.type)
         apply(to: &attribute.traits, &attribute.renamedFrom, of: attribute.name)
         attribute.userInfo = entries
     }
@@ -106,8 +109,17 @@ struct UserInfoKeys {
         return entries.removeValue(forKey: key.entry) ?? key.aliases.compactMap { entries[$0] }.first
     }
 
+    /// mogenerator's entry names a class, which only an attribute that holds an object can have. On any other, a
+    /// `swiftType` would have to be `RawRepresentable`.
+    mutating func swiftType(of type: AttributeType) -> String? {
+        let name = entry(.swiftType) ?? (Self.holdsObject(type) ? entries[Self.classEntry] : nil)
+        return name?.isEmpty == true ? nil : name
+    }
+
+    static func holdsObject(_ type: AttributeType) -> Bool { type == .transformable || type == .undefined }
+
     /// An empty entry says that there is none, whatever an alias says.
-    mutating func text(_ key: Key) -> String? {
+    private mutating func text(_ key: Key) -> String? {
         entry(key).flatMap { $0.isEmpty ? nil : $0 }
     }
 
