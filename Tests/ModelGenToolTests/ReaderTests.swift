@@ -152,4 +152,27 @@ struct ReaderTests {
         back.name = model.name
         #expect(ModelJSON.write(back) == ModelJSON.write(model))
     }
+
+    @Test func saysWhatIsWrongWithTheCurrentVersion() throws {
+        let folder = try TemporaryFolder()
+        func read(_ list: String) throws -> ModelReader.Outcome {
+            try folder.write(list, to: "M.xcdatamodeld/.xccurrentversion")
+            return ModelReader.read(path: folder["M.xcdatamodeld"].path)
+        }
+        let list = "<plist><dict><key>_XCCurrentVersionName</key><string>V3.xcdatamodel</string></dict></plist>"
+        let missing = "the current version, 'V3.xcdatamodel', is not in the bundle"
+        try folder.write(sample, to: "M.xcdatamodeld/V1.xcdatamodel/contents")
+        #expect(try read(list).model != nil)
+        #expect(try read(list).diagnostics.map(\.message) == ["\(missing); 'V1' is read"])
+        try folder.write(sample, to: "M.xcdatamodeld/V2.xcdatamodel/contents")
+        for (text, cause) in [
+            (list, missing), ("<<<<<<< HEAD\n" + list, "merge-conflict markers"), ("", "the file is empty"),
+            (String(list.dropLast(20)), "not a property list"),
+        ] {
+            let (model, diagnostics) = try read(text)
+            let error = try #require(diagnostics.first)
+            #expect(model == nil && error.position?.file.hasSuffix("/.xccurrentversion") == true)
+            #expect(error.message.contains(cause) && error.message.hasSuffix("--model-version: 'V1', 'V2'"))
+        }
+    }
 }

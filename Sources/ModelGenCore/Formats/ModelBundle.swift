@@ -43,13 +43,47 @@ struct ModelBundle {
         return found.map(path.appending)
     }
 
-    /// Nil where there are several versions and nothing names one of them.
-    var currentFolder: FilePath? {
-        if versions.count == 1 { return path.appending(versions[0]) }
+    /// The folder of the current version, or an error where there are several and none is named.
+    ///
+    /// A bundle's only version is its current one. If another is named, that draws a warning, since it may be a newer
+    /// one that was never committed.
+    func currentFolder() -> (folder: FilePath?, diagnostics: [Diagnostic]) {
+        let only = versions.count == 1 ? path.appending(versions[0]) : nil
         let file = path.appending(Self.currentVersionFile)
-        guard let source = try? SourceFile(file), let text = try? source.text() else { return nil }
-        let plist = text[(text.firstRange(of: "<plist")?.lowerBound ?? text.startIndex)...]
-        let list = try? PropertyListDecoder().decode([String: String].self, from: Data(plist.utf8))
-        return list?[Self.currentVersionKey].flatMap(folder(of:))
+        var fault = Diagnostic.error(
+            "the model has \(versions.count) versions and no current version", at: SourcePosition(file: path))
+        do {
+            if let name = try Self.versionName(in: file) {
+                if let folder = folder(of: name) { return (folder, []) }
+                fault = .error("the current version, '\(name)', is not in the bundle", at: SourcePosition(file: file))
+                if only != nil {
+                    return (only, [.warning("\(fault.message); \(listedVersions) is read", at: fault.position)])
+                }
+            }
+        } catch {
+            fault = error
+        }
+        guard only == nil else { return (only, []) }
+        fault.message += "; choose one with --model-version: \(listedVersions)"
+        return (nil, [fault])
+    }
+
+    /// Nil where there is no such file, or it names no version.
+    private static func versionName(in file: FilePath) throws(Diagnostic) -> String? {
+        guard FileSystem.exists(file) else { return nil }
+        let source: SourceFile
+        do { source = try SourceFile(file, limit: 1 << 16) } catch { throw error.diagnostics[0] }
+        if let fault = source.plainFault { throw fault }
+        var plist = Data(source.bytes)
+        if !source.bytes.starts(with: "bplist".utf8) {
+            // The decoder refuses a blank line before the XML declaration, and needs nothing before the root.
+            let text = try source.text()
+            plist = Data(text[(text.firstRange(of: "<plist")?.lowerBound ?? text.startIndex)...].utf8)
+        }
+        do {
+            return try PropertyListDecoder().decode([String: String].self, from: plist)[currentVersionKey]
+        } catch {
+            throw source.error("this is not a property list that names the current version")
+        }
     }
 }

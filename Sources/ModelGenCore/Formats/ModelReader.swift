@@ -20,18 +20,21 @@ package enum ModelReader {
     /// Reads a versioned bundle, a single version, or a file of XML or JSON. `name` replaces the model's own.
     package static func load(path: FilePath, version: String? = nil, name: String? = nil) throws(ToolError) -> Outcome {
         var file = path.withoutTrailingSlashes
+        var warnings: [Diagnostic] = []
         let isFolder = FileSystem.kind(of: file) == .folder
         if isFolder, !ModelBundle.isVersion(file) {
             let bundle = try ModelBundle(path: file)
             guard !bundle.versions.isEmpty else {
                 return refusal("this folder holds no model: no 'contents' file, and no .xcdatamodel that has one", file)
             }
-            guard let folder = try folder(of: version, in: bundle) else {
-                let advice = "choose one with --model-version: \(bundle.listedVersions)"
-                return refusal(
-                    "the model has \(bundle.versions.count) versions and no current version; \(advice)", file)
+            if let version {
+                file = try folder(of: version, in: bundle)
+            } else {
+                let current = bundle.currentFolder()
+                guard let folder = current.folder else { return (nil, current.diagnostics) }
+                file = folder
+                warnings = current.diagnostics
             }
-            file = folder
         } else if version != nil, FileSystem.exists(file) {
             throw ToolError("only an .xcdatamodeld has versions to choose from", file: file)
         }
@@ -42,7 +45,7 @@ package enum ModelReader {
         }
         var outcome = read(try SourceFile(file, limit: Limits.modelBytes + 1))
         if name != nil || outcome.model?.name.isEmpty == true { outcome.model?.name = name ?? modelName(of: file) }
-        return outcome
+        return (outcome.model, warnings + outcome.diagnostics)
     }
 
     /// Reads XML or JSON, whichever the bytes are. A model that does not name itself has an empty name.
@@ -90,8 +93,7 @@ package enum ModelReader {
         (nil, [.error(message, at: SourcePosition(file: file))])
     }
 
-    private static func folder(of version: String?, in bundle: ModelBundle) throws(ToolError) -> FilePath? {
-        guard let version else { return bundle.currentFolder }
+    private static func folder(of version: String, in bundle: ModelBundle) throws(ToolError) -> FilePath {
         if let folder = bundle.folder(of: version) { return folder }
         throw ToolError("no version named '\(version)'; the model has \(bundle.listedVersions)", file: bundle.path)
     }
