@@ -175,4 +175,18 @@ struct ReaderTests {
             #expect(error.message.contains(cause) && error.message.hasSuffix("--model-version: 'V1', 'V2'"))
         }
     }
+
+    @Test(arguments: ["", #"xmlns:x="urn:other""#])
+    func aNameWithAPrefixIsNotXcodes(_ declaration: String) throws {
+        let text = xml(
+            """
+            <entity name="A" \(declaration)><attribute x:name="b" name="a" x:optional="YES" attributeType="String"/>
+            <x:attribute name="c" attributeType="String"/></entity>
+            """)
+        #expect(try read(text).entities[0].attributes == [AttributeDescription(name: "a", type: .string)])
+        #expect(
+            messages(text).map { $0.split(separator: " is skipped")[0] } == [
+                "M:3: warning: x:name", "M:3: warning: x:optional", "M:4: warning: <x:attribute>",
+            ])
+    }
 }

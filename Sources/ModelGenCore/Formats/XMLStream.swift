@@ -37,9 +37,10 @@ struct XMLTag {
     let name: XMLName?
     let line: Int
     let attributes: [Attribute]
+    fileprivate let prefix: UnsafePointer<xmlChar>?
     fileprivate let rawName: UnsafePointer<xmlChar>
 
-    var spelling: String { String(cString: rawName) }
+    var spelling: String { (prefix.map { String(cString: $0) + ":" } ?? "") + String(cString: rawName) }
 
     subscript(name: XMLName) -> Attribute? { attributes.first { $0.name == name } }
 }
@@ -88,9 +89,10 @@ final class XMLStream {
         Self.setUp
         var handler = xmlSAXHandler()
         handler.initialized = XML_SAX2_MAGIC
-        handler.startElementNs = { stream, name, _, namespace, _, _, count, _, fields in
+        handler.startElementNs = { stream, name, prefix, namespace, _, _, count, _, fields in
             guard let name else { return }
-            XMLStream.stream(stream)?.start(name, hasNamespace: namespace != nil, count: Int(count), fields: fields)
+            XMLStream.stream(stream)?.start(
+                name, prefix: prefix, hasNamespace: namespace != nil, count: Int(count), fields: fields)
         }
         handler.endElementNs = { stream, _, _, _ in XMLStream.stream(stream)?.end() }
         handler.internalSubset = { stream, name, _, _ in
@@ -135,7 +137,7 @@ final class XMLStream {
     }
 
     private func start(
-        _ rawName: UnsafePointer<xmlChar>, hasNamespace: Bool, count: Int,
+        _ rawName: UnsafePointer<xmlChar>, prefix: UnsafePointer<xmlChar>?, hasNamespace: Bool, count: Int,
         fields: UnsafeMutablePointer<UnsafePointer<xmlChar>?>?
     ) {
         guard failure == nil else { return }
@@ -145,10 +147,18 @@ final class XMLStream {
             guard let key = fields?[index], let start = fields?[index + 3], let end = fields?[index + 4] else {
                 continue
             }
+            if let prefix = fields?[index + 1] {
+                // Kept among the Xcode settings, `x:optional` would be written back without its namespace.
+                let message = "\(String(cString: prefix)):\(String(cString: key)) is skipped: it is not one of Xcode's"
+                builder.diagnostics.append(.warning(message, at: SourcePosition(file: source.path, line: line)))
+                continue
+            }
             let bytes = UnsafeBufferPointer(start: start, count: end - start)
             attributes.append(XMLTag.Attribute(name: name(at: key), rawName: key, bytes: bytes))
         }
-        let tag = XMLTag(name: name(at: rawName), line: line, attributes: attributes, rawName: rawName)
+        let tag = XMLTag(
+            name: prefix == nil ? name(at: rawName) : nil, line: line, attributes: attributes, prefix: prefix,
+            rawName: rawName)
         if !hasRoot {
             hasRoot = true
             guard tag.name == .model, !hasNamespace, tag[.type]?.text ?? XMLName.modelType == XMLName.modelType else {
