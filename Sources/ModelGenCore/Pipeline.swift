@@ -56,12 +56,12 @@ package struct Pipeline {
             guard let files = try files(of: model, for: job) else { continue }
             outputs.append(
                 OutputPlan.Output(
-                    model: name, files: files, main: (job.output, main),
+                    model: model.description, files: files, main: (job.output, main),
                     classes: (job.classOutput ?? job.output, classes)))
         }
         guard !diagnostics.hasErrors else { return nil }
         let plan = OutputPlan(outputs, adopts: adopts)
-        diagnostics += plan.collisions
+        diagnostics += plan.collisions + plan.leftovers
         return plan.collisions.isEmpty ? plan : nil
     }
 }

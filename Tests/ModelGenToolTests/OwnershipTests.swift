@@ -197,4 +197,37 @@ struct OwnershipTests {
         try folder.modelgen("generate")
         #expect(try folder.list("Out").filter { $0.hasPrefix(".") } == [running])
     }
+
+    @Test(arguments: ["--quiet", "--single-file"])
+    func aClassFileThatARenameLeavesBehindIsNamed(_ flag: String) throws {
+        try editClass()
+        #expect(try folder.modelgen("generate", flag).errors == "")
+        try setModel(jsonModel("PetShop", "Pen"))
+        let gone = "\(classFile): warning: no entity has the class Pet any more"
+        #expect(try folder.modelgen("generate", flag).errors.hasPrefix(gone))
+        #expect(try folder.modelgen("check", flag).errors.hasPrefix(gone))
+        for entity in [#""name": "Animal", "renamedFrom": "Pet""#, #""name": "Pet", "className": ".Animal""#] {
+            try setModel(#"{ "entities": [{ \#(entity) }] }"#)
+            #expect(try folder.modelgen("generate", flag).errors.contains("the class Pet is now Animal; move"))
+        }
+        #expect(try folder.read(classFile).hasSuffix("// Mine.\n"))
+    }
+
+    @Test func aClassFileWithNoHeaderIsNamedAsItsPropertiesGo() throws {
+        try folder.write("class Pet: ManagedObject {}", to: classFile)
+        try folder.write("class Other {}", to: "Out/Other+CoreDataClass.swift")
+        try setModel(jsonModel("Pen"))
+        let errors = try folder.modelgen("generate").errors
+        #expect(errors.hasPrefix("\(classFile): warning: no entity") && !errors.contains("Other"))
+    }
+
+    @Test func aClassThatIsStillTheModelsIsNoLeftover() throws {
+        try editClass()
+        for option in [#""exclude": ["Pet"]"#, #""ownClasses": "all""#] {
+            try folder.write(#"{ "version": 1, "output": "Out", \#(option) }"#, to: "other.json")
+            #expect(try folder.modelgen("generate", "Zoo.model.json", "--config", "other.json").errors == "")
+        }
+        try folder.write(jsonModel("Ticket"), to: "Shop.model.json")
+        #expect(try folder.modelgen("generate", "Shop.model.json", "-o", "Out").errors == "")
+    }
 }

@@ -13,11 +13,7 @@ enum ClassFile {
     ) -> Diagnostic? {
         let tokens = tokens(of: file.bytes)
         let (name, superclass): (String, String) = (name.filter { $0 != "`" }, superclass.filter { $0 != "`" })
-        guard
-            let start = tokens.indices.dropLast().first(where: {
-                tokens[$0].text == "class" && tokens[$0 + 1].text == name
-            })
-        else {
+        guard let start = declaration(of: name, in: tokens) else {
             guard file.name != wanted else { return nil }
             return .warning(
                 "the class is now \(name); rename it, and this file to \(wanted)", at: SourcePosition(file: file.path))
@@ -36,6 +32,15 @@ enum ClassFile {
         return .warning(
             "wrong superclass: \(name) inherits from \(found ?? "nothing"), not from \(superclass); \(remedy)",
             at: SourcePosition(file: file.path, line: tokens[start].line))
+    }
+
+    static func declares(_ name: String, in file: OutputFolder.File) -> Bool {
+        declaration(of: name, in: tokens(of: file.bytes)) != nil
+    }
+
+    /// The index of the keyword `class` before this name.
+    private static func declaration(of name: String, in tokens: [Token]) -> Int? {
+        tokens.indices.dropLast().first { tokens[$0].text == "class" && tokens[$0 + 1].text == name }
     }
 
     /// Names and punctuation, less comments, strings and backticks.

@@ -7,7 +7,7 @@ import ModelGenSchema
 package struct OutputPlan {
     /// What one model generates, and where it goes.
     struct Output {
-        let model: String
+        let model: ModelDescription
         let files: [GeneratedFile]
         let main: (path: FilePath, folder: OutputFolder)
         let classes: (path: FilePath, folder: OutputFolder)
@@ -33,6 +33,8 @@ package struct OutputPlan {
     package private(set) var unchangedCount: Int = 0
     /// Class files of the user's that no longer fit the model. Only the user can mend them.
     package private(set) var classFaults: [Diagnostic] = []
+    /// Warnings of class files of the user's whose entity is gone.
+    private(set) var leftovers: [Diagnostic] = []
     /// Files that two models would both write.
     package private(set) var collisions: [Diagnostic] = []
 
@@ -49,12 +51,14 @@ package struct OutputPlan {
             let isShared = output.main.folder.identity == output.classes.folder.identity
             for (path, folder) in isShared ? [output.main] : [output.main, output.classes] {
                 if models[folder.identity] == nil { folders.append(folder) }
-                if models[folder.identity]?.contains(where: { $0.lowercased() == output.model.lowercased() }) == true {
-                    let message = "two models named '\(output.model)' write to this folder"
+                if models[folder.identity]?.contains(where: { $0.lowercased() == output.model.name.lowercased() })
+                    == true
+                {
+                    let message = "two models named '\(output.model.name)' write to this folder"
                     collisions.append(
                         .error("\(message); give one another name or folder", at: SourcePosition(file: path)))
                 }
-                models[folder.identity, default: []].append(output.model)
+                models[folder.identity, default: []].append(output.model.name)
             }
         }
         guard collisions.isEmpty else { return }
@@ -63,10 +67,10 @@ package struct OutputPlan {
             for file in output.files {
                 let (path, folder) = file.role == .generated ? output.main : output.classes
                 if let first = writers.updateValue(
-                    output.model, forKey: folder.identity.appending(file.name.lowercased()))
+                    output.model.name, forKey: folder.identity.appending(file.name.lowercased()))
                 {
                     let message =
-                        "the models \(first) and \(output.model) both generate this file; rename a class"
+                        "the models \(first) and \(output.model.name) both generate this file; rename a class"
                     collisions.append(.error(message, at: SourcePosition(file: path.appending(file.name))))
                 }
                 compare(file, at: path.appending(file.name), in: folder, of: output)
@@ -80,6 +84,8 @@ package struct OutputPlan {
             }
             abandonedDrafts += folder.abandonedDrafts
         }
+        let orphans = changes.filter { $0.kind == .orphaned }.map(\.path)
+        leftovers = LeftoverClasses.warnings(in: folders, outputs: outputs, orphans: orphans)
     }
 
     private mutating func compare(_ file: GeneratedFile, at path: FilePath, in folder: OutputFolder, of output: Output)
