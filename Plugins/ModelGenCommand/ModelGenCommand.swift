@@ -14,35 +14,51 @@ struct ModelGenCommand: CommandPlugin {
         var models: [Outputs]?
     }
 
+    /// A target of the package or the project, and where its own modelgen.json is or would be.
+    fileprivate struct TargetConfiguration {
+        var name: String
+        var file: URL?
+    }
+
     private static let configurationName: String = "modelgen.json"
 
     func performCommand(context: PluginContext, arguments: [String]) throws {
-        let targets: [(name: String, configuration: URL)] = context.package.targets.map {
-            ($0.name, $0.directoryURL.appending(path: Self.configurationName))
+        let targets = context.package.targets.map {
+            TargetConfiguration(name: $0.name, file: $0.directoryURL.appending(path: Self.configurationName))
         }
         try run(context.tool(named: "modelgen").url, arguments, in: context.package.directoryURL, targets: targets)
     }
 
     /// Where no model is named and the package has no modelgen.json, each target's own is used in turn.
     fileprivate func run(
-        _ tool: URL, _ arguments: [String], in folder: URL, targets: [(name: String, configuration: URL)]
+        _ tool: URL, _ arguments: [String], in folder: URL, targets: [TargetConfiguration]
     ) throws {
-        var extractor: ArgumentExtractor = ArgumentExtractor(arguments)
-        let chosen: [String] = extractor.extractOption(named: "target")
+        var extractor = ArgumentExtractor(arguments)
+        let chosen = extractor.extractOption(named: "target")
+        let names = Set(targets.map(\.name))
+        if let unknown = chosen.first(where: { !names.contains($0) }) {
+            let known = names.sorted().joined(separator: ", ")
+            throw Failure(description: "no target named '\(unknown)'; expected one of \(known)")
+        }
         // Xcode's menu passes only targets.
-        let words: [String] = extractor.remainingArguments.isEmpty ? ["generate"] : extractor.remainingArguments
-        let usesTargets: Bool =
+        let words = extractor.remainingArguments.isEmpty ? ["generate"] : extractor.remainingArguments
+        let usesTargets =
             ["generate", "check", "lint"].contains(words[0])
             && words.dropFirst().allSatisfy { $0.hasPrefix("-") && !$0.hasPrefix("--config") }
             && !FileManager.default.fileExists(atPath: folder.appending(path: Self.configurationName).path)
         var runs: [[String]] = []
-        for (name, configuration) in targets where usesTargets && (chosen.isEmpty || chosen.contains(name)) {
-            guard Self.namesOutput(configuration) else { continue }
-            let isInside: Bool = configuration.path.hasPrefix(folder.path + "/")
+        for target in targets where usesTargets && (chosen.isEmpty || chosen.contains(target.name)) {
+            guard let configuration = target.file, Self.namesOutput(configuration) else { continue }
+            let isInside = configuration.path.hasPrefix(folder.path + "/")
             runs.append(
                 words + ["--config", String(configuration.path.dropFirst(isInside ? folder.path.count + 1 : 0))])
         }
-        let statuses: [Int32] = try (runs.isEmpty ? [words] : runs).map { try launch(tool, $0, in: folder) }
+        if usesTargets, !chosen.isEmpty, runs.isEmpty {
+            throw Failure(
+                description: "there is no \(Self.configurationName) that names an \"output\" in "
+                    + chosen.joined(separator: " or "))
+        }
+        let statuses = try (runs.isEmpty ? [words] : runs).map { try launch(tool, $0, in: folder) }
         if let status = statuses.first(where: { $0 != 0 }) {
             throw Failure(description: "modelgen \(words[0]) ended with status \(status)")
         }
@@ -51,7 +67,7 @@ struct ModelGenCommand: CommandPlugin {
     /// One that names no output folder is the build plugin's, and files generated for it would be declared twice.
     private static func namesOutput(_ configuration: URL) -> Bool {
         guard let data = try? Data(contentsOf: configuration) else { return false }
-        let decoder: JSONDecoder = JSONDecoder()
+        let decoder = JSONDecoder()
         decoder.allowsJSON5 = true
         // One that cannot be parsed is passed on, for the tool to report.
         guard let root = try? decoder.decode(Outputs.self, from: data) else { return true }
@@ -59,7 +75,7 @@ struct ModelGenCommand: CommandPlugin {
     }
 
     private func launch(_ tool: URL, _ arguments: [String], in folder: URL) throws -> Int32 {
-        let process: Process = Process()
+        let process = Process()
         process.executableURL = tool
         process.arguments = arguments
         process.currentDirectoryURL = folder
@@ -77,10 +93,11 @@ struct ModelGenCommand: CommandPlugin {
 
     extension ModelGenCommand: XcodeCommandPlugin {
         func performCommand(context: XcodePluginContext, arguments: [String]) throws {
-            let targets: [(name: String, configuration: URL)] = context.xcodeProject.targets.flatMap { target in
-                target.inputFiles.filter { $0.url.lastPathComponent == Self.configurationName }.map {
-                    (target.displayName, $0.url)
-                }
+            let targets = context.xcodeProject.targets.flatMap { (target: XcodeTarget) -> [TargetConfiguration] in
+                let files = target.inputFiles.map(\.url).filter { $0.lastPathComponent == Self.configurationName }
+                return files.isEmpty
+                    ? [TargetConfiguration(name: target.displayName)]
+                    : files.map { TargetConfiguration(name: target.displayName, file: $0) }
             }
             try run(
                 context.tool(named: "modelgen").url, arguments, in: context.xcodeProject.directoryURL, targets: targets)

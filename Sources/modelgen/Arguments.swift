@@ -28,7 +28,7 @@ struct Arguments {
             if flag.placeholder == nil, attached != nil { throw misuse("\(name) takes no value") }
             var value = ""
             if let placeholder = flag.placeholder {
-                value = attached ?? (rest.first?.hasPrefix("--") == false ? rest.removeFirst() : "")
+                value = attached ?? (rest.first.map(Self.isOption) == false ? rest.removeFirst() : "")
                 if value.isEmpty { throw misuse("\(name) needs a value: \(name) \(placeholder)") }
             }
             if let earlier = values.updateValue(value, forKey: flag), earlier != value {
@@ -36,6 +36,12 @@ struct Arguments {
             }
         }
         try checkOperands()
+    }
+
+    /// A value that looks like an option must be attached, as in `-o=-q`. Others may start with a dash.
+    private static func isOption(_ word: String) -> Bool {
+        let name = String(word.prefix { $0 != "=" })
+        return word.hasPrefix("--") || Flag.allCases.contains { $0.shortSpelling == name }
     }
 
     private func flag(named name: String) throws(ToolError) -> Flag {

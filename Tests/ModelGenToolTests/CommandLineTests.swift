@@ -44,6 +44,7 @@ struct CommandLineTests {
         ("generate --access pubic", "did you mean 'public'?"), ("generate --output", "needs a value"),
         ("generate --plain=no", "takes no value"), ("generate --strict", "an option of lint"),
         ("generate Notes.model.json Out", "with -o"), ("generate --plain", "needs the coredata back end"),
+        ("generate -o -q", "-o needs a value"), ("generate --name -o=Out", "--name needs a value"),
         ("describe", "MODEL is missing"),
         ("describe Gone.model.json", "Gone.model.json: error: cannot read: No such file"),
         ("generate -o modelgen.json/Out", "Not a directory"), ("generate --templates Gone", "No such file"),
@@ -153,5 +154,11 @@ struct CommandLineTests {
                 == "--- F\n+++ F (generated)\n@@ -498,5 +498,6 @@\n 498\n 499\n-500\n+x\n+y\n 501\n 502\n")
         let long = UnifiedDiff.text(from: Array(old.utf8), to: old.replacing("\n", with: ";\n"), path: FilePath("F"))
         #expect(long.hasSuffix("...\n") && long.count { $0 == "\n" } < 30)
+    }
+
+    @Test func aValueCanStillStartWithADash() throws {
+        try folder.modelgen("generate", "-o=-q")
+        try folder.modelgen("generate", "-o", "-out")
+        #expect(folder.contains("-q/Notes+Schema.swift") && folder.contains("-out/Notes+Schema.swift"))
     }
 }
