@@ -1,5 +1,6 @@
 import Foundation
 import ModelGenCore
+import ModelGenSchema
 import ModelGenTestSupport
 import Testing
 
@@ -160,5 +161,17 @@ struct CommandLineTests {
         try folder.modelgen("generate", "-o=-q")
         try folder.modelgen("generate", "-o", "-out")
         #expect(folder.contains("-q/Notes+Schema.swift") && folder.contains("-out/Notes+Schema.swift"))
+    }
+
+    @Test func aDiagramHoldsNothingThatMermaidTakesForAStatement() throws {
+        let entities = ["accTitle", "accDescr", "Redirection", "LRU", "TBone", "RLE", "BTree"].map { name in
+            let links = ["direction LR", "direction"].map { #"{ "name": "\#($0)", "destination": "\#(name)" }"# }
+            return #"{ "name": "\#(name)", "relationships": [\#(links.joined(separator: ","))] }"#
+        }
+        let model = try ResolvedModel(read(#"{ "entities": [\#(entities.joined(separator: ","))] }"#))
+        let text = MermaidReport.text(of: model)
+        #expect(!text.contains(/direction\s+(TB|BT|LR|RL)|acc(Title|Descr)\s*[:{]/), "\(text)")
+        #expect(text.contains(#"class ELRU["LRU"]"#) && text.contains(#"class accTitle_["accTitle"]"#))
+        #expect(try MermaidReport.text(of: ResolvedModel(read(jsonModel("LRU")))).contains("class LRU {"))
     }
 }

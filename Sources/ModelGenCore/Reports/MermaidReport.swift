@@ -5,15 +5,22 @@ package enum MermaidReport {
     /// Words that Mermaid's grammar takes for its own where a class name should stand.
     private static let keywords: Set<String> = [
         "class", "classDef", "classDiagram", "cssClass", "style", "namespace", "note", "link", "click", "call",
-        "callback", "href", "direction", "o",
+        "callback", "href", "direction", "o", "accTitle", "accDescr",
     ]
+
+    /// Mermaid takes `direction`, white space and one of these for a statement, even inside words and across lines.
+    private static let directions: [String] = ["TB", "BT", "LR", "RL"]
 
     package static func text(of model: ResolvedModel) -> String {
         let composites = model.description.composites
         var taken = keywords
+        let lineEnds = model.entities.flatMap { [$0.name] + $0.ownRelationships.map(\.name) } + composites.map(\.name)
+        let unsafeStarts = lineEnds.contains { $0.trimmed.hasSuffix("direction") } ? directions : []
         func identifier(for name: String) -> String {
             var identifier = String(name.map { $0.isASCII && ($0.isLetter || $0.isNumber) ? $0 : "_" })
-            if identifier.first?.isLetter != true { identifier = "E" + identifier }
+            if identifier.first?.isLetter != true || unsafeStarts.contains(where: identifier.hasPrefix) {
+                identifier = "E" + identifier
+            }
             while !taken.insert(identifier).inserted { identifier += "_" }
             return identifier
         }
@@ -65,6 +72,7 @@ package enum MermaidReport {
 
     /// Most punctuation means something to Mermaid.
     private static func label(_ text: String) -> String {
-        String(text.map { $0.isLetter || $0.isNumber || $0 == " " ? $0 : "_" })
+        let plain = String(text.map { $0.isLetter || $0.isNumber || $0 == " " ? $0 : "_" })
+        return plain.replacing("direction ", with: "direction_")
     }
 }
