@@ -32,7 +32,7 @@ struct SchemaTests {
         let schema = try JSONSchema(name)
         let root = try JSONParser.parse(Array(sample.utf8))
         #expect(schema.accepts(root) && faults(sample, schema: name) == [])
-        let strays = try ["true", "-1", "[]", "[7]", #"{"a": 1}"#].map { try JSONParser.parse(Array($0.utf8)) }
+        let strays = try ["null", "true", "-1", "[]", "[7]", #"{"a": 1}"#].map { try JSONParser.parse(Array($0.utf8)) }
         for (key, edited) in edits(of: root, strays: strays) {
             let found = faults(text(of: edited), schema: name)
             // Which values fit a type, and which options go together, is more than the schema says.
@@ -123,7 +123,7 @@ private struct JSONSchema {
         case "$ref": return accepts(value, root["$defs"]![FilePath(rule.string!).name]!)
         case "anyOf": return rule.elements!.contains { accepts(value, $0) }
         case "const": return text(of: rule) == text(of: value)
-        case "enum": return rule.strings!.contains { $0 == value.string }
+        case "enum": return rule.elements!.contains { text(of: $0) == text(of: value) }
         case "type": return (rule.strings ?? [rule.string!]).contains(where: types(of: value).contains)
         case "required": return value.members == nil || rule.strings!.allSatisfy { value[$0] != nil }
         case "properties":
