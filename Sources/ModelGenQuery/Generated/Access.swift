@@ -100,15 +100,19 @@ extension _Access {
     }
 
     /// Whether this access can be made to a property whose own is `actual`.
-    @inline(__always)
     package func fits(_ actual: _Access, storedAs attributeType: AttributeType?) -> Bool {
-        guard !kinds.isDisjoint(with: actual.kinds) else { return isOwnValue(storedAs: attributeType) }
+        kinds.isDisjoint(with: actual.kinds) ? isOwnValue(storedAs: attributeType) : matches(actual)
+    }
+
+    /// Whether the two have a kind in common, and the same type if both name one.
+    @inlinable @inline(__always)
+    func matches(_ actual: _Access) -> Bool {
+        guard kinds.rawValue & actual.kinds.rawValue != 0 else { return false }
         guard let type, let actualType = actual.type else { return true }
         return type == actualType
     }
 
     /// Whether the type is no composite after all, but a user's own `AttributeValue` that the attribute can hold.
-    @inline(never)
     private func isOwnValue(storedAs attributeType: AttributeType?) -> Bool {
         guard kinds == .composite, let type = type as? any AttributeValue.Type, let attributeType,
             attributeType != .undefined

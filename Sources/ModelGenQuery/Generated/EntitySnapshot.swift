@@ -44,7 +44,7 @@ public struct _SnapshotStorage: _SlotReader, Sendable, Hashable {
     package let id: ManagedObjectID
     /// A to-one is the integer key of a row in the same store, unless `edits.references` has it.
     @usableFromInline package var values: SlotValues
-    package let keys: SnapshotKeys
+    @usableFromInline package let keys: SnapshotKeys
     package var edits: Edits?
 
     @inline(__always)

@@ -3,6 +3,9 @@
 /// Each finds its slot and then reads by that. A key that does not match the schema reads as empty.
 public protocol _KeyReader: _SlotReader {
     /// The slot of a key. Nil where the schema lacks it or holds it as something else, which fails the next save.
+    ///
+    /// Implementations free nothing that the caller can see, and say so with `@_effects(releasenone)`. Otherwise each
+    /// read would have to retain its object or copy its snapshot.
     func _slot(_ key: StaticString, _ access: _Access) -> Int?
 }
 

@@ -4,6 +4,7 @@ import Foundation
 ///
 /// A snapshot's getter cannot change the snapshot, so a key that does not match the schema is remembered here. That
 /// fails the saving of each snapshot that shares this, which is right, since they all run the same stale code.
+@usableFromInline
 package final class SnapshotKeys: @unchecked Sendable {
     /// One for all instances: only a mismatch and a save take it.
     private static let lock: NSLock = NSLock()
@@ -18,21 +19,22 @@ package final class SnapshotKeys: @unchecked Sendable {
 
     package var mismatch: ModelError? { Self.lock.withLock { firstMismatch } }
 
-    func slot(for key: StaticString, _ access: _Access) -> Int? {
+    @inline(never)
+    private func slotOrMismatch(_ key: StaticString, _ access: _Access) -> Int? {
         if let slot = table.slot(for: key, access) { return slot }
-        recordMismatch(key)
+        Self.lock.withLock { if firstMismatch == nil { firstMismatch = table.mismatch(key) } }
         return nil
     }
 
-    @inline(never)
-    private func recordMismatch(_ key: StaticString) {
-        Self.lock.withLock { firstMismatch = firstMismatch ?? table.mismatch(key) }
+    @usableFromInline @_effects(releasenone)
+    func slot(for key: StaticString, _ access: _Access) -> Int? {
+        table.quickSlot(for: key, access) ?? slotOrMismatch(key, access)
     }
 }
 
 extension _SnapshotStorage: _KeyReader {
     /// The slot of a key. Nil where it does not match the schema, which makes saving the snapshot fail.
-    public func _slot(_ key: StaticString, _ access: _Access) -> Int? { keys.slot(for: key, access) }
+    @inlinable public func _slot(_ key: StaticString, _ access: _Access) -> Int? { keys.slot(for: key, access) }
 
     /// A to-one.
     public func _getID(_ key: StaticString) -> ManagedObjectID? {

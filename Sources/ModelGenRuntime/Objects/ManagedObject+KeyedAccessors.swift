@@ -2,9 +2,15 @@
 /// A key that does not match the schema reads as empty, writes nothing, and fails the context's saves.
 extension ManagedObject: _KeyReader {
     /// For generated code.
+    @_effects(releasenone)
     public final func _slot(_ key: StaticString, _ access: _Access) -> Int? {
+        layout.keys.quickSlot(for: key, access) ?? slotOrMismatch(key, access)
+    }
+
+    @inline(never)
+    private func slotOrMismatch(_ key: StaticString, _ access: _Access) -> Int? {
         if let slot = layout.keys.slot(for: key, access) { return slot }
-        graph.recordMismatch(key, in: layout)
+        if graph.keyMismatch == nil { graph.keyMismatch = layout.keys.mismatch(key) }
         return nil
     }
 

@@ -77,11 +77,6 @@ final class ObjectGraph {
         }
     }
 
-    @inline(never)
-    func recordMismatch(_ key: StaticString, in entity: EntityLayout) {
-        keyMismatch = keyMismatch ?? entity.keys.mismatch(key)
-    }
-
     /// Throws a key's mismatch, or else what `remembering` caught, once.
     func throwLoadFailure() throws {
         if let keyMismatch { throw keyMismatch }
