@@ -61,4 +61,11 @@ struct EncodingTests {
         let run = try Subprocess.run("sh", ["-c", script, Project.executable("modelgen")], in: folder.url)
         #expect(run.output.contains("Entity Café has"), "\(run.errors)")
     }
+
+    @Test func aNameWhoseAccentIsDecomposedKeepsItsFiles() throws {
+        try folder.write(jsonModel("Cafe\u{301}", attribute: "menu"), to: "Zoo.model.json")
+        try folder.modelgen("generate")
+        #expect(try folder.list("Ü").count == 3)
+        try folder.modelgen("check")
+    }
 }

@@ -106,7 +106,8 @@ extension Job {
 
 extension JSONFields {
     fileprivate func filledString(_ key: String, isRequired: Bool = false) -> String? {
-        value(key, isRequired: isRequired, expecting: "a string that is not empty") { (value: JSONValue) in
+        value(key, isRequired: isRequired, expecting: "a string that is not empty and holds no NUL") {
+            (value: JSONValue) in
             value.string.flatMap { $0.isEmpty || $0.utf8.contains(0) ? nil : $0 }
         }
     }

@@ -136,10 +136,10 @@ package struct OutputPlan {
                 transaction.write(change.contents, to: change.path)
             case .stale(let present, _):
                 // Removing the old spelling afterwards would, on a Mac, remove the fresh file.
-                if present.name != change.path.name {
-                    transaction.move(present, to: change.path, replacing: true)
-                }
-                transaction.write(change.contents, to: change.path, replacing: true)
+                let isRenamed = present.name != change.path.name
+                if isRenamed { transaction.move(present, to: change.path, replacing: true) }
+                // Equal names may still compose their accents differently, and on Linux those are two files.
+                transaction.write(change.contents, to: isRenamed ? change.path : present, replacing: true)
             case .orphaned:
                 transaction.remove(change.path)
             case .blocked(let present, _):
