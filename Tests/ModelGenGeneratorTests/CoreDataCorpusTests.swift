@@ -10,6 +10,7 @@ import Testing
         let output = try Output(path: model.path) {
             ($0.backend, $0.style, $0.snapshots) = (.coreData, style, style == .swift)
         }
+        #expect(output.overlongLines == [])
         expectSilence(try output.typeCheckForCoreData(Self.appTypes(for: model)))
     }
 
@@ -43,9 +44,10 @@ import Testing
         #expect(rows.count == 266)
         for (model, rows) in Dictionary(grouping: rows, by: \.[0]) {
             let output = try Self.dropIn(model)
+            let files = output.files.map(\.contents.unwrapped)
             for row in rows {
-                let file = output.files.first { $0.contents.contains(".init(entityName: \"\(row[1])\")") }
-                #expect(file?.contents.contains("@objc(\(row[4])) @NSManaged func \(row[3])\n") == true, "\(row)")
+                let file = files.first { $0.contains(".init(entityName: \"\(row[1])\")") }
+                #expect(file?.contains("@objc(\(row[4])) @NSManaged func \(row[3])\n") == true, "\(row)")
             }
         }
     }

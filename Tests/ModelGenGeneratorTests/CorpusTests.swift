@@ -10,6 +10,7 @@ import Testing
         let output = try Output(path: model.path) { $0.snapshots = true }
         #expect(try Output(path: model.path) { $0.snapshots = true }.files == output.files)
         #expect(output.files.count == 2 * (try #require(model.entities)) + 1)
+        #expect(output.overlongLines == [])
         expectSilence(try output.typeCheck(Fixtures.userTypes(for: model)))
     }
 

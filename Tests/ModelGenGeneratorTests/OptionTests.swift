@@ -98,6 +98,12 @@ import Testing
         expectSilence(try Output(json: shop).typeCheck("enum Field {}\nstruct Filter {}"))
     }
 
+    @Test func anAttributeCanHaveTheAppsOwnFilterAsItsType() throws {
+        let json =
+            #""entities": [{"name": "Photo", "attributes": [{"name": "f", "type": "int16", "swiftType": "Filter"}]}]"#
+        expectSilence(try Output(json: json).typeCheck("enum Filter: Int16 { case sepia }"))
+    }
+
     // MARK: Templates
 
     private func output(templates: [String: String]) throws -> Output {
@@ -126,12 +132,55 @@ import Testing
         #expect(output.diagnostics == [])
     }
 
+    @Test func templatesGetFacts() throws {
+        let json = """
+            "entities": [
+                {"name": "Shelf", "relationships": [{"name": "books", "destination": "Book", "inverse": "shelf",
+                    "toMany": true, "ordered": true, "deleteRule": "cascade"}]},
+                {"name": "Book", "className": "BookMO",
+                 "attributes": [{"name": "title", "type": "string", "default": "Untitled"},
+                    {"name": "score", "type": "double", "optional": true, "transient": true}],
+                 "relationships": [{"name": "shelf", "destination": "Shelf", "inverse": "books"}]},
+                {"name": "Atlas", "parent": "Book"}]
+            """
+        let flags = ["isOptional", "isTransient", "isToMany", "isOrdered"].map { "{{#\($0)}}\($0){{/\($0)}}" }
+        let template = """
+            {{className}} {{parent}} {{#hasAttributes}}A{{/hasAttributes}} {{#hasRelationships}}R{{/hasRelationships}}
+            {{#properties}}
+            {{name}} {{attributeType}} {{defaultValue}} {{destination}} {{inverse}} {{deleteRule}} \(flags.joined(separator: " "))
+            {{/properties}}
+            """
+        let output = try Output(json: json) { $0.templates["properties"] = .init(text: template, path: "T") }
+        let lines = output.files.filter { $0.name.hasSuffix("Properties.swift") }
+            .flatMap { $0.contents.split(separator: "\n").dropFirst(4) }
+        #expect(output.diagnostics == [])
+        #expect(
+            lines.map { $0.split(separator: " ").joined(separator: " ") } == [
+                "Shelf R", "books BookMO shelf cascade isOptional isToMany isOrdered",
+                "BookMO A R", #"title string "Untitled""#, "score double isOptional isTransient",
+                "shelf Shelf books nullify", "Atlas BookMO",
+            ])
+    }
+
+    @Test func aPartialMayUseANameThatOnlyOneOfItsPlacesHas() throws {
+        let output = try output(templates: [
+            "extras": "{{>type}}{{#attributes}}{{>type}}{{/attributes}}", "type": "{{type}}",
+        ])
+        #expect(output.diagnostics == [])
+    }
+
     @Test(arguments: [
         ("extras", "\n{{#isRoot}}", "T/extras.mustache:2: error: the section 'isRoot' is never closed"),
         (
             "extras", "\n\n{{clasName}}",
             "T/extras.mustache:3: warning: the context has no 'clasName'; did you mean 'className'?"
         ),
+        (
+            "extras", "{{#attributes}}{{attributeType}}{{/attributes}}\n{{attributeType}}",
+            "T/extras.mustache:2: warning: the context has no 'attributeType' here; it belongs to a property"
+        ),
+        ("schema", "{{className}}", "T/schema.mustache:1: warning: the context has no 'className' here"),
+        ("class", "{{initializer.getter}}", "T/class.mustache:1: warning: the context has no 'getter' here"),
         (
             "extras", "{{>snapshto}}",
             "T/extras.mustache:1: error: no template named 'snapshto'; did you mean 'snapshot'?"

@@ -55,7 +55,8 @@ import Testing
         let model = try #require(ModelReader.read(path: corpus.path, version: nil, name: "M").model)
         let output = try Output(model) { $0.singleFile = true }
         var calls: [String] = []
-        for match in output.text.matches(of: /static func (\w+)\((.*)\) -> EntityRequest<(\w+)>/) {
+        let code = output.text.unwrapped
+        for match in code.matches(of: /static func (\w+)\((.*)\) -> EntityRequest<(\w+)>/) {
             let arguments = match.2.matches(of: /(\w+):\s/).map { "\($0.1): sample()" }.joined(separator: ", ")
             calls.append(
                 "_ = \(match.3)(context: context); print(try context.fetch(\(match.3).\(match.1)(\(arguments))).count)")
@@ -67,7 +68,7 @@ import Testing
             for property in entity.fetchedProperties {
                 let target = try #require(model.entities.first { $0.name == property.request.entity })
                 let request = try #require(
-                    output.text.firstMatch(of: try Regex("var \(property.name): .* _fetched\\((.*)\\) \\}")))
+                    code.firstMatch(of: try Regex("var \(property.name): .*\\s+_fetched\\((.*)\\)\\s+\\}")))
                 let text = try #require(request[1].substring).replacing("self", with: "owner")
                 calls.append(
                     """

@@ -16,7 +16,7 @@ struct Output {
     }
 
     init(path: String, _ configure: (inout GeneratorOptions) -> Void = { _ in }) throws {
-        try self.init(#require(ModelReader.read(path: path, version: nil, name: nil).model), configure)
+        try self.init(Fixtures.read(path), configure)
     }
 
     /// From the members of a JSON model, less its version and name.
@@ -26,6 +26,13 @@ struct Output {
     }
 
     var text: String { files.map(\.contents).joined() }
+
+    /// The lines that pass column 120, less those that one long name or literal takes most of.
+    var overlongLines: [String] {
+        text.utf8.split(separator: 0x0A).filter { $0.count > 120 }.map { String(decoding: $0, as: UTF8.self) }.filter {
+            $0.count > 120 && !$0.matches(of: #/"(?:[^"\\]|\\.)*"|[\w:]+/#).contains { $0.output.count > 80 }
+        }
+    }
 
     var warnings: [String] { diagnostics.filter { $0.severity == .warning }.map(\.message) }
 
@@ -61,6 +68,14 @@ func expectSilence(_ complaints: String, sourceLocation: SourceLocation = #_sour
     #expect(complaints == "", sourceLocation: sourceLocation)
 }
 
+extension String {
+    /// Generated code with each attribute, list and operator back on the line that it was broken from.
+    var unwrapped: String {
+        self.replacing(#/([(\[])\n +/#) { $0.1 }.replacing(#/\n +([)\]])/#) { $0.1 }
+            .replacing(#/(,|@objc\([^)]*\))\n +/#) { $0.1 + " " }.replacing(#/\n +(\?\?|as\?|->) /#) { " \($0.1) " }
+    }
+}
+
 extension Subprocess {
     /// Empty if it succeeded in silence.
     var complaints: String { status == 0 ? errors : "status \(status)\n\(errors)" }
@@ -70,6 +85,10 @@ enum Fixtures {
     static let mainActor = ["-default-isolation", "MainActor"]
 
     static func model(_ name: String) -> String { Project.file("Tests/Reference/Models/\(name)").path }
+
+    static func read(_ path: String) throws -> ModelDescription {
+        try #require(ModelReader.read(path: path, version: nil, name: nil).model)
+    }
 
     /// The types that SwiftGen's model leaves to the app.
     static let swiftGenTypes = """

@@ -5,7 +5,7 @@
 @_exported import ModelGenRuntime
 
 /// The Bench model.
-nonisolated enum BenchSchema: ModelGenContract1 {
+nonisolated enum BenchSchema: ModelGenContract2 {
     static let model: ManagedObjectModel = .init(_schema: _schema)
 
     private static let _schema: _Schema = .init(
@@ -35,24 +35,26 @@ nonisolated enum BenchSchema: ModelGenContract1 {
                 { "name": "d", "type": "int64" },
                 { "name": "x", "type": "double" },
                 { "name": "y", "type": "double" },
-                { "name": "flag", "type": "bool" }
-              ]
+                { "name": "flag", "type": "bool" },
+              ],
             },
             {
               "name": "Parent",
               "relationships": [
-                { "name": "children", "destination": "Child", "inverse": "parent", "toMany": true, "deleteRule": "cascade" },
-                { "name": "queue", "destination": "Child", "inverse": "owner", "toMany": true, "ordered": true, "deleteRule": "cascade" }
-              ]
+                { "name": "children", "destination": "Child", "inverse": "parent", "toMany": true,
+                  "deleteRule": "cascade" },
+                { "name": "queue", "destination": "Child", "inverse": "owner", "toMany": true, "ordered": true,
+                  "deleteRule": "cascade" },
+              ],
             },
             {
               "name": "Child",
               "relationships": [
                 { "name": "parent", "destination": "Parent", "inverse": "children", "optional": true },
-                { "name": "owner", "destination": "Parent", "inverse": "queue", "optional": true }
-              ]
-            }
-          ]
+                { "name": "owner", "destination": "Parent", "inverse": "queue", "optional": true },
+              ],
+            },
+          ],
         }
         """#
 }
@@ -60,18 +62,79 @@ nonisolated enum BenchSchema: ModelGenContract1 {
 nonisolated class Item: ManagedObject {}
 
 nonisolated extension Item: _RootEntity, Identifiable {
-    var key: String { get { _get(0) } set { _set(0, newValue) } }
-    var name: String { get { _get(1) } set { _set(1, newValue) } }
-    var note: String { get { _get(2) } set { _set(2, newValue) } }
-    var a: Int64 { get { _get(3) } set { _set(3, newValue) } }
-    var b: Int64 { get { _get(4) } set { _set(4, newValue) } }
-    var c: Int64 { get { _get(5) } set { _set(5, newValue) } }
-    var d: Int64 { get { _get(6) } set { _set(6, newValue) } }
-    var x: Double { get { _get(7) } set { _set(7, newValue) } }
-    var y: Double { get { _get(8) } set { _set(8, newValue) } }
-    var flag: Bool { get { _get(9) } set { _set(9, newValue) } }
+    /// Required and unique.
+    var key: String {
+        get { _get("key") }
+        set { _set("key", newValue) }
+    }
 
-    convenience init(context: ManagedObjectContext, key: String, name: String, note: String, a: Int64, b: Int64, c: Int64, d: Int64, x: Double, y: Double, flag: Bool) {
+    /// Required.
+    var name: String {
+        get { _get("name") }
+        set { _set("name", newValue) }
+    }
+
+    /// Required.
+    var note: String {
+        get { _get("note") }
+        set { _set("note", newValue) }
+    }
+
+    /// Required.
+    var a: Int64 {
+        get { _get("a") }
+        set { _set("a", newValue) }
+    }
+
+    /// Required.
+    var b: Int64 {
+        get { _get("b") }
+        set { _set("b", newValue) }
+    }
+
+    /// Required.
+    var c: Int64 {
+        get { _get("c") }
+        set { _set("c", newValue) }
+    }
+
+    /// Required.
+    var d: Int64 {
+        get { _get("d") }
+        set { _set("d", newValue) }
+    }
+
+    /// Required.
+    var x: Double {
+        get { _get("x") }
+        set { _set("x", newValue) }
+    }
+
+    /// Required.
+    var y: Double {
+        get { _get("y") }
+        set { _set("y", newValue) }
+    }
+
+    /// Required.
+    var flag: Bool {
+        get { _get("flag") }
+        set { _set("flag", newValue) }
+    }
+
+    convenience init(
+        context: ManagedObjectContext,
+        key: String,
+        name: String,
+        note: String,
+        a: Int64,
+        b: Int64,
+        c: Int64,
+        d: Int64,
+        x: Double,
+        y: Double,
+        flag: Bool
+    ) {
         self.init(context: context)
         self.key = key
         self.name = name
@@ -88,6 +151,7 @@ nonisolated extension Item: _RootEntity, Identifiable {
     public struct Fields: EntityFields {
         public typealias _Entity = Item
         public init() {}
+
         var key: ModelGenQuery.Field<Item, String> { .init(key: "key") }
         var name: ModelGenQuery.Field<Item, String> { .init(key: "name") }
         var note: ModelGenQuery.Field<Item, String> { .init(key: "note") }
@@ -107,43 +171,117 @@ nonisolated extension Item: _RootEntity, Identifiable {
     struct Snapshot: EntitySnapshot {
         typealias _Entity = Item
         var _storage: _SnapshotStorage
-        var key: String { get { _storage._get(0) } set { _storage._set(0, newValue) } }
-        var name: String { get { _storage._get(1) } set { _storage._set(1, newValue) } }
-        var note: String { get { _storage._get(2) } set { _storage._set(2, newValue) } }
-        var a: Int64 { get { _storage._get(3) } set { _storage._set(3, newValue) } }
-        var b: Int64 { get { _storage._get(4) } set { _storage._set(4, newValue) } }
-        var c: Int64 { get { _storage._get(5) } set { _storage._set(5, newValue) } }
-        var d: Int64 { get { _storage._get(6) } set { _storage._set(6, newValue) } }
-        var x: Double { get { _storage._get(7) } set { _storage._set(7, newValue) } }
-        var y: Double { get { _storage._get(8) } set { _storage._set(8, newValue) } }
-        var flag: Bool { get { _storage._get(9) } set { _storage._set(9, newValue) } }
-        var _properties: KeyValuePairs<String, Any?> { ["key": key, "name": name, "note": note, "a": a, "b": b, "c": c, "d": d, "x": x, "y": y, "flag": flag] }
+
+        /// Required and unique.
+        var key: String {
+            get { _storage._get("key") }
+            set { _storage._set("key", newValue) }
+        }
+
+        /// Required.
+        var name: String {
+            get { _storage._get("name") }
+            set { _storage._set("name", newValue) }
+        }
+
+        /// Required.
+        var note: String {
+            get { _storage._get("note") }
+            set { _storage._set("note", newValue) }
+        }
+
+        /// Required.
+        var a: Int64 {
+            get { _storage._get("a") }
+            set { _storage._set("a", newValue) }
+        }
+
+        /// Required.
+        var b: Int64 {
+            get { _storage._get("b") }
+            set { _storage._set("b", newValue) }
+        }
+
+        /// Required.
+        var c: Int64 {
+            get { _storage._get("c") }
+            set { _storage._set("c", newValue) }
+        }
+
+        /// Required.
+        var d: Int64 {
+            get { _storage._get("d") }
+            set { _storage._set("d", newValue) }
+        }
+
+        /// Required.
+        var x: Double {
+            get { _storage._get("x") }
+            set { _storage._set("x", newValue) }
+        }
+
+        /// Required.
+        var y: Double {
+            get { _storage._get("y") }
+            set { _storage._set("y", newValue) }
+        }
+
+        /// Required.
+        var flag: Bool {
+            get { _storage._get("flag") }
+            set { _storage._set("flag", newValue) }
+        }
+
+        var _properties: KeyValuePairs<String, Any?> {
+            [
+                "key": key,
+                "name": name,
+                "note": note,
+                "a": a,
+                "b": b,
+                "c": c,
+                "d": d,
+                "x": x,
+                "y": y,
+                "flag": flag,
+            ]
+        }
     }
 }
 
 nonisolated class Parent: ManagedObject {}
 
 nonisolated extension Parent: _RootEntity, Identifiable {
-    var children: Set<Child> { get { _getSet(0) } set { _setMembers(0, newValue) } }
-    var queue: [Child] { get { _getArray(1) } set { _setMembers(1, newValue) } }
+    /// Deleting the parent deletes these. The inverse is `Child.parent`.
+    var children: Set<Child> {
+        get { _getSet("children") }
+        set { _setMembers("children", newValue) }
+    }
 
-    func addToChildren(_ value: Child) { _add(0, [value]) }
-    func addToChildren(_ values: Set<Child>) { _add(0, values) }
-    func removeFromChildren(_ value: Child) { _remove(0, [value]) }
-    func removeFromChildren(_ values: Set<Child>) { _remove(0, values) }
+    /// Deleting the parent deletes these. The inverse is `Child.owner`.
+    var queue: [Child] {
+        get { _getArray("queue") }
+        set { _setMembers("queue", newValue) }
+    }
 
-    func addToQueue(_ value: Child) { _add(1, [value]) }
-    func addToQueue(_ values: [Child]) { _add(1, values) }
-    func removeFromQueue(_ value: Child) { _remove(1, [value]) }
-    func removeFromQueue(_ values: [Child]) { _remove(1, values) }
-    func insertIntoQueue(_ value: Child, at index: Int) { _insert(1, [value], at: index) }
-    func insertIntoQueue(_ values: [Child], at index: Int) { _insert(1, values, at: index) }
-    func removeFromQueue(at index: Int) { _remove(1, at: index) }
-    func replaceQueue(at index: Int, with value: Child) { _replace(1, at: index, with: value) }
+    func addToChildren(_ value: Child) { _add("children", [value]) }
+    func addToChildren(_ values: Set<Child>) { _add("children", values) }
+    func removeFromChildren(_ value: Child) { _remove("children", [value]) }
+    func removeFromChildren(_ values: Set<Child>) { _remove("children", values) }
+
+    func addToQueue(_ value: Child) { _add("queue", [value]) }
+    func addToQueue(_ values: [Child]) { _add("queue", values) }
+    func removeFromQueue(_ value: Child) { _remove("queue", [value]) }
+    func removeFromQueue(_ values: [Child]) { _remove("queue", values) }
+    func insertIntoQueue(_ value: Child, at index: Int) { _insert("queue", [value], at: index) }
+    func insertIntoQueue(_ values: [Child], at index: Int) { _insert("queue", values, at: index) }
+    func removeFromQueue(at index: Int) { _remove("queue", at: index) }
+    func replaceQueue(at index: Int, with value: Child) { _replace("queue", at: index, with: value) }
 
     public struct Fields: EntityFields {
         public typealias _Entity = Parent
         public init() {}
+
         var children: ToManyField<Parent, Child.Fields> { .init(_keys: ["children"]) }
         var queue: ToManyField<Parent, Child.Fields> { .init(_keys: ["queue"]) }
     }
@@ -151,19 +289,28 @@ nonisolated extension Parent: _RootEntity, Identifiable {
     struct Snapshot: EntitySnapshot {
         typealias _Entity = Parent
         var _storage: _SnapshotStorage
-        var _properties: KeyValuePairs<String, Any?> { [:] }
     }
 }
 
 nonisolated class Child: ManagedObject {}
 
 nonisolated extension Child: _RootEntity, Identifiable {
-    var parent: Parent? { get { _getObject(0) } set { _setObject(0, newValue) } }
-    var owner: Parent? { get { _getObject(1) } set { _setObject(1, newValue) } }
+    /// The inverse is `Parent.children`.
+    var parent: Parent? {
+        get { _getObject("parent") }
+        set { _setObject("parent", newValue) }
+    }
+
+    /// The inverse is `Parent.queue`.
+    var owner: Parent? {
+        get { _getObject("owner") }
+        set { _setObject("owner", newValue) }
+    }
 
     public struct Fields: EntityFields {
         public typealias _Entity = Child
         public init() {}
+
         var parent: ToOneField<Child, Parent.Fields> { .init(_keys: ["parent"]) }
         var owner: ToOneField<Child, Parent.Fields> { .init(_keys: ["owner"]) }
     }
@@ -171,8 +318,24 @@ nonisolated extension Child: _RootEntity, Identifiable {
     struct Snapshot: EntitySnapshot {
         typealias _Entity = Child
         var _storage: _SnapshotStorage
-        var parentID: ManagedObjectID? { get { _storage._getID(0) } set { _storage._setID(0, newValue) } }
-        var ownerID: ManagedObjectID? { get { _storage._getID(1) } set { _storage._setID(1, newValue) } }
-        var _properties: KeyValuePairs<String, Any?> { ["parentID": parentID, "ownerID": ownerID] }
+
+        /// The ID of `parent`.
+        var parentID: ManagedObjectID? {
+            get { _storage._getID("parent") }
+            set { _storage._setID("parent", newValue) }
+        }
+
+        /// The ID of `owner`.
+        var ownerID: ManagedObjectID? {
+            get { _storage._getID("owner") }
+            set { _storage._setID("owner", newValue) }
+        }
+
+        var _properties: KeyValuePairs<String, Any?> {
+            [
+                "parentID": parentID,
+                "ownerID": ownerID,
+            ]
+        }
     }
 }

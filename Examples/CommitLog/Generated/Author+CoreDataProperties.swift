@@ -5,23 +5,38 @@
 import ModelGenRuntime
 
 nonisolated extension Author: _RootEntity, Identifiable {
-    var email: String { get { _get(0) } set { _set(0, newValue) } }
-    var name: String { get { _get(1) } set { _set(1, newValue) } }
-    var commits: Set<Commit> { get { _getSet(2) } set { _setMembers(2, newValue) } }
+    /// Required and unique.
+    var email: String {
+        get { _get("email") }
+        set { _set("email", newValue) }
+    }
+
+    /// Defaults to "".
+    var name: String {
+        get { _get("name") }
+        set { _set("name", newValue) }
+    }
+
+    /// Deleting the author deletes these. The inverse is `Commit.author`.
+    var commits: Set<Commit> {
+        get { _getSet("commits") }
+        set { _setMembers("commits", newValue) }
+    }
 
     convenience init(context: ManagedObjectContext, email: String) {
         self.init(context: context)
         self.email = email
     }
 
-    func addToCommits(_ value: Commit) { _add(2, [value]) }
-    func addToCommits(_ values: Set<Commit>) { _add(2, values) }
-    func removeFromCommits(_ value: Commit) { _remove(2, [value]) }
-    func removeFromCommits(_ values: Set<Commit>) { _remove(2, values) }
+    func addToCommits(_ value: Commit) { _add("commits", [value]) }
+    func addToCommits(_ values: Set<Commit>) { _add("commits", values) }
+    func removeFromCommits(_ value: Commit) { _remove("commits", [value]) }
+    func removeFromCommits(_ values: Set<Commit>) { _remove("commits", values) }
 
     public struct Fields: EntityFields {
         public typealias _Entity = Author
         public init() {}
+
         var email: ModelGenQuery.Field<Author, String> { .init(key: "email") }
         var name: ModelGenQuery.Field<Author, String> { .init(key: "name") }
         var commits: ToManyField<Author, Commit.Fields> { .init(_keys: ["commits"]) }

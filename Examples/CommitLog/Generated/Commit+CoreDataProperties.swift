@@ -5,14 +5,51 @@
 import ModelGenRuntime
 
 nonisolated extension Commit: _RootEntity, Identifiable {
-    var sha: String { get { _get(0) } set { _set(0, newValue) } }
-    var date: Date { get { _get(1) } set { _set(1, newValue) } }
-    var message: String { get { _get(2) } set { _set(2, newValue) } }
-    var additions: Int32? { get { _get(3) } set { _set(3, newValue) } }
-    var url: URL? { get { _get(4) } set { _set(4, newValue) } }
-    var author: Author? { get { _getObject(5) } set { _setObject(5, newValue) } }
-    var parents: [Commit] { get { _getArray(6) } set { _setMembers(6, newValue) } }
-    var children: Set<Commit> { get { _getSet(7) } set { _setMembers(7, newValue) } }
+    /// Required and unique. At least 7 characters.
+    var sha: String {
+        get { _get("sha") }
+        set { _set("sha", newValue) }
+    }
+
+    /// Required.
+    var date: Date {
+        get { _get("date") }
+        set { _set("date", newValue) }
+    }
+
+    /// Defaults to "".
+    var message: String {
+        get { _get("message") }
+        set { _set("message", newValue) }
+    }
+
+    var additions: Int32? {
+        get { _get("additions") }
+        set { _set("additions", newValue) }
+    }
+
+    var url: URL? {
+        get { _get("url") }
+        set { _set("url", newValue) }
+    }
+
+    /// The inverse is `Author.commits`.
+    var author: Author? {
+        get { _getObject("author") }
+        set { _setObject("author", newValue) }
+    }
+
+    /// The inverse is `Commit.children`.
+    var parents: [Commit] {
+        get { _getArray("parents") }
+        set { _setMembers("parents", newValue) }
+    }
+
+    /// The inverse is `Commit.parents`.
+    var children: Set<Commit> {
+        get { _getSet("children") }
+        set { _setMembers("children", newValue) }
+    }
 
     convenience init(context: ManagedObjectContext, sha: String, date: Date) {
         self.init(context: context)
@@ -20,23 +57,24 @@ nonisolated extension Commit: _RootEntity, Identifiable {
         self.date = date
     }
 
-    func addToParents(_ value: Commit) { _add(6, [value]) }
-    func addToParents(_ values: [Commit]) { _add(6, values) }
-    func removeFromParents(_ value: Commit) { _remove(6, [value]) }
-    func removeFromParents(_ values: [Commit]) { _remove(6, values) }
-    func insertIntoParents(_ value: Commit, at index: Int) { _insert(6, [value], at: index) }
-    func insertIntoParents(_ values: [Commit], at index: Int) { _insert(6, values, at: index) }
-    func removeFromParents(at index: Int) { _remove(6, at: index) }
-    func replaceParents(at index: Int, with value: Commit) { _replace(6, at: index, with: value) }
+    func addToParents(_ value: Commit) { _add("parents", [value]) }
+    func addToParents(_ values: [Commit]) { _add("parents", values) }
+    func removeFromParents(_ value: Commit) { _remove("parents", [value]) }
+    func removeFromParents(_ values: [Commit]) { _remove("parents", values) }
+    func insertIntoParents(_ value: Commit, at index: Int) { _insert("parents", [value], at: index) }
+    func insertIntoParents(_ values: [Commit], at index: Int) { _insert("parents", values, at: index) }
+    func removeFromParents(at index: Int) { _remove("parents", at: index) }
+    func replaceParents(at index: Int, with value: Commit) { _replace("parents", at: index, with: value) }
 
-    func addToChildren(_ value: Commit) { _add(7, [value]) }
-    func addToChildren(_ values: Set<Commit>) { _add(7, values) }
-    func removeFromChildren(_ value: Commit) { _remove(7, [value]) }
-    func removeFromChildren(_ values: Set<Commit>) { _remove(7, values) }
+    func addToChildren(_ value: Commit) { _add("children", [value]) }
+    func addToChildren(_ values: Set<Commit>) { _add("children", values) }
+    func removeFromChildren(_ value: Commit) { _remove("children", [value]) }
+    func removeFromChildren(_ values: Set<Commit>) { _remove("children", values) }
 
     public struct Fields: EntityFields {
         public typealias _Entity = Commit
         public init() {}
+
         var sha: ModelGenQuery.Field<Commit, String> { .init(key: "sha") }
         var date: ModelGenQuery.Field<Commit, Date> { .init(key: "date") }
         var message: ModelGenQuery.Field<Commit, String> { .init(key: "message") }

@@ -5,7 +5,7 @@
 @_exported import ModelGenRuntime
 
 /// The GitHub model.
-nonisolated enum GitHubSchema: ModelGenContract1 {
+nonisolated enum GitHubSchema: ModelGenContract2 {
     static let model: ManagedObjectModel = .init(_schema: _schema)
 
     private static let _schema: _Schema = .init(
@@ -29,29 +29,31 @@ nonisolated enum GitHubSchema: ModelGenContract1 {
                 { "name": "date", "type": "date", "jsonKey": "commit.committer.date" },
                 { "name": "message", "type": "string", "default": "", "jsonKey": "commit.message" },
                 { "name": "additions", "type": "int32", "optional": true, "jsonKey": "stats.additions" },
-                { "name": "url", "type": "url", "optional": true, "jsonKey": "html_url" }
+                { "name": "url", "type": "url", "optional": true, "jsonKey": "html_url" },
               ],
               "relationships": [
-                { "name": "author", "destination": "Author", "inverse": "commits", "optional": true, "jsonKey": "commit.committer" },
+                { "name": "author", "destination": "Author", "inverse": "commits", "optional": true,
+                  "jsonKey": "commit.committer" },
                 { "name": "parents", "destination": "Commit", "inverse": "children", "toMany": true, "ordered": true },
-                { "name": "children", "destination": "Commit", "inverse": "parents", "toMany": true, "jsonKey": false }
-              ]
+                { "name": "children", "destination": "Commit", "inverse": "parents", "toMany": true, "jsonKey": false },
+              ],
             },
             {
               "name": "Author",
               "identity": ["email"],
               "attributes": [
                 { "name": "email", "type": "string" },
-                { "name": "name", "type": "string", "default": "" }
+                { "name": "name", "type": "string", "default": "" },
               ],
               "relationships": [
-                { "name": "commits", "destination": "Commit", "inverse": "author", "toMany": true, "deleteRule": "cascade" }
-              ]
-            }
+                { "name": "commits", "destination": "Commit", "inverse": "author", "toMany": true,
+                  "deleteRule": "cascade" },
+              ],
+            },
           ],
           "fetchRequests": [
-            { "name": "since", "entity": "Commit", "predicate": "date > $cutoff" }
-          ]
+            { "name": "since", "entity": "Commit", "predicate": "date > $cutoff" },
+          ],
         }
         """#
 }

@@ -32,9 +32,6 @@ protocol Backend {
     /// A setter is given even for a read-only property, since the initializer may need one.
     func accessors(for member: Member, assigning value: AssignedValue, types: LibraryTypes) -> Accessors
 
-    /// The literal by which generated code finds the member.
-    func key(of member: Member) -> String
-
     /// Further names that declaring the member takes in its class.
     func impliedNames(of member: Member, types: LibraryTypes) -> [String]
 

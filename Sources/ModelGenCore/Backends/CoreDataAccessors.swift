@@ -111,6 +111,12 @@ struct XcodeStyleAccessors {
         }
     }
 
+    /// The class of a transformable: Xcode's Custom Class, or else the one that mogenerator's entry names.
+    static func className(of attribute: AttributeDescription) -> String? {
+        guard attribute.type == .transformable || attribute.type == .undefined else { return nil }
+        return attribute.customClassName ?? attribute.userInfo["attributeValueClassName"]
+    }
+
     private func accessors(for attribute: ResolvedAttribute) -> Accessors {
         func accessors(_ type: SwiftType, empty: String? = nil) -> Accessors {
             Accessors(primitiveOf: member, as: type, empty: empty, storing: value.expression)
@@ -127,7 +133,7 @@ struct XcodeStyleAccessors {
             let date = "\(types[.date])(timeIntervalSinceReferenceDate: \(value.expression))"
             return Accessors(primitiveOf: member, as: types["TimeInterval"], empty: "0", storing: date)
         case .transformable, .undefined:
-            let named = attribute.description.customClassName.flatMap(SwiftTypeParser.parseAttributeType)
+            let named = Self.className(of: attribute.description).flatMap(SwiftTypeParser.parseAttributeType)
             return accessors(named.map(types.qualifying) ?? types["NSObject"])
         default:
             return accessors(types[attribute.type])

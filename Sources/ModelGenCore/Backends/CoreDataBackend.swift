@@ -12,7 +12,8 @@ struct CoreDataBackend: Backend {
     var usesSwiftTypes: Bool { style == .swift }
     /// Xcode generates neither, so an app that takes the drop-in may have written its own.
     var addsConveniences: Bool { !(isPlain && style == .xcode) }
-    var shadowedTypes: Set<String> { SwiftNames.shadowedTypes }
+    /// Plain output declares no types or generic code of its own, so only `Identifiable` hides a name.
+    var shadowedTypes: Set<String> { isPlain ? ["ID"] : SwiftNames.shadowedTypes }
 
     /// Core Data bars the name of every method of `NSObject` and `NSManagedObject` that takes no argument.
     let reservedMembers: Set<String> = SwiftNames.objectMembers.union(
@@ -52,8 +53,6 @@ struct CoreDataBackend: Backend {
         case .xcode: XcodeStyleAccessors(member: member, value: value, types: types).accessors
         }
     }
-
-    func key(of member: Member) -> String { member.key }
 
     /// `name` and `Name` are two properties to Swift, but have one setter in Objective-C.
     func impliedNames(of member: Member, types: LibraryTypes) -> [String] {

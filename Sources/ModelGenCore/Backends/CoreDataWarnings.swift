@@ -23,7 +23,9 @@ struct CoreDataWarnings {
                             + "set its class name", at: entity.description.origin.position))
             }
             for property in entity.properties where property.owner === entity {
-                let messages = [maximumOfOne(property), ownershipName(property)]
+                let messages = [
+                    maximumOfOne(property), ownershipName(property), stateName(property), ignoredType(property),
+                ]
                 warnings += messages.compactMap { $0 }.map {
                     .warning("\(property.qualifiedName): \($0)", at: property.traits.origin.position)
                 }
@@ -47,5 +49,21 @@ struct CoreDataWarnings {
         let effect = style == .xcode ? "which can crash its accessor" : "so the property is hidden from it"
         return "Objective-C takes a name that starts with '\(family)' to pass ownership, \(effect); "
             + "rename it or set swiftName"
+    }
+
+    private func stateName(_ property: ResolvedProperty) -> String? {
+        guard property.traits.swiftName == nil, ObjectiveCNames.stateProperties.contains(property.name) else {
+            return nil
+        }
+        return "NSManagedObject has a property called '\(property.name)' in Objective-C, so this one can read the "
+            + "object's state instead of its value; rename it or set swiftName"
+    }
+
+    private func ignoredType(_ property: ResolvedProperty) -> String? {
+        guard style == .xcode, let attribute = (property as? ResolvedAttribute)?.description,
+            let swiftType = attribute.swiftType, swiftType != XcodeStyleAccessors.className(of: attribute)
+        else { return nil }
+        return "the xcode style declares Xcode's type, so the swiftType '\(swiftType)' has no effect on the property; "
+            + "use the swift style to get it"
     }
 }

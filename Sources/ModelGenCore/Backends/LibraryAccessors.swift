@@ -9,7 +9,7 @@ struct LibraryAccessors {
     private let receiver: String
 
     func accessors(for member: Member, assigning value: AssignedValue, types: LibraryTypes) -> Accessors {
-        let key = String(member.property.slot)
+        let key = member.key
         func accessors(get: String, set: String, extraArgument: String = "", fallback: String = "") -> Accessors {
             Accessors(
                 type: member.swiftType(types: types), getter: "\(receiver)\(get)(\(key)\(extraArgument))\(fallback)",
@@ -37,7 +37,7 @@ struct LibraryAccessors {
 
     /// For the ID that stands for a to-one in a snapshot.
     func idAccessors(for toOne: Member, types: LibraryTypes) -> Accessors {
-        let key = String(toOne.property.slot)
+        let key = toOne.key
         return Accessors(
             type: .optional(types["ManagedObjectID"]), getter: "\(receiver)_getID(\(key))",
             setter: "\(receiver)_setID(\(key), newValue)")

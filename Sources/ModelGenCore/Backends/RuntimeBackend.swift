@@ -13,7 +13,7 @@ struct RuntimeBackend: Backend {
         SwiftNames.words(
             """
             awakeFromInsert willSave validate _value _get _set _getRaw _setRaw _getCodable _setCodable _getTransient \
-            _setTransient _getObject _setObject _getSet _getArray _setMembers _add _remove _insert _replace
+            _setTransient _getObject _setObject _getSet _getArray _setMembers _add _remove _insert _replace _slot
             """))
 
     func diagnostics(for model: ResolvedModel, generating entities: [ResolvedEntity]) -> [Diagnostic] {
@@ -37,8 +37,6 @@ struct RuntimeBackend: Backend {
     func accessors(for member: Member, assigning value: AssignedValue, types: LibraryTypes) -> Accessors {
         LibraryAccessors.object.accessors(for: member, assigning: value, types: types)
     }
-
-    func key(of member: Member) -> String { String(member.property.slot) }
 
     func impliedNames(of member: Member, types: LibraryTypes) -> [String] { [] }
 

@@ -26,7 +26,8 @@ struct CompositePlanner {
             properties.append(
                 PropertyPlan(
                     name: member, storedName: attribute.name, accessors: Accessors(type: type),
-                    documentation: attribute.traits.doc, userInfo: attribute.userInfo))
+                    documentation: PropertyDocumentation.text(for: attribute), userInfo: attribute.userInfo,
+                    facts: PropertyFacts(attribute)))
         }
         return CompositePlan(name: name, properties: properties, parameters: parameters)
     }

@@ -6,8 +6,8 @@ struct LibraryTypes {
     static let modules: [String: String] = {
         let table: KeyValuePairs<String, String> = [
             "Swift": """
-            Array Bool Codable CodingKey Dictionary Double Float Hashable Identifiable Int Int8 Int16 Int32 Int64 \
-            KeyPath KeyValuePairs Optional Sendable Set String UInt UInt8 UInt16 UInt32 UInt64
+            Array Bool ClosedRange Codable CodingKey Dictionary Double Float Hashable Identifiable Int Int8 Int16 \
+            Int32 Int64 KeyPath KeyValuePairs Optional Sendable Set String UInt UInt8 UInt16 UInt32 UInt64
             """,
             "Foundation": """
             Data Date Decimal NSDecimalNumber NSIndexSet NSNumber NSObject NSOrderedSet NSSet TimeInterval URL UUID
@@ -16,7 +16,7 @@ struct LibraryTypes {
             "ModelGenSchema": "ManagedObjectID StoredValue TextOptions",
             "ModelGenQuery": """
             AttributeValue EntityFields EntityRequest EntitySnapshot Field FieldValues Filter ModelGenContract1 \
-            RelationshipField SortDirection ToManyField ToOneField
+            ModelGenContract2 RelationshipField SortDirection ToManyField ToOneField
             """,
             "ModelGenRuntime": "ManagedObject ManagedObjectContext ManagedObjectModel",
         ]
@@ -59,8 +59,11 @@ struct LibraryTypes {
     /// Any name but a library's comes back as it is.
     func spelling(of name: String) -> String { qualified[name] ?? name }
 
-    /// A type that the model names, with the library types in it qualified as needed.
-    func qualifying(_ type: SwiftType) -> SwiftType { type.renaming(spelling(of:)) }
+    /// A type that the model names, with the library types in it qualified as needed. A `Field` or a `Filter` there is the
+    /// app's own.
+    func qualifying(_ type: SwiftType) -> SwiftType {
+        type.renaming { Self.commonNames.contains($0) ? $0 : spelling(of: $0) }
+    }
 
     private static func storedType(of type: AttributeType) -> SwiftType {
         switch type {

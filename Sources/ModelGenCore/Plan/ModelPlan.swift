@@ -4,7 +4,7 @@ import ModelGenSchema
 ///
 /// `Planner` makes it, and `Render` turns it into text. It knows nothing of templates or of layout.
 struct ModelPlan {
-    /// A transformable whose type the schema must know, to encode and decode it.
+    /// A transformable or composite attribute whose type the schema must know, to code it and to check its accessors.
     struct Transformable {
         /// `Entity.attribute`.
         let qualifiedName: String

@@ -39,9 +39,10 @@ enum Planner {
 
     private static func transformables(of model: ResolvedModel, members: MemberTable) -> [ModelPlan.Transformable] {
         let entities = model.entities.filter { $0.parent == nil }.flatMap(\.family)
-        return entities.flatMap(\.ownAttributes).filter { $0.type == .transformable }.compactMap { attribute in
-            guard case .attribute(_, let type) = members[attribute]?.content, type.isCodable else { return nil }
-            return ModelPlan.Transformable(qualifiedName: attribute.qualifiedName, type: type.base)
-        }
+        return entities.flatMap(\.ownAttributes).filter { $0.type == .transformable || $0.type == .composite }
+            .compactMap { attribute in
+                guard case .attribute(_, let type) = members[attribute]?.content, type.isCodable else { return nil }
+                return ModelPlan.Transformable(qualifiedName: attribute.qualifiedName, type: type.base)
+            }
     }
 }

@@ -10,8 +10,31 @@ struct PropertyPlan {
     /// The text of its doc comment, which may have several lines.
     var documentation: String?
     var userInfo: [String: String] = [:]
+    let facts: PropertyFacts
     /// Whether it is the `id` of `Identifiable`, and so must be as visible as its class, which the user may make public.
     var isIdentifier: Bool = false
+}
+
+/// What the model says of a property, for templates that write declarations of their own.
+struct PropertyFacts {
+    /// Whether the model lets it be empty, which its Swift type need not show.
+    let isOptional: Bool
+    var isTransient: Bool = false
+    var attributeType: AttributeType?
+    /// An expression of the stored type.
+    var defaultValue: String?
+    /// The class that a relationship or a fetched property leads to.
+    var destination: SwiftType?
+    var relationship: ResolvedRelationship?
+    var inverse: Identifier?
+}
+
+extension PropertyFacts {
+    init(_ attribute: AttributeDescription) {
+        self.init(
+            isOptional: attribute.isOptional, isTransient: attribute.isTransient, attributeType: attribute.type,
+            defaultValue: SwiftLiteral.defaultValue(of: attribute))
+    }
 }
 
 /// The methods that add to a to-many and remove from it.

@@ -9,33 +9,25 @@ struct PropertyPlanner {
 
     /// The property of the class.
     func property(for member: Member) -> PropertyPlan {
-        let userInfo =
-            switch member.content {
-            case .attribute(let attribute, _): attribute.description.userInfo
-            case .relationship(let link, _): link.description.userInfo
-            }
-        return PropertyPlan(
-            name: member.name, storedName: member.property.name,
-            accessors: context.backend.accessors(for: member, assigning: .newValue, types: types),
-            isReadOnly: member.isReadOnly, documentation: member.property.traits.doc, userInfo: userInfo)
+        let accessors = context.backend.accessors(for: member, assigning: .newValue, types: types)
+        return plan(member, named: member.name, accessors: accessors)
     }
 
     /// Nil for what a snapshot does not hold: transients, to-manys, and objects that are not `Sendable`.
     func snapshotProperty(for member: Member) -> PropertyPlan? {
         guard !member.property.isTransient else { return nil }
-        var name = member.name
-        let accessors: Accessors
         switch member.content {
         case .attribute(_, let type):
             if case .opaque = type.kind { return nil }
-            accessors = LibraryAccessors.snapshot.accessors(for: member, assigning: .newValue, types: types)
+            let accessors = LibraryAccessors.snapshot.accessors(for: member, assigning: .newValue, types: types)
+            return plan(member, named: member.name, accessors: accessors)
         case .relationship(let link, _):
-            guard let idName = members.idName(of: link) else { return nil }
-            name = idName
-            accessors = LibraryAccessors.snapshot.idAccessors(for: member, types: types)
+            guard let name = members.idName(of: link) else { return nil }
+            var plan = plan(
+                member, named: name, accessors: LibraryAccessors.snapshot.idAccessors(for: member, types: types))
+            plan.documentation = "The ID of `\(member.name.bare)`."
+            return plan
         }
-        return PropertyPlan(
-            name: name, storedName: member.property.name, accessors: accessors, isReadOnly: member.isReadOnly)
     }
 
     /// Nil unless it is a to-many that can be changed.
@@ -46,7 +38,7 @@ struct PropertyPlanner {
         return ToManyPlan(
             capitalizedName: SwiftNames.capitalized(member.name.bare),
             objcName: SwiftNames.capitalized(SwiftNames.identifier(from: link.name)),
-            key: context.backend.key(of: member),
+            key: member.key,
             collection: context.backend.accessors(for: member, assigning: .newValue, types: types).type.nonOptional,
             destination: destination, isOrdered: link.isOrdered)
     }
@@ -65,5 +57,24 @@ struct PropertyPlanner {
                 genericType: types[link.isToMany ? "ToManyField" : "ToOneField"],
                 valueType: .named("\(destination).Fields"))
         }
+    }
+
+    private func plan(_ member: Member, named name: Identifier, accessors: Accessors) -> PropertyPlan {
+        let userInfo: [String: String]
+        let facts: PropertyFacts
+        switch member.content {
+        case .attribute(let attribute, _):
+            userInfo = attribute.description.userInfo
+            facts = PropertyFacts(attribute.description)
+        case .relationship(let link, let destination):
+            userInfo = link.description.userInfo
+            facts = PropertyFacts(
+                isOptional: link.isOptional, isTransient: link.isTransient, destination: destination,
+                relationship: link, inverse: link.inverse.flatMap { members[$0]?.name })
+        }
+        return PropertyPlan(
+            name: name, storedName: member.property.name, accessors: accessors, isReadOnly: member.isReadOnly,
+            documentation: PropertyDocumentation(context: context, members: members).text(for: member),
+            userInfo: userInfo, facts: facts)
     }
 }

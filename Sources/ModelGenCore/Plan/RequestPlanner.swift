@@ -72,7 +72,8 @@ struct RequestPlanner {
                     PropertyPlan(
                         name: name, storedName: property.name,
                         accessors: Accessors(type: .array(element), getter: getter),
-                        isReadOnly: true, documentation: property.traits.doc, userInfo: property.userInfo))
+                        isReadOnly: true, documentation: property.traits.doc, userInfo: property.userInfo,
+                        facts: PropertyFacts(isOptional: property.isOptional, destination: element)))
             } catch {
                 context.diagnostics.warning(
                     "\(entity.name).\(property.name) is left out: \(error)", at: property.traits.origin)
@@ -96,7 +97,12 @@ struct RequestPlanner {
             guard source == nil else { throw ModelError("a fetched property has no value for $\(variable.name)") }
             let label = label(for: variable, after: parameters)
             let argument = try argument(for: variable.kind)
-            if variable.isList {
+            // The user's own type need not be `Comparable`, so its bounds are passed as a list.
+            if variable.isRange, argument.label == nil {
+                parameters.append(
+                    Parameter(label: label, type: context.types.library["ClosedRange", of: argument.type]))
+                arguments.append((variable.name, "_Argument(range: \(label.declared))"))
+            } else if variable.isList {
                 parameters.append(Parameter(label: label, type: .array(argument.type)))
                 arguments.append(
                     (variable.name, "_Argument(list: \(label.declared).map { \(argument.expression("$0")) })"))
@@ -151,7 +157,7 @@ struct RequestPlanner {
         switch last.content {
         case .attribute:
             // By the stored value, which is the same whatever type the style or a swiftType gives the property.
-            return "_Argument(stored: \(owner)._value(\(context.backend.key(of: last))))"
+            return "_Argument(stored: \(owner)._value(\(last.key)))"
         case .relationship(let link, let destination) where link.isToMany:
             // Xcode's collections are optional, and do not know the type of their members.
             let isTyped = context.backend.usesSwiftTypes

@@ -33,7 +33,7 @@ package enum SwiftNames {
     static let unusableTypes: Set<String> = words(
         """
         _ self Self init Any any some each borrowing consuming sending isolated nonisolated _Argument _Schema \
-        _SnapshotStorage _Class _RootEntity _CoreDataEntity
+        _SnapshotStorage _Access _KeyReader _Class _RootEntity _CoreDataEntity
         """
     ).union(LibraryTypes.modules.values)
 
@@ -43,7 +43,7 @@ package enum SwiftNames {
         "Fields Snapshot Root Value ID CodingKeys _Entity model json _schema key direction options filter limit offset")
 
     static let compositeMembers: Set<String> = unusableMembers.union(
-        words("storedValue hashValue CodingKeys RawValue _empty"))
+        words("storedValue hashValue CodingKeys RawValue _empty _access"))
 
     static let staticMembers: Set<String> = unusableMembers.union(
         words("all fetchRequest find entity description debugDescription hash class superclass load initialize version")

@@ -27,10 +27,10 @@ struct ValueType {
         if case .raw = kind { true } else { false }
     }
 
-    /// Whether it is a transformable whose type is known to be `Codable`.
+    /// Whether it is stored as a type that is known to be `Codable`.
     var isCodable: Bool {
         switch kind {
-        case .standard, .codable: true
+        case .composite, .standard, .codable: true
         default: false
         }
     }

@@ -90,6 +90,6 @@ package struct Generator {
 
     private mutating func render(_ part: FilePart, context: [MustacheValue]) throws(MustacheError) -> String {
         guard let template = templates[part.rawValue] else { return "" }
-        return String(decoding: try renderer.render(template, context: context), as: UTF8.self)
+        return SourceFormatter.format(try renderer.render(template, context: context))
     }
 }

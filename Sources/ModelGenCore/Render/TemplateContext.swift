@@ -48,12 +48,15 @@ package enum TemplateContext {
             "superclass": .text { $0.superclass },
             "conformances": .text { $0.conformances.map(\.description).joined(separator: ", ") },
             "objcName": .text { $0.objcName },
+            "parent": .text { $0.parent?.declared },
             "isRoot": .flag { $0.parent == nil },
             "isAbstract": .flag { $0.entity.description.isAbstract },
             "doc": .texts { docComment($0.entity.description.doc) },
             "userInfo": .open("userInfo") { UserInfoScope($0.entity.description.userInfo) },
             "attributes": .list(property) { $0.attributes },
+            "hasAttributes": .flag { !$0.attributes.isEmpty },
             "relationships": .list(property) { $0.relationships },
+            "hasRelationships": .flag { !$0.relationships.isEmpty },
             "properties": .list(property) { $0.properties },
             "hasProperties": .flag {
                 !($0.attributes.isEmpty && $0.relationships.isEmpty && $0.fetchedProperties.isEmpty)
@@ -82,6 +85,7 @@ package enum TemplateContext {
         "a property",
         [
             "name": .text { $0.name.declared },
+            "label": .text { SwiftLiteral.string($0.name.bare) },
             "type": .text { $0.accessors.type.description },
             "access": .init { $0.isIdentifier ? .text(GeneratorOptions.Access.public.modifier) : nil },
             "key": .text { SwiftLiteral.string($0.storedName) },
@@ -89,6 +93,15 @@ package enum TemplateContext {
             "setter": .text { $0.isReadOnly ? nil : $0.accessors.setter },
             "isReadOnly": .flag { $0.isReadOnly },
             "isObjC": .flag { $0.accessors.isObjC },
+            "isOptional": .flag { $0.facts.isOptional },
+            "isTransient": .flag { $0.facts.isTransient },
+            "attributeType": .text { $0.facts.attributeType?.rawValue },
+            "defaultValue": .text { $0.facts.defaultValue },
+            "isToMany": .flag { $0.facts.relationship?.isToMany == true },
+            "isOrdered": .flag { $0.facts.relationship?.isOrdered == true },
+            "destination": .text { $0.facts.destination?.description },
+            "inverse": .text { $0.facts.inverse?.declared },
+            "deleteRule": .text { $0.facts.relationship?.description.deleteRule.rawValue },
             "doc": .texts { docComment($0.documentation) },
             "userInfo": .open("userInfo") { UserInfoScope($0.userInfo) },
         ])
@@ -148,6 +161,7 @@ package enum TemplateContext {
         "the snapshot",
         [
             "properties": .list(property) { $0 },
+            "hasProperties": .flag { !$0.isEmpty },
             "arguments": .text { SwiftLiteral.dictionary($0.map { ($0.name.bare, $0.name.declared) }) },
         ])
 

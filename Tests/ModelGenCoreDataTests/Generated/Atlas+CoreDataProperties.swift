@@ -9,6 +9,7 @@ nonisolated extension Atlas {
         .init(entityName: "Atlas")
     }
 
+    /// Required.
     @NSManaged var scale: Int64
 
     convenience init(context: NSManagedObjectContext, isbn: String, added: Date, scale: Int64) {
@@ -21,6 +22,7 @@ nonisolated extension Atlas {
     public struct Fields: EntityFields {
         public typealias _Entity = Atlas
         public init() {}
+
         var isbn: ModelGenQuery.Field<Atlas, String> { .init(key: "isbn") }
         var added: ModelGenQuery.Field<Atlas, Date> { .init(key: "added") }
         var title: ModelGenQuery.Field<Atlas, String> { .init(key: "title") }
@@ -36,34 +38,114 @@ nonisolated extension Atlas {
     struct Snapshot: EntitySnapshot {
         typealias _Entity = Atlas
         var _storage: _SnapshotStorage
-        var isbn: String { get { _storage._get(0) } set { _storage._set(0, newValue) } }
-        var added: Date { get { _storage._get(1) } set { _storage._set(1, newValue) } }
-        var title: String { get { _storage._get(2) } set { _storage._set(2, newValue) } }
-        var pages: Int32? { get { _storage._get(3) } set { _storage._set(3, newValue) } }
-        var price: Decimal? { get { _storage._get(4) } set { _storage._set(4, newValue) } }
-        var cover: Data? { get { _storage._get(5) } set { _storage._set(5, newValue) } }
-        var binding: BookBinding { get { _storage._getRaw(6, default: 0) } set { _storage._setRaw(6, newValue) } }
-        var keywords: [String]? { get { _storage._getCodable(7) } set { _storage._setCodable(7, newValue) } }
-        var review: Review? { get { _storage._getCodable(8) } set { _storage._setCodable(8, newValue) } }
-        var size: BookSize? { get { _storage._get(9) } set { _storage._set(9, newValue) } }
-        var shelfID: ManagedObjectID? { get { _storage._getID(10) } set { _storage._setID(10, newValue) } }
-        var writerID: ManagedObjectID? { get { _storage._getID(11) } set { _storage._setID(11, newValue) } }
-        var scale: Int64 { get { _storage._get(12) } set { _storage._set(12, newValue) } }
-        var _properties: KeyValuePairs<String, Any?> { ["isbn": isbn, "added": added, "title": title, "pages": pages, "price": price, "cover": cover, "binding": binding, "keywords": keywords, "review": review, "size": size, "shelfID": shelfID, "writerID": writerID, "scale": scale] }
+
+        /// Required and unique. At least 2 characters.
+        var isbn: String {
+            get { _storage._get("isbn") }
+            set { _storage._set("isbn", newValue) }
+        }
+
+        /// Required.
+        var added: Date {
+            get { _storage._get("added") }
+            set { _storage._set("added", newValue) }
+        }
+
+        /// Defaults to "Untitled".
+        var title: String {
+            get { _storage._get("title") }
+            set { _storage._set("title", newValue) }
+        }
+
+        /// At least 0.
+        var pages: Int32? {
+            get { _storage._get("pages") }
+            set { _storage._set("pages", newValue) }
+        }
+
+        var price: Decimal? {
+            get { _storage._get("price") }
+            set { _storage._set("price", newValue) }
+        }
+
+        var cover: Data? {
+            get { _storage._get("cover") }
+            set { _storage._set("cover", newValue) }
+        }
+
+        /// Defaults to 0.
+        var binding: BookBinding {
+            get { _storage._getRaw("binding", default: 0) }
+            set { _storage._setRaw("binding", newValue) }
+        }
+
+        var keywords: [String]? {
+            get { _storage._getCodable("keywords") }
+            set { _storage._setCodable("keywords", newValue) }
+        }
+
+        var review: Review? {
+            get { _storage._getCodable("review") }
+            set { _storage._setCodable("review", newValue) }
+        }
+
+        var size: BookSize? {
+            get { _storage._get("size") }
+            set { _storage._set("size", newValue) }
+        }
+
+        /// The ID of `shelf`.
+        var shelfID: ManagedObjectID? {
+            get { _storage._getID("shelf") }
+            set { _storage._setID("shelf", newValue) }
+        }
+
+        /// The ID of `writer`.
+        var writerID: ManagedObjectID? {
+            get { _storage._getID("writer") }
+            set { _storage._setID("writer", newValue) }
+        }
+
+        /// Required.
+        var scale: Int64 {
+            get { _storage._get("scale") }
+            set { _storage._set("scale", newValue) }
+        }
+
+        var _properties: KeyValuePairs<String, Any?> {
+            [
+                "isbn": isbn,
+                "added": added,
+                "title": title,
+                "pages": pages,
+                "price": price,
+                "cover": cover,
+                "binding": binding,
+                "keywords": keywords,
+                "review": review,
+                "size": size,
+                "shelfID": shelfID,
+                "writerID": writerID,
+                "scale": scale,
+            ]
+        }
     }
 }
 
 nonisolated extension EntityRequest where Root == Atlas {
     func filter(_ build: (Atlas.Fields) -> ModelGenQuery.Filter<Root>) -> Self { filter(build(.init())) }
+
     func sorted<Value>(
         by key: KeyPath<Atlas.Fields, ModelGenQuery.Field<Root, Value>>,
         _ direction: SortDirection = .ascending, options: TextOptions = []
     ) -> Self {
         sorted(by: Atlas.Fields()[keyPath: key], direction, options: options)
     }
+
     func prefetching(_ key: KeyPath<Atlas.Fields, some RelationshipField>) -> Self {
         _prefetching(Atlas.Fields()[keyPath: key])
     }
+
     func values<Value>(of key: KeyPath<Atlas.Fields, ModelGenQuery.Field<Root, Value>>) -> FieldValues<Root, Value> {
         _values(of: Atlas.Fields()[keyPath: key])
     }

@@ -9,37 +9,63 @@ nonisolated extension Book: _CoreDataEntity, Identifiable {
         .init(entityName: "Book")
     }
 
+    /// Required and unique. At least 2 characters.
     @NSManaged var isbn: String
+
+    /// Required.
     @objc var added: Date {
         get { _primitive("added") as? Date ?? .init(timeIntervalSinceReferenceDate: 0) }
         set { _setPrimitive("added", newValue) }
     }
+
+    /// Defaults to "Untitled".
     @NSManaged var title: String
+
+    /// At least 0.
     var pages: Int32? {
         get { (_primitive("pages") as? NSNumber)?.int32Value }
         set { _setPrimitive("pages", newValue) }
     }
+
     var price: Decimal? {
         get { (_primitive("price") as? NSNumber)?.decimalValue }
         set { _setPrimitive("price", newValue) }
     }
+
     @NSManaged var cover: Data?
+
+    /// Defaults to 0.
     var binding: BookBinding {
         get { (_primitive("binding") as? BookBinding.RawValue).flatMap(BookBinding.init(rawValue:)) ?? _defaultCase(0) }
         set { _setPrimitive("binding", newValue.rawValue) }
     }
+
     @NSManaged var keywords: [String]?
+
     var review: Review? {
         get { _getCodable("review") }
         set { _setCodable("review", newValue) }
     }
+
     var size: BookSize? {
         get { _get("size") }
         set { _set("size", newValue) }
     }
+
+    /// The inverse is `Shelf.books`.
     @NSManaged var shelf: Shelf?
+
+    /// The inverse is `Writer.books`.
     @NSManaged var writer: Writer?
-    var longer: [Book] { _fetched(.init(_predicate: "pages > $FETCH_SOURCE.pages", ["FETCH_SOURCE.pages": _Argument(stored: self._value("pages"))])) }
+
+    var longer: [Book] {
+        _fetched(
+            .init(
+                _predicate: "pages > $FETCH_SOURCE.pages",
+                ["FETCH_SOURCE.pages": _Argument(stored: self._value("pages"))]
+            )
+        )
+    }
 
     convenience init(context: NSManagedObjectContext, isbn: String, added: Date) {
         self.init(context: context)
@@ -50,6 +76,7 @@ nonisolated extension Book: _CoreDataEntity, Identifiable {
     public struct Fields: EntityFields {
         public typealias _Entity = Book
         public init() {}
+
         var isbn: ModelGenQuery.Field<Book, String> { .init(key: "isbn") }
         var added: ModelGenQuery.Field<Book, Date> { .init(key: "added") }
         var title: ModelGenQuery.Field<Book, String> { .init(key: "title") }
@@ -66,7 +93,10 @@ nonisolated extension Book: _CoreDataEntity, Identifiable {
     }
 
     static func longerThan(minPages: Int32, bindings: [BookBinding]) -> EntityRequest<Book> {
-        .init(_predicate: "pages > $MIN_PAGES AND binding IN $bindings", ["MIN_PAGES": _Argument(minPages), "bindings": _Argument(list: bindings.map { _Argument(raw: $0) })])
+        .init(
+            _predicate: "pages > $MIN_PAGES AND binding IN $bindings",
+            ["MIN_PAGES": _Argument(minPages), "bindings": _Argument(list: bindings.map { _Argument(raw: $0) })]
+        )
     }
 
     public static var _schema: _Schema { LibrarySchema._schema }
@@ -74,18 +104,89 @@ nonisolated extension Book: _CoreDataEntity, Identifiable {
     struct Snapshot: EntitySnapshot {
         typealias _Entity = Book
         var _storage: _SnapshotStorage
-        var isbn: String { get { _storage._get(0) } set { _storage._set(0, newValue) } }
-        var added: Date { get { _storage._get(1) } set { _storage._set(1, newValue) } }
-        var title: String { get { _storage._get(2) } set { _storage._set(2, newValue) } }
-        var pages: Int32? { get { _storage._get(3) } set { _storage._set(3, newValue) } }
-        var price: Decimal? { get { _storage._get(4) } set { _storage._set(4, newValue) } }
-        var cover: Data? { get { _storage._get(5) } set { _storage._set(5, newValue) } }
-        var binding: BookBinding { get { _storage._getRaw(6, default: 0) } set { _storage._setRaw(6, newValue) } }
-        var keywords: [String]? { get { _storage._getCodable(7) } set { _storage._setCodable(7, newValue) } }
-        var review: Review? { get { _storage._getCodable(8) } set { _storage._setCodable(8, newValue) } }
-        var size: BookSize? { get { _storage._get(9) } set { _storage._set(9, newValue) } }
-        var shelfID: ManagedObjectID? { get { _storage._getID(10) } set { _storage._setID(10, newValue) } }
-        var writerID: ManagedObjectID? { get { _storage._getID(11) } set { _storage._setID(11, newValue) } }
-        var _properties: KeyValuePairs<String, Any?> { ["isbn": isbn, "added": added, "title": title, "pages": pages, "price": price, "cover": cover, "binding": binding, "keywords": keywords, "review": review, "size": size, "shelfID": shelfID, "writerID": writerID] }
+
+        /// Required and unique. At least 2 characters.
+        var isbn: String {
+            get { _storage._get("isbn") }
+            set { _storage._set("isbn", newValue) }
+        }
+
+        /// Required.
+        var added: Date {
+            get { _storage._get("added") }
+            set { _storage._set("added", newValue) }
+        }
+
+        /// Defaults to "Untitled".
+        var title: String {
+            get { _storage._get("title") }
+            set { _storage._set("title", newValue) }
+        }
+
+        /// At least 0.
+        var pages: Int32? {
+            get { _storage._get("pages") }
+            set { _storage._set("pages", newValue) }
+        }
+
+        var price: Decimal? {
+            get { _storage._get("price") }
+            set { _storage._set("price", newValue) }
+        }
+
+        var cover: Data? {
+            get { _storage._get("cover") }
+            set { _storage._set("cover", newValue) }
+        }
+
+        /// Defaults to 0.
+        var binding: BookBinding {
+            get { _storage._getRaw("binding", default: 0) }
+            set { _storage._setRaw("binding", newValue) }
+        }
+
+        var keywords: [String]? {
+            get { _storage._getCodable("keywords") }
+            set { _storage._setCodable("keywords", newValue) }
+        }
+
+        var review: Review? {
+            get { _storage._getCodable("review") }
+            set { _storage._setCodable("review", newValue) }
+        }
+
+        var size: BookSize? {
+            get { _storage._get("size") }
+            set { _storage._set("size", newValue) }
+        }
+
+        /// The ID of `shelf`.
+        var shelfID: ManagedObjectID? {
+            get { _storage._getID("shelf") }
+            set { _storage._setID("shelf", newValue) }
+        }
+
+        /// The ID of `writer`.
+        var writerID: ManagedObjectID? {
+            get { _storage._getID("writer") }
+            set { _storage._setID("writer", newValue) }
+        }
+
+        var _properties: KeyValuePairs<String, Any?> {
+            [
+                "isbn": isbn,
+                "added": added,
+                "title": title,
+                "pages": pages,
+                "price": price,
+                "cover": cover,
+                "binding": binding,
+                "keywords": keywords,
+                "review": review,
+                "size": size,
+                "shelfID": shelfID,
+                "writerID": writerID,
+            ]
+        }
     }
 }

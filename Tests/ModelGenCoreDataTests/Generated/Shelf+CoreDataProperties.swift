@@ -9,7 +9,10 @@ nonisolated extension Shelf: _CoreDataEntity, Identifiable {
         .init(entityName: "Shelf")
     }
 
+    /// Required.
     @NSManaged var label: String
+
+    /// The inverse is `Book.shelf`.
     var books: [Book] {
         get { (_primitive("books") as? NSOrderedSet)?.array as? [Book] ?? [] }
         set { self.setValue(NSOrderedSet(array: newValue), forKey: "books") }
@@ -24,14 +27,21 @@ nonisolated extension Shelf: _CoreDataEntity, Identifiable {
     func addToBooks(_ values: [Book]) { mutableOrderedSetValue(forKey: "books").addObjects(from: values) }
     func removeFromBooks(_ value: Book) { mutableOrderedSetValue(forKey: "books").remove(value) }
     func removeFromBooks(_ values: [Book]) { mutableOrderedSetValue(forKey: "books").removeObjects(in: values) }
-    func insertIntoBooks(_ value: Book, at index: Int) { mutableOrderedSetValue(forKey: "books").insert(value, at: index) }
-    func insertIntoBooks(_ values: [Book], at index: Int) { mutableOrderedSetValue(forKey: "books").insert(values, at: .init(index..<index + values.count)) }
+    func insertIntoBooks(_ value: Book, at index: Int) {
+        mutableOrderedSetValue(forKey: "books").insert(value, at: index)
+    }
+    func insertIntoBooks(_ values: [Book], at index: Int) {
+        mutableOrderedSetValue(forKey: "books").insert(values, at: .init(index..<index + values.count))
+    }
     func removeFromBooks(at index: Int) { mutableOrderedSetValue(forKey: "books").removeObject(at: index) }
-    func replaceBooks(at index: Int, with value: Book) { mutableOrderedSetValue(forKey: "books").replaceObject(at: index, with: value) }
+    func replaceBooks(at index: Int, with value: Book) {
+        mutableOrderedSetValue(forKey: "books").replaceObject(at: index, with: value)
+    }
 
     public struct Fields: EntityFields {
         public typealias _Entity = Shelf
         public init() {}
+
         var label: ModelGenQuery.Field<Shelf, String> { .init(key: "label") }
         var books: ToManyField<Shelf, Book.Fields> { .init(_keys: ["books"]) }
     }
@@ -41,7 +51,17 @@ nonisolated extension Shelf: _CoreDataEntity, Identifiable {
     struct Snapshot: EntitySnapshot {
         typealias _Entity = Shelf
         var _storage: _SnapshotStorage
-        var label: String { get { _storage._get(0) } set { _storage._set(0, newValue) } }
-        var _properties: KeyValuePairs<String, Any?> { ["label": label] }
+
+        /// Required.
+        var label: String {
+            get { _storage._get("label") }
+            set { _storage._set("label", newValue) }
+        }
+
+        var _properties: KeyValuePairs<String, Any?> {
+            [
+                "label": label,
+            ]
+        }
     }
 }

@@ -9,8 +9,13 @@ nonisolated extension Writer: _CoreDataEntity, Identifiable {
         .init(entityName: "Writer")
     }
 
+    /// Required and unique.
     @NSManaged var name: String
+
+    /// Derived from `books.@count` at each save.
     var bookCount: Int32? { (_primitive("bookCount") as? NSNumber)?.int32Value }
+
+    /// Deleting the writer deletes these. The inverse is `Book.writer`.
     @NSManaged var books: Set<Book>
 
     convenience init(context: NSManagedObjectContext, name: String) {
@@ -26,6 +31,7 @@ nonisolated extension Writer: _CoreDataEntity, Identifiable {
     public struct Fields: EntityFields {
         public typealias _Entity = Writer
         public init() {}
+
         var name: ModelGenQuery.Field<Writer, String> { .init(key: "name") }
         var bookCount: ModelGenQuery.Field<Writer, Int32> { .init(key: "bookCount") }
         var books: ToManyField<Writer, Book.Fields> { .init(_keys: ["books"]) }
@@ -40,8 +46,21 @@ nonisolated extension Writer: _CoreDataEntity, Identifiable {
     struct Snapshot: EntitySnapshot {
         typealias _Entity = Writer
         var _storage: _SnapshotStorage
-        var name: String { get { _storage._get(0) } set { _storage._set(0, newValue) } }
-        var bookCount: Int32? { _storage._get(1) }
-        var _properties: KeyValuePairs<String, Any?> { ["name": name, "bookCount": bookCount] }
+
+        /// Required and unique.
+        var name: String {
+            get { _storage._get("name") }
+            set { _storage._set("name", newValue) }
+        }
+
+        /// Derived from `books.@count` at each save.
+        var bookCount: Int32? { _storage._get("bookCount") }
+
+        var _properties: KeyValuePairs<String, Any?> {
+            [
+                "name": name,
+                "bookCount": bookCount,
+            ]
+        }
     }
 }

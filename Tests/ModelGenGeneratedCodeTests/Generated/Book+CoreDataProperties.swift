@@ -5,19 +5,81 @@
 import ModelGenRuntime
 
 nonisolated extension Book: _RootEntity, Identifiable {
-    var isbn: String { get { _get(0) } set { _set(0, newValue) } }
-    var added: Date { get { _get(1) } set { _set(1, newValue) } }
-    var title: String { get { _get(2) } set { _set(2, newValue) } }
-    var pages: Int32? { get { _get(3) } set { _set(3, newValue) } }
-    var price: Decimal? { get { _get(4) } set { _set(4, newValue) } }
-    var cover: Data? { get { _get(5) } set { _set(5, newValue) } }
-    var binding: BookBinding { get { _getRaw(6, default: 0) } set { _setRaw(6, newValue) } }
-    var keywords: [String]? { get { _getCodable(7) } set { _setCodable(7, newValue) } }
-    var review: Review? { get { _getCodable(8) } set { _setCodable(8, newValue) } }
-    var size: BookSize? { get { _get(9) } set { _set(9, newValue) } }
-    var shelf: Shelf? { get { _getObject(10) } set { _setObject(10, newValue) } }
-    var writer: Writer? { get { _getObject(11) } set { _setObject(11, newValue) } }
-    var longer: [Book] { _fetched(.init(_predicate: "pages > $FETCH_SOURCE.pages", ["FETCH_SOURCE.pages": _Argument(stored: self._value(3))])) }
+    /// Required and unique. At least 2 characters.
+    var isbn: String {
+        get { _get("isbn") }
+        set { _set("isbn", newValue) }
+    }
+
+    /// Required.
+    var added: Date {
+        get { _get("added") }
+        set { _set("added", newValue) }
+    }
+
+    /// Defaults to "Untitled".
+    var title: String {
+        get { _get("title") }
+        set { _set("title", newValue) }
+    }
+
+    /// At least 0.
+    var pages: Int32? {
+        get { _get("pages") }
+        set { _set("pages", newValue) }
+    }
+
+    var price: Decimal? {
+        get { _get("price") }
+        set { _set("price", newValue) }
+    }
+
+    var cover: Data? {
+        get { _get("cover") }
+        set { _set("cover", newValue) }
+    }
+
+    /// Defaults to 0.
+    var binding: BookBinding {
+        get { _getRaw("binding", default: 0) }
+        set { _setRaw("binding", newValue) }
+    }
+
+    var keywords: [String]? {
+        get { _getCodable("keywords") }
+        set { _setCodable("keywords", newValue) }
+    }
+
+    var review: Review? {
+        get { _getCodable("review") }
+        set { _setCodable("review", newValue) }
+    }
+
+    var size: BookSize? {
+        get { _get("size") }
+        set { _set("size", newValue) }
+    }
+
+    /// The inverse is `Shelf.books`.
+    var shelf: Shelf? {
+        get { _getObject("shelf") }
+        set { _setObject("shelf", newValue) }
+    }
+
+    /// The inverse is `Writer.books`.
+    var writer: Writer? {
+        get { _getObject("writer") }
+        set { _setObject("writer", newValue) }
+    }
+
+    var longer: [Book] {
+        _fetched(
+            .init(
+                _predicate: "pages > $FETCH_SOURCE.pages",
+                ["FETCH_SOURCE.pages": _Argument(stored: self._value("pages"))]
+            )
+        )
+    }
 
     convenience init(context: ManagedObjectContext, isbn: String, added: Date) {
         self.init(context: context)
@@ -28,6 +90,7 @@ nonisolated extension Book: _RootEntity, Identifiable {
     public struct Fields: EntityFields {
         public typealias _Entity = Book
         public init() {}
+
         var isbn: ModelGenQuery.Field<Book, String> { .init(key: "isbn") }
         var added: ModelGenQuery.Field<Book, Date> { .init(key: "added") }
         var title: ModelGenQuery.Field<Book, String> { .init(key: "title") }
@@ -44,24 +107,98 @@ nonisolated extension Book: _RootEntity, Identifiable {
     }
 
     static func longerThan(minPages: Int32, bindings: [BookBinding]) -> EntityRequest<Book> {
-        .init(_predicate: "pages > $MIN_PAGES AND binding IN $bindings", ["MIN_PAGES": _Argument(minPages), "bindings": _Argument(list: bindings.map { _Argument(raw: $0) })])
+        .init(
+            _predicate: "pages > $MIN_PAGES AND binding IN $bindings",
+            ["MIN_PAGES": _Argument(minPages), "bindings": _Argument(list: bindings.map { _Argument(raw: $0) })]
+        )
     }
 
     struct Snapshot: EntitySnapshot {
         typealias _Entity = Book
         var _storage: _SnapshotStorage
-        var isbn: String { get { _storage._get(0) } set { _storage._set(0, newValue) } }
-        var added: Date { get { _storage._get(1) } set { _storage._set(1, newValue) } }
-        var title: String { get { _storage._get(2) } set { _storage._set(2, newValue) } }
-        var pages: Int32? { get { _storage._get(3) } set { _storage._set(3, newValue) } }
-        var price: Decimal? { get { _storage._get(4) } set { _storage._set(4, newValue) } }
-        var cover: Data? { get { _storage._get(5) } set { _storage._set(5, newValue) } }
-        var binding: BookBinding { get { _storage._getRaw(6, default: 0) } set { _storage._setRaw(6, newValue) } }
-        var keywords: [String]? { get { _storage._getCodable(7) } set { _storage._setCodable(7, newValue) } }
-        var review: Review? { get { _storage._getCodable(8) } set { _storage._setCodable(8, newValue) } }
-        var size: BookSize? { get { _storage._get(9) } set { _storage._set(9, newValue) } }
-        var shelfID: ManagedObjectID? { get { _storage._getID(10) } set { _storage._setID(10, newValue) } }
-        var writerID: ManagedObjectID? { get { _storage._getID(11) } set { _storage._setID(11, newValue) } }
-        var _properties: KeyValuePairs<String, Any?> { ["isbn": isbn, "added": added, "title": title, "pages": pages, "price": price, "cover": cover, "binding": binding, "keywords": keywords, "review": review, "size": size, "shelfID": shelfID, "writerID": writerID] }
+
+        /// Required and unique. At least 2 characters.
+        var isbn: String {
+            get { _storage._get("isbn") }
+            set { _storage._set("isbn", newValue) }
+        }
+
+        /// Required.
+        var added: Date {
+            get { _storage._get("added") }
+            set { _storage._set("added", newValue) }
+        }
+
+        /// Defaults to "Untitled".
+        var title: String {
+            get { _storage._get("title") }
+            set { _storage._set("title", newValue) }
+        }
+
+        /// At least 0.
+        var pages: Int32? {
+            get { _storage._get("pages") }
+            set { _storage._set("pages", newValue) }
+        }
+
+        var price: Decimal? {
+            get { _storage._get("price") }
+            set { _storage._set("price", newValue) }
+        }
+
+        var cover: Data? {
+            get { _storage._get("cover") }
+            set { _storage._set("cover", newValue) }
+        }
+
+        /// Defaults to 0.
+        var binding: BookBinding {
+            get { _storage._getRaw("binding", default: 0) }
+            set { _storage._setRaw("binding", newValue) }
+        }
+
+        var keywords: [String]? {
+            get { _storage._getCodable("keywords") }
+            set { _storage._setCodable("keywords", newValue) }
+        }
+
+        var review: Review? {
+            get { _storage._getCodable("review") }
+            set { _storage._setCodable("review", newValue) }
+        }
+
+        var size: BookSize? {
+            get { _storage._get("size") }
+            set { _storage._set("size", newValue) }
+        }
+
+        /// The ID of `shelf`.
+        var shelfID: ManagedObjectID? {
+            get { _storage._getID("shelf") }
+            set { _storage._setID("shelf", newValue) }
+        }
+
+        /// The ID of `writer`.
+        var writerID: ManagedObjectID? {
+            get { _storage._getID("writer") }
+            set { _storage._setID("writer", newValue) }
+        }
+
+        var _properties: KeyValuePairs<String, Any?> {
+            [
+                "isbn": isbn,
+                "added": added,
+                "title": title,
+                "pages": pages,
+                "price": price,
+                "cover": cover,
+                "binding": binding,
+                "keywords": keywords,
+                "review": review,
+                "size": size,
+                "shelfID": shelfID,
+                "writerID": writerID,
+            ]
+        }
     }
 }

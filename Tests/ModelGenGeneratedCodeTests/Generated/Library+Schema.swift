@@ -5,7 +5,7 @@
 @_exported import ModelGenRuntime
 
 /// The Library model.
-nonisolated enum LibrarySchema: ModelGenContract1 {
+nonisolated enum LibrarySchema: ModelGenContract2 {
     static let model: ManagedObjectModel = .init(_schema: _schema)
 
     private static let _schema: _Schema = .init(
@@ -19,6 +19,7 @@ nonisolated enum LibrarySchema: ModelGenContract1 {
         transformables: [
             "Book.keywords": [String].self,
             "Book.review": Review.self,
+            "Book.size": BookSize.self,
         ]
     )
 
@@ -32,8 +33,8 @@ nonisolated enum LibrarySchema: ModelGenContract1 {
               "className": "Atlas",
               "parent": "Book",
               "attributes": [
-                { "name": "scale", "type": "int64", "scalar": true }
-              ]
+                { "name": "scale", "type": "int64", "scalar": true },
+              ],
             },
             {
               "name": "Book",
@@ -46,31 +47,35 @@ nonisolated enum LibrarySchema: ModelGenContract1 {
                 { "name": "pages", "type": "int32", "optional": true, "min": 0, "scalar": true },
                 { "name": "price", "type": "decimal", "optional": true, "preserveAfterDeletion": true },
                 { "name": "cover", "type": "binary", "optional": true, "externalStorage": true },
-                { "name": "binding", "type": "int16", "default": 0, "swiftType": "BookBinding", "scalar": true, "versionHashModifier": "2" },
-                { "name": "keywords", "type": "transformable", "optional": true, "customClassName": "[String]", "valueTransformer": "NSSecureUnarchiveFromData" },
-                { "name": "review", "type": "transformable", "optional": true, "swiftType": "Review", "valueTransformer": "NSSecureUnarchiveFromData" },
-                { "name": "size", "type": "composite", "composite": "BookSize", "optional": true }
+                { "name": "binding", "type": "int16", "default": 0, "swiftType": "BookBinding", "scalar": true,
+                  "versionHashModifier": "2" },
+                { "name": "keywords", "type": "transformable", "optional": true, "customClassName": "[String]",
+                  "valueTransformer": "NSSecureUnarchiveFromData" },
+                { "name": "review", "type": "transformable", "optional": true, "swiftType": "Review",
+                  "valueTransformer": "NSSecureUnarchiveFromData" },
+                { "name": "size", "type": "composite", "composite": "BookSize", "optional": true },
               ],
               "relationships": [
                 { "name": "shelf", "destination": "Shelf", "inverse": "books", "optional": true },
-                { "name": "writer", "destination": "Writer", "inverse": "books", "optional": true, "xcode": { "minCount": "1" } }
+                { "name": "writer", "destination": "Writer", "inverse": "books", "optional": true,
+                  "xcode": { "minCount": "1" } },
               ],
               "fetchedProperties": [
-                { "name": "longer", "entity": "Book", "predicate": "pages > $FETCH_SOURCE.pages" }
+                { "name": "longer", "entity": "Book", "predicate": "pages > $FETCH_SOURCE.pages" },
               ],
               "indexes": [
-                { "name": "byAdded", "properties": [{ "property": "added", "descending": true }] }
-              ]
+                { "name": "byAdded", "properties": [{ "property": "added", "descending": true }] },
+              ],
             },
             {
               "name": "Shelf",
               "className": ".Shelf",
               "attributes": [
-                { "name": "label", "type": "string" }
+                { "name": "label", "type": "string" },
               ],
               "relationships": [
-                { "name": "books", "destination": "Book", "inverse": "shelf", "toMany": true, "ordered": true }
-              ]
+                { "name": "books", "destination": "Book", "inverse": "shelf", "toMany": true, "ordered": true },
+              ],
             },
             {
               "name": "Writer",
@@ -78,31 +83,35 @@ nonisolated enum LibrarySchema: ModelGenContract1 {
               "identity": ["name"],
               "attributes": [
                 { "name": "name", "type": "string" },
-                { "name": "bookCount", "type": "int32", "optional": true, "derived": "books.@count", "scalar": true }
+                { "name": "bookCount", "type": "int32", "optional": true, "derived": "books.@count", "scalar": true },
               ],
               "relationships": [
-                { "name": "books", "destination": "Book", "inverse": "writer", "toMany": true, "deleteRule": "cascade" }
-              ]
-            }
+                { "name": "books", "destination": "Book", "inverse": "writer", "toMany": true,
+                  "deleteRule": "cascade" },
+              ],
+            },
           ],
           "composites": [
             {
               "name": "BookSize",
               "attributes": [
                 { "name": "height", "type": "double", "default": 0.0, "scalar": true },
-                { "name": "width", "type": "double", "default": 0.0, "scalar": true }
-              ]
-            }
+                { "name": "width", "type": "double", "default": 0.0, "scalar": true },
+              ],
+            },
           ],
           "fetchRequests": [
-            { "name": "longerThan", "entity": "Book", "predicate": "pages > $MIN_PAGES AND binding IN $bindings" }
-          ]
+            { "name": "longerThan", "entity": "Book", "predicate": "pages > $MIN_PAGES AND binding IN $bindings" },
+          ],
         }
         """#
 }
 
 nonisolated struct BookSize: Sendable, Hashable, Codable {
+    /// Defaults to 0.0.
     var height: Double
+
+    /// Defaults to 0.0.
     var width: Double
 
     init(height: Double = 0.0, width: Double = 0.0) {

@@ -5,26 +5,36 @@
 import ModelGenRuntime
 
 nonisolated extension Shelf: _RootEntity, Identifiable {
-    var label: String { get { _get(0) } set { _set(0, newValue) } }
-    var books: [Book] { get { _getArray(1) } set { _setMembers(1, newValue) } }
+    /// Required.
+    var label: String {
+        get { _get("label") }
+        set { _set("label", newValue) }
+    }
+
+    /// The inverse is `Book.shelf`.
+    var books: [Book] {
+        get { _getArray("books") }
+        set { _setMembers("books", newValue) }
+    }
 
     convenience init(context: ManagedObjectContext, label: String) {
         self.init(context: context)
         self.label = label
     }
 
-    func addToBooks(_ value: Book) { _add(1, [value]) }
-    func addToBooks(_ values: [Book]) { _add(1, values) }
-    func removeFromBooks(_ value: Book) { _remove(1, [value]) }
-    func removeFromBooks(_ values: [Book]) { _remove(1, values) }
-    func insertIntoBooks(_ value: Book, at index: Int) { _insert(1, [value], at: index) }
-    func insertIntoBooks(_ values: [Book], at index: Int) { _insert(1, values, at: index) }
-    func removeFromBooks(at index: Int) { _remove(1, at: index) }
-    func replaceBooks(at index: Int, with value: Book) { _replace(1, at: index, with: value) }
+    func addToBooks(_ value: Book) { _add("books", [value]) }
+    func addToBooks(_ values: [Book]) { _add("books", values) }
+    func removeFromBooks(_ value: Book) { _remove("books", [value]) }
+    func removeFromBooks(_ values: [Book]) { _remove("books", values) }
+    func insertIntoBooks(_ value: Book, at index: Int) { _insert("books", [value], at: index) }
+    func insertIntoBooks(_ values: [Book], at index: Int) { _insert("books", values, at: index) }
+    func removeFromBooks(at index: Int) { _remove("books", at: index) }
+    func replaceBooks(at index: Int, with value: Book) { _replace("books", at: index, with: value) }
 
     public struct Fields: EntityFields {
         public typealias _Entity = Shelf
         public init() {}
+
         var label: ModelGenQuery.Field<Shelf, String> { .init(key: "label") }
         var books: ToManyField<Shelf, Book.Fields> { .init(_keys: ["books"]) }
     }
@@ -32,7 +42,17 @@ nonisolated extension Shelf: _RootEntity, Identifiable {
     struct Snapshot: EntitySnapshot {
         typealias _Entity = Shelf
         var _storage: _SnapshotStorage
-        var label: String { get { _storage._get(0) } set { _storage._set(0, newValue) } }
-        var _properties: KeyValuePairs<String, Any?> { ["label": label] }
+
+        /// Required.
+        var label: String {
+            get { _storage._get("label") }
+            set { _storage._set("label", newValue) }
+        }
+
+        var _properties: KeyValuePairs<String, Any?> {
+            [
+                "label": label,
+            ]
+        }
     }
 }

@@ -5,23 +5,35 @@
 import ModelGenRuntime
 
 nonisolated extension Writer: _RootEntity, Identifiable {
-    var name: String { get { _get(0) } set { _set(0, newValue) } }
-    var bookCount: Int32? { _get(1) }
-    var books: Set<Book> { get { _getSet(2) } set { _setMembers(2, newValue) } }
+    /// Required and unique.
+    var name: String {
+        get { _get("name") }
+        set { _set("name", newValue) }
+    }
+
+    /// Derived from `books.@count` at each save.
+    var bookCount: Int32? { _get("bookCount") }
+
+    /// Deleting the writer deletes these. The inverse is `Book.writer`.
+    var books: Set<Book> {
+        get { _getSet("books") }
+        set { _setMembers("books", newValue) }
+    }
 
     convenience init(context: ManagedObjectContext, name: String) {
         self.init(context: context)
         self.name = name
     }
 
-    func addToBooks(_ value: Book) { _add(2, [value]) }
-    func addToBooks(_ values: Set<Book>) { _add(2, values) }
-    func removeFromBooks(_ value: Book) { _remove(2, [value]) }
-    func removeFromBooks(_ values: Set<Book>) { _remove(2, values) }
+    func addToBooks(_ value: Book) { _add("books", [value]) }
+    func addToBooks(_ values: Set<Book>) { _add("books", values) }
+    func removeFromBooks(_ value: Book) { _remove("books", [value]) }
+    func removeFromBooks(_ values: Set<Book>) { _remove("books", values) }
 
     public struct Fields: EntityFields {
         public typealias _Entity = Writer
         public init() {}
+
         var name: ModelGenQuery.Field<Writer, String> { .init(key: "name") }
         var bookCount: ModelGenQuery.Field<Writer, Int32> { .init(key: "bookCount") }
         var books: ToManyField<Writer, Book.Fields> { .init(_keys: ["books"]) }
@@ -34,8 +46,21 @@ nonisolated extension Writer: _RootEntity, Identifiable {
     struct Snapshot: EntitySnapshot {
         typealias _Entity = Writer
         var _storage: _SnapshotStorage
-        var name: String { get { _storage._get(0) } set { _storage._set(0, newValue) } }
-        var bookCount: Int32? { _storage._get(1) }
-        var _properties: KeyValuePairs<String, Any?> { ["name": name, "bookCount": bookCount] }
+
+        /// Required and unique.
+        var name: String {
+            get { _storage._get("name") }
+            set { _storage._set("name", newValue) }
+        }
+
+        /// Derived from `books.@count` at each save.
+        var bookCount: Int32? { _storage._get("bookCount") }
+
+        var _properties: KeyValuePairs<String, Any?> {
+            [
+                "name": name,
+                "bookCount": bookCount,
+            ]
+        }
     }
 }

@@ -5,7 +5,7 @@
 @_exported import ModelGenRuntime
 
 /// The Awkward model.
-public nonisolated enum AwkwardSchema: ModelGenContract1 {
+public nonisolated enum AwkwardSchema: ModelGenContract2 {
     public static let model: ManagedObjectModel = .init(_schema: _schema)
 
     private static let _schema: _Schema = .init(
@@ -27,6 +27,7 @@ public nonisolated enum AwkwardSchema: ModelGenContract1 {
         ],
         transformables: [
             "Set.words": Swift.Set<Swift.String>.self,
+            "Value.shape": Date.self,
         ]
     )
 
@@ -43,7 +44,8 @@ public nonisolated enum AwkwardSchema: ModelGenContract1 {
                 { "name": "in", "type": "string" },
                 { "name": "context", "type": "int16" },
                 { "name": "bytes", "type": "binary", "optional": true },
-                { "name": "default", "type": "string", "default": "say \"hi\" \\(name) \\#(x) \"\"\"# <a & b>\n\t\u007f" },
+                { "name": "default", "type": "string",
+                  "default": "say \"hi\" \\(name) \\#(x) \"\"\"# <a & b>\n\t\u007f" },
                 { "name": "class", "type": "bool", "optional": true },
                 { "name": "let", "type": "int32", "optional": true },
                 { "name": "inout", "type": "int32", "optional": true },
@@ -53,11 +55,11 @@ public nonisolated enum AwkwardSchema: ModelGenContract1 {
                 { "name": "select", "type": "string", "optional": true },
                 { "name": "order", "type": "int64", "optional": true },
                 { "name": "rowid", "type": "int64", "optional": true },
-                { "name": "id", "type": "uuid", "optional": true }
+                { "name": "id", "type": "uuid", "optional": true },
               ],
               "relationships": [
-                { "name": "where", "destination": "Set", "inverse": "group", "optional": true }
-              ]
+                { "name": "where", "destination": "Set", "inverse": "group", "optional": true },
+              ],
             },
             {
               "name": "Set",
@@ -74,78 +76,79 @@ public nonisolated enum AwkwardSchema: ModelGenContract1 {
                 { "name": "count", "type": "int32", "default": 0 },
                 { "name": "all", "type": "bool", "optional": true },
                 { "name": "URL", "type": "url", "optional": true },
-                { "name": "words", "type": "transformable", "customClassName": "Set<String>" }
+                { "name": "words", "type": "transformable", "customClassName": "Set<String>" },
               ],
               "relationships": [
                 { "name": "group", "destination": "Data", "inverse": "where", "toMany": true },
-                { "name": "for", "destination": "Snapshot", "inverse": "object", "toMany": true, "ordered": true }
-              ]
+                { "name": "for", "destination": "Snapshot", "inverse": "object", "toMany": true, "ordered": true },
+              ],
             },
             {
               "name": "Snapshot",
               "attributes": [
                 { "name": "rootID", "type": "string", "optional": true },
-                { "name": "serial", "type": "int64", "readOnly": true }
+                { "name": "serial", "type": "int64", "readOnly": true },
               ],
               "relationships": [
                 { "name": "object", "destination": "Set", "inverse": "for", "optional": true },
-                { "name": "root", "destination": "Root", "optional": true }
+                { "name": "root", "destination": "Root", "optional": true },
               ],
               "fetchedProperties": [
                 { "name": "later", "entity": "Snapshot", "predicate": "serial > $FETCH_SOURCE.serial" },
-                { "name": "siblings", "entity": "Snapshot", "predicate": "object == $FETCH_SOURCE.object AND SELF != $FETCH_SOURCE" },
-                { "name": "others", "entity": "Data", "predicate": "NOT SELF IN $FETCH_SOURCE.object.group" }
-              ]
+                { "name": "siblings", "entity": "Snapshot",
+                  "predicate": "object == $FETCH_SOURCE.object AND SELF != $FETCH_SOURCE" },
+                { "name": "others", "entity": "Data", "predicate": "NOT SELF IN $FETCH_SOURCE.object.group" },
+              ],
             },
             {
               "name": "Value",
               "attributes": [
-                { "name": "shape", "type": "composite", "composite": "Date", "optional": true }
-              ]
+                { "name": "shape", "type": "composite", "composite": "Date", "optional": true },
+              ],
             },
             {
               "name": "Root",
               "parent": "Value",
               "attributes": [
-                { "name": "Root", "type": "date" }
-              ]
+                { "name": "Root", "type": "date" },
+              ],
             },
             {
               "name": "Task",
               "className": "not a class",
               "attributes": [
                 { "name": "first name", "type": "string", "optional": true },
-                { "name": "2nd", "type": "string", "optional": true }
-              ]
+                { "name": "2nd", "type": "string", "optional": true },
+              ],
             },
             {
-              "name": "String"
+              "name": "String",
             },
             {
               "name": "Filter",
               "relationships": [
-                { "name": "type", "destination": "Type", "optional": true }
-              ]
+                { "name": "type", "destination": "Type", "optional": true },
+              ],
             },
             {
-              "name": "Type"
+              "name": "Type",
             },
             {
-              "name": "Swift"
+              "name": "Swift",
             },
             {
-              "name": "ManagedObject"
+              "name": "ManagedObject",
             },
             {
-              "name": "Identifiable"
+              "name": "Identifiable",
             },
             {
               "name": "Café",
               "attributes": [
                 { "name": "größe", "type": "float", "default": 0.1 },
-                { "name": "名前", "type": "string" }
-              ]
-            }
+                { "name": "名前", "type": "string" },
+              ],
+            },
           ],
           "composites": [
             {
@@ -155,33 +158,48 @@ public nonisolated enum AwkwardSchema: ModelGenContract1 {
                 { "name": "storedValue", "type": "decimal", "default": 1.1 },
                 { "name": "when", "type": "date", "optional": true },
                 { "name": "link", "type": "url", "default": "https://example.com/?q=1" },
-                { "name": "inner", "type": "composite", "composite": "Hashable", "default": { "x": 2 } }
-              ]
+                { "name": "inner", "type": "composite", "composite": "Hashable", "default": { "x": 2 } },
+              ],
             },
             {
               "name": "Hashable",
               "attributes": [
-                { "name": "x", "type": "int16" }
-              ]
-            }
+                { "name": "x", "type": "int16" },
+              ],
+            },
           ],
           "fetchRequests": [
             { "name": "all", "entity": "Set" },
-            { "name": "Larger than", "entity": "Set", "predicate": "count > $MIN_SIZE AND entity IN $in AND entity != \"\\\\(no)\"", "limit": 2 },
-            { "name": "switch", "entity": "Data", "predicate": "where == $self OR where IN $URLList" }
-          ]
+            { "name": "Larger than", "entity": "Set",
+              "predicate": "count > $MIN_SIZE AND entity IN $in AND entity != \"\\\\(no)\"", "limit": 2 },
+            { "name": "switch", "entity": "Data", "predicate": "where == $self OR where IN $URLList" },
+          ],
         }
         """##
 }
 
 public nonisolated struct Date: Sendable, Swift.Hashable, Codable {
+    /// Defaults to "\"\\(x)\"".
     public var `default`: Swift.String
+
+    /// Defaults to 1.1.
     public var storedValue_: Decimal
+
     public var when: Foundation.Date?
+
+    /// Defaults to "https://example.com/?q=1".
     public var link: URL
+
+    /// Defaults to { "x": 2 }.
     public var inner: Hashable
 
-    public init(`default`: Swift.String = "\"\\(x)\"", storedValue_: Decimal = .init(string: "1.1")!, when: Foundation.Date? = nil, link: URL = .init(string: "https://example.com/?q=1")!, inner: Hashable = _compositeValue(.composite(["x": .integer(2)]))) {
+    public init(
+        `default`: Swift.String = "\"\\(x)\"",
+        storedValue_: Decimal = .init(string: "1.1")!,
+        when: Foundation.Date? = nil,
+        link: URL = .init(string: "https://example.com/?q=1")!,
+        inner: Hashable = _compositeValue(.composite(["x": .integer(2)]))
+    ) {
         self.`default` = `default`
         self.storedValue_ = storedValue_
         self.when = when

@@ -5,8 +5,17 @@
 public import ModelGenRuntime
 
 nonisolated extension Café: _RootEntity, Swift.Identifiable {
-    public var größe: Float { get { _get(0) } set { _set(0, newValue) } }
-    public var 名前: Swift.String { get { _get(1) } set { _set(1, newValue) } }
+    /// Defaults to 0.1.
+    public var größe: Float {
+        get { _get("größe") }
+        set { _set("größe", newValue) }
+    }
+
+    /// Required.
+    public var 名前: Swift.String {
+        get { _get("名前") }
+        set { _set("名前", newValue) }
+    }
 
     public convenience init(context: ManagedObjectContext, 名前: Swift.String) {
         self.init(context: context)
@@ -16,6 +25,7 @@ nonisolated extension Café: _RootEntity, Swift.Identifiable {
     public struct Fields: EntityFields {
         public typealias _Entity = Café
         public init() {}
+
         public var größe: ModelGenQuery.Field<Café, Float> { .init(key: "größe") }
         public var 名前: ModelGenQuery.Field<Café, Swift.String> { .init(key: "名前") }
     }
@@ -24,8 +34,24 @@ nonisolated extension Café: _RootEntity, Swift.Identifiable {
         public typealias _Entity = Café
         public var _storage: _SnapshotStorage
         public init(_storage: _SnapshotStorage) { self._storage = _storage }
-        public var größe: Float { get { _storage._get(0) } set { _storage._set(0, newValue) } }
-        public var 名前: Swift.String { get { _storage._get(1) } set { _storage._set(1, newValue) } }
-        public var _properties: KeyValuePairs<Swift.String, Any?> { ["größe": größe, "名前": 名前] }
+
+        /// Defaults to 0.1.
+        public var größe: Float {
+            get { _storage._get("größe") }
+            set { _storage._set("größe", newValue) }
+        }
+
+        /// Required.
+        public var 名前: Swift.String {
+            get { _storage._get("名前") }
+            set { _storage._set("名前", newValue) }
+        }
+
+        public var _properties: KeyValuePairs<Swift.String, Any?> {
+            [
+                "größe": größe,
+                "名前": 名前,
+            ]
+        }
     }
 }

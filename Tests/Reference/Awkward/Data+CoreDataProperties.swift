@@ -5,21 +5,84 @@
 public import ModelGenRuntime
 
 nonisolated extension Data: _RootEntity, Swift.Identifiable {
-    public var `in`: Swift.String { get { _get(0) } set { _set(0, newValue) } }
-    public var context: Int16 { get { _get(1) } set { _set(1, newValue) } }
-    public var bytes: Foundation.Data? { get { _get(2) } set { _set(2, newValue) } }
-    public var `default`: Swift.String { get { _get(3) } set { _set(3, newValue) } }
-    public var `class`: Bool? { get { _get(4) } set { _set(4, newValue) } }
-    public var `let`: Int32? { get { _get(5) } set { _set(5, newValue) } }
-    public var `inout`: Int32? { get { _get(6) } set { _set(6, newValue) } }
-    public var self_: Swift.String? { get { _get(7) } set { _set(7, newValue) } }
-    public var init_: Swift.String? { get { _get(8) } set { _set(8, newValue) } }
-    public var Type_: Swift.String? { get { _get(9) } set { _set(9, newValue) } }
-    public var select: Swift.String? { get { _get(10) } set { _set(10, newValue) } }
-    public var order: Int64? { get { _get(11) } set { _set(11, newValue) } }
-    public var rowid: Int64? { get { _get(12) } set { _set(12, newValue) } }
-    public var id: UUID? { get { _get(13) } set { _set(13, newValue) } }
-    public var `where`: Set? { get { _getObject(14) } set { _setObject(14, newValue) } }
+    /// Required. Unique together with `context`.
+    public var `in`: Swift.String {
+        get { _get("in") }
+        set { _set("in", newValue) }
+    }
+
+    /// Required. Unique together with `in`.
+    public var context: Int16 {
+        get { _get("context") }
+        set { _set("context", newValue) }
+    }
+
+    public var bytes: Foundation.Data? {
+        get { _get("bytes") }
+        set { _set("bytes", newValue) }
+    }
+
+    /// Defaults to "say \"hi\" \\(name) \\#(x) \"\"\"# <a & b>\n\t ".
+    public var `default`: Swift.String {
+        get { _get("default") }
+        set { _set("default", newValue) }
+    }
+
+    public var `class`: Bool? {
+        get { _get("class") }
+        set { _set("class", newValue) }
+    }
+
+    public var `let`: Int32? {
+        get { _get("let") }
+        set { _set("let", newValue) }
+    }
+
+    public var `inout`: Int32? {
+        get { _get("inout") }
+        set { _set("inout", newValue) }
+    }
+
+    public var self_: Swift.String? {
+        get { _get("self") }
+        set { _set("self", newValue) }
+    }
+
+    public var init_: Swift.String? {
+        get { _get("init") }
+        set { _set("init", newValue) }
+    }
+
+    public var Type_: Swift.String? {
+        get { _get("Type") }
+        set { _set("Type", newValue) }
+    }
+
+    public var select: Swift.String? {
+        get { _get("select") }
+        set { _set("select", newValue) }
+    }
+
+    public var order: Int64? {
+        get { _get("order") }
+        set { _set("order", newValue) }
+    }
+
+    public var rowid: Int64? {
+        get { _get("rowid") }
+        set { _set("rowid", newValue) }
+    }
+
+    public var id: UUID? {
+        get { _get("id") }
+        set { _set("id", newValue) }
+    }
+
+    /// The inverse is `Set.group`.
+    public var `where`: Set? {
+        get { _getObject("where") }
+        set { _setObject("where", newValue) }
+    }
 
     public convenience init(context: ManagedObjectContext, `in`: Swift.String, context context_: Int16) {
         self.init(context: context)
@@ -30,6 +93,7 @@ nonisolated extension Data: _RootEntity, Swift.Identifiable {
     public struct Fields: EntityFields {
         public typealias _Entity = Data
         public init() {}
+
         public var `in`: ModelGenQuery.Field<Data, Swift.String> { .init(key: "in") }
         public var context: ModelGenQuery.Field<Data, Int16> { .init(key: "context") }
         public var bytes: ModelGenQuery.Field<Data, Foundation.Data> { .init(key: "bytes") }
@@ -47,33 +111,121 @@ nonisolated extension Data: _RootEntity, Swift.Identifiable {
         public var `where`: ToOneField<Data, Set.Fields> { .init(_keys: ["where"]) }
     }
 
-    public static func find(`in`: Swift.String, context context_: Int16, in context: ManagedObjectContext) throws -> Self? {
+    public static func find(
+        `in`: Swift.String, context context_: Int16, in context: ManagedObjectContext
+    ) throws -> Self? {
         try _find(["in": _Argument(`in`), "context": _Argument(context_)], in: context)
     }
 
     public static func `switch`(self_: Set, urlList: [Set]) -> EntityRequest<Data> {
-        .init(_predicate: "where == $self OR where IN $URLList", ["self": _Argument(object: self_), "URLList": _Argument(list: urlList.map { _Argument(object: $0) })])
+        .init(
+            _predicate: "where == $self OR where IN $URLList",
+            ["self": _Argument(object: self_), "URLList": _Argument(list: urlList.map { _Argument(object: $0) })]
+        )
     }
 
     public struct Snapshot: EntitySnapshot {
         public typealias _Entity = Data
         public var _storage: _SnapshotStorage
         public init(_storage: _SnapshotStorage) { self._storage = _storage }
-        public var `in`: Swift.String { get { _storage._get(0) } set { _storage._set(0, newValue) } }
-        public var context: Int16 { get { _storage._get(1) } set { _storage._set(1, newValue) } }
-        public var bytes: Foundation.Data? { get { _storage._get(2) } set { _storage._set(2, newValue) } }
-        public var `default`: Swift.String { get { _storage._get(3) } set { _storage._set(3, newValue) } }
-        public var `class`: Bool? { get { _storage._get(4) } set { _storage._set(4, newValue) } }
-        public var `let`: Int32? { get { _storage._get(5) } set { _storage._set(5, newValue) } }
-        public var `inout`: Int32? { get { _storage._get(6) } set { _storage._set(6, newValue) } }
-        public var self_: Swift.String? { get { _storage._get(7) } set { _storage._set(7, newValue) } }
-        public var init_: Swift.String? { get { _storage._get(8) } set { _storage._set(8, newValue) } }
-        public var Type_: Swift.String? { get { _storage._get(9) } set { _storage._set(9, newValue) } }
-        public var select: Swift.String? { get { _storage._get(10) } set { _storage._set(10, newValue) } }
-        public var order: Int64? { get { _storage._get(11) } set { _storage._set(11, newValue) } }
-        public var rowid: Int64? { get { _storage._get(12) } set { _storage._set(12, newValue) } }
-        public var id: UUID? { get { _storage._get(13) } set { _storage._set(13, newValue) } }
-        public var whereID: ManagedObjectID? { get { _storage._getID(14) } set { _storage._setID(14, newValue) } }
-        public var _properties: KeyValuePairs<Swift.String, Any?> { ["in": `in`, "context": context, "bytes": bytes, "default": `default`, "class": `class`, "let": `let`, "inout": `inout`, "self_": self_, "init_": init_, "Type_": Type_, "select": select, "order": order, "rowid": rowid, "id": id, "whereID": whereID] }
+
+        /// Required. Unique together with `context`.
+        public var `in`: Swift.String {
+            get { _storage._get("in") }
+            set { _storage._set("in", newValue) }
+        }
+
+        /// Required. Unique together with `in`.
+        public var context: Int16 {
+            get { _storage._get("context") }
+            set { _storage._set("context", newValue) }
+        }
+
+        public var bytes: Foundation.Data? {
+            get { _storage._get("bytes") }
+            set { _storage._set("bytes", newValue) }
+        }
+
+        /// Defaults to "say \"hi\" \\(name) \\#(x) \"\"\"# <a & b>\n\t ".
+        public var `default`: Swift.String {
+            get { _storage._get("default") }
+            set { _storage._set("default", newValue) }
+        }
+
+        public var `class`: Bool? {
+            get { _storage._get("class") }
+            set { _storage._set("class", newValue) }
+        }
+
+        public var `let`: Int32? {
+            get { _storage._get("let") }
+            set { _storage._set("let", newValue) }
+        }
+
+        public var `inout`: Int32? {
+            get { _storage._get("inout") }
+            set { _storage._set("inout", newValue) }
+        }
+
+        public var self_: Swift.String? {
+            get { _storage._get("self") }
+            set { _storage._set("self", newValue) }
+        }
+
+        public var init_: Swift.String? {
+            get { _storage._get("init") }
+            set { _storage._set("init", newValue) }
+        }
+
+        public var Type_: Swift.String? {
+            get { _storage._get("Type") }
+            set { _storage._set("Type", newValue) }
+        }
+
+        public var select: Swift.String? {
+            get { _storage._get("select") }
+            set { _storage._set("select", newValue) }
+        }
+
+        public var order: Int64? {
+            get { _storage._get("order") }
+            set { _storage._set("order", newValue) }
+        }
+
+        public var rowid: Int64? {
+            get { _storage._get("rowid") }
+            set { _storage._set("rowid", newValue) }
+        }
+
+        public var id: UUID? {
+            get { _storage._get("id") }
+            set { _storage._set("id", newValue) }
+        }
+
+        /// The ID of `where`.
+        public var whereID: ManagedObjectID? {
+            get { _storage._getID("where") }
+            set { _storage._setID("where", newValue) }
+        }
+
+        public var _properties: KeyValuePairs<Swift.String, Any?> {
+            [
+                "in": `in`,
+                "context": context,
+                "bytes": bytes,
+                "default": `default`,
+                "class": `class`,
+                "let": `let`,
+                "inout": `inout`,
+                "self_": self_,
+                "init_": init_,
+                "Type_": Type_,
+                "select": select,
+                "order": order,
+                "rowid": rowid,
+                "id": id,
+                "whereID": whereID,
+            ]
+        }
     }
 }

@@ -5,11 +5,15 @@
 public import ModelGenRuntime
 
 nonisolated extension Filter: _RootEntity, Swift.Identifiable {
-    public var type: Type? { get { _getObject(0) } set { _setObject(0, newValue) } }
+    public var type: Type? {
+        get { _getObject("type") }
+        set { _setObject("type", newValue) }
+    }
 
     public struct Fields: EntityFields {
         public typealias _Entity = Filter
         public init() {}
+
         public var type: ToOneField<Filter, Type.Fields> { .init(_keys: ["type"]) }
     }
 
@@ -17,7 +21,17 @@ nonisolated extension Filter: _RootEntity, Swift.Identifiable {
         public typealias _Entity = Filter
         public var _storage: _SnapshotStorage
         public init(_storage: _SnapshotStorage) { self._storage = _storage }
-        public var typeID: ManagedObjectID? { get { _storage._getID(0) } set { _storage._setID(0, newValue) } }
-        public var _properties: KeyValuePairs<Swift.String, Any?> { ["typeID": typeID] }
+
+        /// The ID of `type`.
+        public var typeID: ManagedObjectID? {
+            get { _storage._getID("type") }
+            set { _storage._setID("type", newValue) }
+        }
+
+        public var _properties: KeyValuePairs<Swift.String, Any?> {
+            [
+                "typeID": typeID,
+            ]
+        }
     }
 }

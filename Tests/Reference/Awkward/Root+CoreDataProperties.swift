@@ -8,7 +8,11 @@ public import ModelGenRuntime
 public typealias _RootType = Root
 
 nonisolated extension Root {
-    public var Root: Foundation.Date { get { _get(1) } set { _set(1, newValue) } }
+    /// Required.
+    public var Root: Foundation.Date {
+        get { _get("Root") }
+        set { _set("Root", newValue) }
+    }
 
     public convenience init(context: ManagedObjectContext, Root: Foundation.Date) {
         self.init(context: context)
@@ -18,6 +22,7 @@ nonisolated extension Root {
     public struct Fields: EntityFields {
         public typealias _Entity = _Class
         public init() {}
+
         public var Root: ModelGenQuery.Field<_RootType, Foundation.Date> { .init(key: "Root") }
     }
 
@@ -25,24 +30,44 @@ nonisolated extension Root {
         public typealias _Entity = _RootType
         public var _storage: _SnapshotStorage
         public init(_storage: _SnapshotStorage) { self._storage = _storage }
-        public var shape: Date? { get { _storage._get(0) } set { _storage._set(0, newValue) } }
-        public var Root: Foundation.Date { get { _storage._get(1) } set { _storage._set(1, newValue) } }
-        public var _properties: KeyValuePairs<Swift.String, Any?> { ["shape": shape, "Root": Root] }
+
+        public var shape: Date? {
+            get { _storage._get("shape") }
+            set { _storage._set("shape", newValue) }
+        }
+
+        /// Required.
+        public var Root: Foundation.Date {
+            get { _storage._get("Root") }
+            set { _storage._set("Root", newValue) }
+        }
+
+        public var _properties: KeyValuePairs<Swift.String, Any?> {
+            [
+                "shape": shape,
+                "Root": Root,
+            ]
+        }
     }
 }
 
 nonisolated extension EntityRequest where Root == _RootType {
     public func filter(_ build: (_RootType.Fields) -> ModelGenQuery.Filter<Root>) -> Self { filter(build(.init())) }
+
     public func sorted<Value>(
         by key: KeyPath<_RootType.Fields, ModelGenQuery.Field<Root, Value>>,
         _ direction: SortDirection = .ascending, options: TextOptions = []
     ) -> Self {
         sorted(by: _RootType.Fields()[keyPath: key], direction, options: options)
     }
+
     public func prefetching(_ key: KeyPath<_RootType.Fields, some RelationshipField>) -> Self {
         _prefetching(_RootType.Fields()[keyPath: key])
     }
-    public func values<Value>(of key: KeyPath<_RootType.Fields, ModelGenQuery.Field<Root, Value>>) -> FieldValues<Root, Value> {
+
+    public func values<Value>(
+        of key: KeyPath<_RootType.Fields, ModelGenQuery.Field<Root, Value>>
+    ) -> FieldValues<Root, Value> {
         _values(of: _RootType.Fields()[keyPath: key])
     }
 }

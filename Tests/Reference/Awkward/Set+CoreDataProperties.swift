@@ -5,44 +5,110 @@
 public import ModelGenRuntime
 
 nonisolated extension Set: _RootEntity, Swift.Identifiable {
-    public var description_: Swift.String { get { _get(0) } set { _set(0, newValue) } }
-    public var entity_: Swift.String? { get { _get(1) } set { _set(1, newValue) } }
-    public var objectID_: Swift.String? { get { _get(2) } set { _set(2, newValue) } }
-    public var isDeleted_: Bool { get { _get(3) } set { _set(3, newValue) } }
-    public var digest: Swift.String? { get { _get(4) } set { _set(4, newValue) } }
-    public var validate_: Bool? { get { _get(5) } set { _set(5, newValue) } }
-    public var Fields_: Swift.String? { get { _get(6) } set { _set(6, newValue) } }
-    public var value: Double? { get { _get(7) } set { _set(7, newValue) } }
-    public var newValue: Double? { get { _get(8) } set { _set(8, newValue) } }
-    public var count: Int32 { get { _get(9) } set { _set(9, newValue) } }
-    public var all: Bool? { get { _get(10) } set { _set(10, newValue) } }
-    public var URL: URL? { get { _get(11) } set { _set(11, newValue) } }
-    public var words: Swift.Set<Swift.String> { get { _getCodable(12) ?? [] } set { _setCodable(12, newValue) } }
-    public var group: Swift.Set<Data> { get { _getSet(13) } set { _setMembers(13, newValue) } }
-    public var `for`: [_SnapshotType] { get { _getArray(14) } set { _setMembers(14, newValue) } }
+    /// Defaults to "".
+    public var description_: Swift.String {
+        get { _get("description") }
+        set { _set("description", newValue) }
+    }
+
+    public var entity_: Swift.String? {
+        get { _get("entity") }
+        set { _set("entity", newValue) }
+    }
+
+    public var objectID_: Swift.String? {
+        get { _get("objectID") }
+        set { _set("objectID", newValue) }
+    }
+
+    /// Defaults to false.
+    public var isDeleted_: Bool {
+        get { _get("isDeleted") }
+        set { _set("isDeleted", newValue) }
+    }
+
+    public var digest: Swift.String? {
+        get { _get("hash") }
+        set { _set("hash", newValue) }
+    }
+
+    public var validate_: Bool? {
+        get { _get("validate") }
+        set { _set("validate", newValue) }
+    }
+
+    public var Fields_: Swift.String? {
+        get { _get("Fields") }
+        set { _set("Fields", newValue) }
+    }
+
+    public var value: Double? {
+        get { _get("value") }
+        set { _set("value", newValue) }
+    }
+
+    public var newValue: Double? {
+        get { _get("newValue") }
+        set { _set("newValue", newValue) }
+    }
+
+    /// Defaults to 0.
+    public var count: Int32 {
+        get { _get("count") }
+        set { _set("count", newValue) }
+    }
+
+    public var all: Bool? {
+        get { _get("all") }
+        set { _set("all", newValue) }
+    }
+
+    public var URL: URL? {
+        get { _get("URL") }
+        set { _set("URL", newValue) }
+    }
+
+    /// Required.
+    public var words: Swift.Set<Swift.String> {
+        get { _getCodable("words") ?? [] }
+        set { _setCodable("words", newValue) }
+    }
+
+    /// The inverse is `Data.where`.
+    public var group: Swift.Set<Data> {
+        get { _getSet("group") }
+        set { _setMembers("group", newValue) }
+    }
+
+    /// The inverse is `Snapshot.object`.
+    public var `for`: [_SnapshotType] {
+        get { _getArray("for") }
+        set { _setMembers("for", newValue) }
+    }
 
     public convenience init(context: ManagedObjectContext, words: Swift.Set<Swift.String>) {
         self.init(context: context)
         self.words = words
     }
 
-    public func addToGroup(_ value: Data) { _add(13, [value]) }
-    public func addToGroup(_ values: Swift.Set<Data>) { _add(13, values) }
-    public func removeFromGroup(_ value: Data) { _remove(13, [value]) }
-    public func removeFromGroup(_ values: Swift.Set<Data>) { _remove(13, values) }
+    public func addToGroup(_ value: Data) { _add("group", [value]) }
+    public func addToGroup(_ values: Swift.Set<Data>) { _add("group", values) }
+    public func removeFromGroup(_ value: Data) { _remove("group", [value]) }
+    public func removeFromGroup(_ values: Swift.Set<Data>) { _remove("group", values) }
 
-    public func addToFor(_ value: _SnapshotType) { _add(14, [value]) }
-    public func addToFor(_ values: [_SnapshotType]) { _add(14, values) }
-    public func removeFromFor(_ value: _SnapshotType) { _remove(14, [value]) }
-    public func removeFromFor(_ values: [_SnapshotType]) { _remove(14, values) }
-    public func insertIntoFor(_ value: _SnapshotType, at index: Int) { _insert(14, [value], at: index) }
-    public func insertIntoFor(_ values: [_SnapshotType], at index: Int) { _insert(14, values, at: index) }
-    public func removeFromFor(at index: Int) { _remove(14, at: index) }
-    public func replaceFor(at index: Int, with value: _SnapshotType) { _replace(14, at: index, with: value) }
+    public func addToFor(_ value: _SnapshotType) { _add("for", [value]) }
+    public func addToFor(_ values: [_SnapshotType]) { _add("for", values) }
+    public func removeFromFor(_ value: _SnapshotType) { _remove("for", [value]) }
+    public func removeFromFor(_ values: [_SnapshotType]) { _remove("for", values) }
+    public func insertIntoFor(_ value: _SnapshotType, at index: Int) { _insert("for", [value], at: index) }
+    public func insertIntoFor(_ values: [_SnapshotType], at index: Int) { _insert("for", values, at: index) }
+    public func removeFromFor(at index: Int) { _remove("for", at: index) }
+    public func replaceFor(at index: Int, with value: _SnapshotType) { _replace("for", at: index, with: value) }
 
     public struct Fields: EntityFields {
         public typealias _Entity = Set
         public init() {}
+
         public var description_: ModelGenQuery.Field<Set, Swift.String> { .init(key: "description") }
         public var entity_: ModelGenQuery.Field<Set, Swift.String> { .init(key: "entity") }
         public var objectID_: ModelGenQuery.Field<Set, Swift.String> { .init(key: "objectID") }
@@ -64,26 +130,102 @@ nonisolated extension Set: _RootEntity, Swift.Identifiable {
     }
 
     public static func largerThan(minSize: Int32, `in`: [Swift.String]) -> EntityRequest<Set> {
-        .init(_predicate: "count > $MIN_SIZE AND entity IN $in AND entity != \"\\\\(no)\"", ["MIN_SIZE": _Argument(minSize), "in": _Argument(list: `in`.map { _Argument($0) })]).limit(2)
+        .init(
+            _predicate: "count > $MIN_SIZE AND entity IN $in AND entity != \"\\\\(no)\"",
+            ["MIN_SIZE": _Argument(minSize), "in": _Argument(list: `in`.map { _Argument($0) })]
+        ).limit(2)
     }
 
     public struct Snapshot: EntitySnapshot {
         public typealias _Entity = Set
         public var _storage: _SnapshotStorage
         public init(_storage: _SnapshotStorage) { self._storage = _storage }
-        public var description_: Swift.String { get { _storage._get(0) } set { _storage._set(0, newValue) } }
-        public var entity_: Swift.String? { get { _storage._get(1) } set { _storage._set(1, newValue) } }
-        public var objectID_: Swift.String? { get { _storage._get(2) } set { _storage._set(2, newValue) } }
-        public var isDeleted_: Bool { get { _storage._get(3) } set { _storage._set(3, newValue) } }
-        public var digest: Swift.String? { get { _storage._get(4) } set { _storage._set(4, newValue) } }
-        public var validate_: Bool? { get { _storage._get(5) } set { _storage._set(5, newValue) } }
-        public var Fields_: Swift.String? { get { _storage._get(6) } set { _storage._set(6, newValue) } }
-        public var value: Double? { get { _storage._get(7) } set { _storage._set(7, newValue) } }
-        public var newValue: Double? { get { _storage._get(8) } set { _storage._set(8, newValue) } }
-        public var count: Int32 { get { _storage._get(9) } set { _storage._set(9, newValue) } }
-        public var all: Bool? { get { _storage._get(10) } set { _storage._set(10, newValue) } }
-        public var URL: URL? { get { _storage._get(11) } set { _storage._set(11, newValue) } }
-        public var words: Swift.Set<Swift.String> { get { _storage._getCodable(12) ?? [] } set { _storage._setCodable(12, newValue) } }
-        public var _properties: KeyValuePairs<Swift.String, Any?> { ["description_": description_, "entity_": entity_, "objectID_": objectID_, "isDeleted_": isDeleted_, "digest": digest, "validate_": validate_, "Fields_": Fields_, "value": value, "newValue": newValue, "count": count, "all": all, "URL": URL, "words": words] }
+
+        /// Defaults to "".
+        public var description_: Swift.String {
+            get { _storage._get("description") }
+            set { _storage._set("description", newValue) }
+        }
+
+        public var entity_: Swift.String? {
+            get { _storage._get("entity") }
+            set { _storage._set("entity", newValue) }
+        }
+
+        public var objectID_: Swift.String? {
+            get { _storage._get("objectID") }
+            set { _storage._set("objectID", newValue) }
+        }
+
+        /// Defaults to false.
+        public var isDeleted_: Bool {
+            get { _storage._get("isDeleted") }
+            set { _storage._set("isDeleted", newValue) }
+        }
+
+        public var digest: Swift.String? {
+            get { _storage._get("hash") }
+            set { _storage._set("hash", newValue) }
+        }
+
+        public var validate_: Bool? {
+            get { _storage._get("validate") }
+            set { _storage._set("validate", newValue) }
+        }
+
+        public var Fields_: Swift.String? {
+            get { _storage._get("Fields") }
+            set { _storage._set("Fields", newValue) }
+        }
+
+        public var value: Double? {
+            get { _storage._get("value") }
+            set { _storage._set("value", newValue) }
+        }
+
+        public var newValue: Double? {
+            get { _storage._get("newValue") }
+            set { _storage._set("newValue", newValue) }
+        }
+
+        /// Defaults to 0.
+        public var count: Int32 {
+            get { _storage._get("count") }
+            set { _storage._set("count", newValue) }
+        }
+
+        public var all: Bool? {
+            get { _storage._get("all") }
+            set { _storage._set("all", newValue) }
+        }
+
+        public var URL: URL? {
+            get { _storage._get("URL") }
+            set { _storage._set("URL", newValue) }
+        }
+
+        /// Required.
+        public var words: Swift.Set<Swift.String> {
+            get { _storage._getCodable("words") ?? [] }
+            set { _storage._setCodable("words", newValue) }
+        }
+
+        public var _properties: KeyValuePairs<Swift.String, Any?> {
+            [
+                "description_": description_,
+                "entity_": entity_,
+                "objectID_": objectID_,
+                "isDeleted_": isDeleted_,
+                "digest": digest,
+                "validate_": validate_,
+                "Fields_": Fields_,
+                "value": value,
+                "newValue": newValue,
+                "count": count,
+                "all": all,
+                "URL": URL,
+                "words": words,
+            ]
+        }
     }
 }

@@ -8,22 +8,61 @@ public import ModelGenRuntime
 public typealias _SnapshotType = Snapshot
 
 nonisolated extension Snapshot: _RootEntity, Swift.Identifiable {
-    public var rootID: Swift.String? { get { _get(0) } set { _set(0, newValue) } }
-    public var serial: Int64 { _get(1) }
-    public var object: Set? { get { _getObject(2) } set { _setObject(2, newValue) } }
-    public var root: _RootType? { get { _getObject(3) } set { _setObject(3, newValue) } }
-    public var later: [_SnapshotType] { _fetched(.init(_predicate: "serial > $FETCH_SOURCE.serial", ["FETCH_SOURCE.serial": _Argument(stored: self._value(1))])) }
-    public var siblings: [_SnapshotType] { _fetched(.init(_predicate: "object == $FETCH_SOURCE.object AND SELF != $FETCH_SOURCE", ["FETCH_SOURCE.object": _Argument(object: self.object), "FETCH_SOURCE": _Argument(object: self)])) }
-    public var others: [Data] { _fetched(.init(_predicate: "NOT SELF IN $FETCH_SOURCE.object.group", ["FETCH_SOURCE.object.group": _Argument(list: self.object?.group.map { _Argument(object: $0) } ?? [])])) }
+    public var rootID: Swift.String? {
+        get { _get("rootID") }
+        set { _set("rootID", newValue) }
+    }
+
+    /// Required.
+    public var serial: Int64 { _get("serial") }
+
+    /// The inverse is `Set.for`.
+    public var object: Set? {
+        get { _getObject("object") }
+        set { _setObject("object", newValue) }
+    }
+
+    public var root: _RootType? {
+        get { _getObject("root") }
+        set { _setObject("root", newValue) }
+    }
+
+    public var later: [_SnapshotType] {
+        _fetched(
+            .init(
+                _predicate: "serial > $FETCH_SOURCE.serial",
+                ["FETCH_SOURCE.serial": _Argument(stored: self._value("serial"))]
+            )
+        )
+    }
+
+    public var siblings: [_SnapshotType] {
+        _fetched(
+            .init(
+                _predicate: "object == $FETCH_SOURCE.object AND SELF != $FETCH_SOURCE",
+                ["FETCH_SOURCE.object": _Argument(object: self.object), "FETCH_SOURCE": _Argument(object: self)]
+            )
+        )
+    }
+
+    public var others: [Data] {
+        _fetched(
+            .init(
+                _predicate: "NOT SELF IN $FETCH_SOURCE.object.group",
+                ["FETCH_SOURCE.object.group": _Argument(list: self.object?.group.map { _Argument(object: $0) } ?? [])]
+            )
+        )
+    }
 
     public convenience init(context: ManagedObjectContext, serial: Int64) {
         self.init(context: context)
-        _set(1, serial)
+        _set("serial", serial)
     }
 
     public struct Fields: EntityFields {
         public typealias _Entity = _Class
         public init() {}
+
         public var rootID: ModelGenQuery.Field<_SnapshotType, Swift.String> { .init(key: "rootID") }
         public var serial: ModelGenQuery.Field<_SnapshotType, Int64> { .init(key: "serial") }
         public var object: ToOneField<_SnapshotType, Set.Fields> { .init(_keys: ["object"]) }
@@ -34,10 +73,34 @@ nonisolated extension Snapshot: _RootEntity, Swift.Identifiable {
         public typealias _Entity = _SnapshotType
         public var _storage: _SnapshotStorage
         public init(_storage: _SnapshotStorage) { self._storage = _storage }
-        public var rootID: Swift.String? { get { _storage._get(0) } set { _storage._set(0, newValue) } }
-        public var serial: Int64 { _storage._get(1) }
-        public var objectID_: ManagedObjectID? { get { _storage._getID(2) } set { _storage._setID(2, newValue) } }
-        public var rootID_: ManagedObjectID? { get { _storage._getID(3) } set { _storage._setID(3, newValue) } }
-        public var _properties: KeyValuePairs<Swift.String, Any?> { ["rootID": rootID, "serial": serial, "objectID_": objectID_, "rootID_": rootID_] }
+
+        public var rootID: Swift.String? {
+            get { _storage._get("rootID") }
+            set { _storage._set("rootID", newValue) }
+        }
+
+        /// Required.
+        public var serial: Int64 { _storage._get("serial") }
+
+        /// The ID of `object`.
+        public var objectID_: ManagedObjectID? {
+            get { _storage._getID("object") }
+            set { _storage._setID("object", newValue) }
+        }
+
+        /// The ID of `root`.
+        public var rootID_: ManagedObjectID? {
+            get { _storage._getID("root") }
+            set { _storage._setID("root", newValue) }
+        }
+
+        public var _properties: KeyValuePairs<Swift.String, Any?> {
+            [
+                "rootID": rootID,
+                "serial": serial,
+                "objectID_": objectID_,
+                "rootID_": rootID_,
+            ]
+        }
     }
 }

@@ -5,12 +5,20 @@
 public import ModelGenRuntime
 
 nonisolated extension Task: _RootEntity, Swift.Identifiable {
-    public var firstName: Swift.String? { get { _get(0) } set { _set(0, newValue) } }
-    public var _2nd: Swift.String? { get { _get(1) } set { _set(1, newValue) } }
+    public var firstName: Swift.String? {
+        get { _get("first name") }
+        set { _set("first name", newValue) }
+    }
+
+    public var _2nd: Swift.String? {
+        get { _get("2nd") }
+        set { _set("2nd", newValue) }
+    }
 
     public struct Fields: EntityFields {
         public typealias _Entity = Task
         public init() {}
+
         public var firstName: ModelGenQuery.Field<Task, Swift.String> { .init(key: "first name") }
         public var _2nd: ModelGenQuery.Field<Task, Swift.String> { .init(key: "2nd") }
     }
@@ -19,8 +27,22 @@ nonisolated extension Task: _RootEntity, Swift.Identifiable {
         public typealias _Entity = Task
         public var _storage: _SnapshotStorage
         public init(_storage: _SnapshotStorage) { self._storage = _storage }
-        public var firstName: Swift.String? { get { _storage._get(0) } set { _storage._set(0, newValue) } }
-        public var _2nd: Swift.String? { get { _storage._get(1) } set { _storage._set(1, newValue) } }
-        public var _properties: KeyValuePairs<Swift.String, Any?> { ["firstName": firstName, "_2nd": _2nd] }
+
+        public var firstName: Swift.String? {
+            get { _storage._get("first name") }
+            set { _storage._set("first name", newValue) }
+        }
+
+        public var _2nd: Swift.String? {
+            get { _storage._get("2nd") }
+            set { _storage._set("2nd", newValue) }
+        }
+
+        public var _properties: KeyValuePairs<Swift.String, Any?> {
+            [
+                "firstName": firstName,
+                "_2nd": _2nd,
+            ]
+        }
     }
 }

@@ -8,7 +8,10 @@ public import ModelGenRuntime
 public typealias _ValueType = Value
 
 nonisolated extension Value: _RootEntity, Swift.Identifiable {
-    public var shape: Date? { get { _get(0) } set { _set(0, newValue) } }
+    public var shape: Date? {
+        get { _get("shape") }
+        set { _set("shape", newValue) }
+    }
 
     public struct Fields: EntityFields {
         public typealias _Entity = _Class
@@ -19,7 +22,16 @@ nonisolated extension Value: _RootEntity, Swift.Identifiable {
         public typealias _Entity = _ValueType
         public var _storage: _SnapshotStorage
         public init(_storage: _SnapshotStorage) { self._storage = _storage }
-        public var shape: Date? { get { _storage._get(0) } set { _storage._set(0, newValue) } }
-        public var _properties: KeyValuePairs<Swift.String, Any?> { ["shape": shape] }
+
+        public var shape: Date? {
+            get { _storage._get("shape") }
+            set { _storage._set("shape", newValue) }
+        }
+
+        public var _properties: KeyValuePairs<Swift.String, Any?> {
+            [
+                "shape": shape,
+            ]
+        }
     }
 }

@@ -5,7 +5,7 @@
 @_exported import ModelGenRuntime
 
 /// The abstract-parent-inheritance model.
-public nonisolated enum AbstractParentInheritanceSchema: ModelGenContract1 {
+public nonisolated enum AbstractParentInheritanceSchema: ModelGenContract2 {
     public static let model: ManagedObjectModel = .init(_schema: _schema)
 
     private static let _schema: _Schema = .init(
@@ -27,26 +27,26 @@ public nonisolated enum AbstractParentInheritanceSchema: ModelGenContract1 {
               "className": "Cube",
               "parent": "Solid",
               "attributes": [
-                { "name": "edge", "type": "double", "default": 0.0, "scalar": true }
-              ]
+                { "name": "edge", "type": "double", "default": 0.0, "scalar": true },
+              ],
             },
             {
               "name": "Figure",
               "className": "Figure",
               "abstract": true,
               "attributes": [
-                { "name": "title", "type": "string", "optional": true }
-              ]
+                { "name": "title", "type": "string", "optional": true },
+              ],
             },
             {
               "name": "Solid",
               "className": "Solid",
               "parent": "Figure",
               "attributes": [
-                { "name": "mass", "type": "double", "default": 0.0, "scalar": true }
-              ]
-            }
-          ]
+                { "name": "mass", "type": "double", "default": 0.0, "scalar": true },
+              ],
+            },
+          ],
         }
         """#
 }
@@ -54,11 +54,16 @@ public nonisolated enum AbstractParentInheritanceSchema: ModelGenContract1 {
 public nonisolated class Cube: Solid {}
 
 nonisolated extension Cube {
-    public var edge: Double { get { _get(2) } set { _set(2, newValue) } }
+    /// Defaults to 0.0.
+    public var edge: Double {
+        get { _get("edge") }
+        set { _set("edge", newValue) }
+    }
 
     public struct Fields: EntityFields {
         public typealias _Entity = Cube
         public init() {}
+
         public var title: ModelGenQuery.Field<Cube, String> { .init(key: "title") }
         public var mass: ModelGenQuery.Field<Cube, Double> { .init(key: "mass") }
         public var edge: ModelGenQuery.Field<Cube, Double> { .init(key: "edge") }
@@ -67,16 +72,21 @@ nonisolated extension Cube {
 
 nonisolated extension EntityRequest where Root == Cube {
     public func filter(_ build: (Cube.Fields) -> ModelGenQuery.Filter<Root>) -> Self { filter(build(.init())) }
+
     public func sorted<Value>(
         by key: KeyPath<Cube.Fields, ModelGenQuery.Field<Root, Value>>,
         _ direction: SortDirection = .ascending, options: TextOptions = []
     ) -> Self {
         sorted(by: Cube.Fields()[keyPath: key], direction, options: options)
     }
+
     public func prefetching(_ key: KeyPath<Cube.Fields, some RelationshipField>) -> Self {
         _prefetching(Cube.Fields()[keyPath: key])
     }
-    public func values<Value>(of key: KeyPath<Cube.Fields, ModelGenQuery.Field<Root, Value>>) -> FieldValues<Root, Value> {
+
+    public func values<Value>(
+        of key: KeyPath<Cube.Fields, ModelGenQuery.Field<Root, Value>>
+    ) -> FieldValues<Root, Value> {
         _values(of: Cube.Fields()[keyPath: key])
     }
 }
@@ -88,11 +98,15 @@ nonisolated extension ModelGenQuery.Filter where Root == Cube {
 public nonisolated class Figure: ManagedObject {}
 
 nonisolated extension Figure: _RootEntity, Identifiable {
-    public var title: String? { get { _get(0) } set { _set(0, newValue) } }
+    public var title: String? {
+        get { _get("title") }
+        set { _set("title", newValue) }
+    }
 
     public struct Fields: EntityFields {
         public typealias _Entity = Figure
         public init() {}
+
         public var title: ModelGenQuery.Field<Figure, String> { .init(key: "title") }
     }
 }
@@ -100,11 +114,16 @@ nonisolated extension Figure: _RootEntity, Identifiable {
 public nonisolated class Solid: Figure {}
 
 nonisolated extension Solid {
-    public var mass: Double { get { _get(1) } set { _set(1, newValue) } }
+    /// Defaults to 0.0.
+    public var mass: Double {
+        get { _get("mass") }
+        set { _set("mass", newValue) }
+    }
 
     public struct Fields: EntityFields {
         public typealias _Entity = Solid
         public init() {}
+
         public var title: ModelGenQuery.Field<Solid, String> { .init(key: "title") }
         public var mass: ModelGenQuery.Field<Solid, Double> { .init(key: "mass") }
     }
@@ -112,16 +131,21 @@ nonisolated extension Solid {
 
 nonisolated extension EntityRequest where Root == Solid {
     public func filter(_ build: (Solid.Fields) -> ModelGenQuery.Filter<Root>) -> Self { filter(build(.init())) }
+
     public func sorted<Value>(
         by key: KeyPath<Solid.Fields, ModelGenQuery.Field<Root, Value>>,
         _ direction: SortDirection = .ascending, options: TextOptions = []
     ) -> Self {
         sorted(by: Solid.Fields()[keyPath: key], direction, options: options)
     }
+
     public func prefetching(_ key: KeyPath<Solid.Fields, some RelationshipField>) -> Self {
         _prefetching(Solid.Fields()[keyPath: key])
     }
-    public func values<Value>(of key: KeyPath<Solid.Fields, ModelGenQuery.Field<Root, Value>>) -> FieldValues<Root, Value> {
+
+    public func values<Value>(
+        of key: KeyPath<Solid.Fields, ModelGenQuery.Field<Root, Value>>
+    ) -> FieldValues<Root, Value> {
         _values(of: Solid.Fields()[keyPath: key])
     }
 }

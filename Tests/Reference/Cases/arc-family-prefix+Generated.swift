@@ -5,7 +5,7 @@
 @_exported import ModelGenRuntime
 
 /// The arc-family-prefix model.
-public nonisolated enum ArcFamilyPrefixSchema: ModelGenContract1 {
+public nonisolated enum ArcFamilyPrefixSchema: ModelGenContract2 {
     public static let model: ManagedObjectModel = .init(_schema: _schema)
 
     private static let _schema: _Schema = .init(
@@ -27,10 +27,10 @@ public nonisolated enum ArcFamilyPrefixSchema: ModelGenContract1 {
                 { "name": "newTitle", "type": "string", "optional": true },
                 { "name": "copyText", "type": "string", "optional": true },
                 { "name": "initCode", "type": "string", "optional": true },
-                { "name": "newsletter", "type": "string", "optional": true }
-              ]
-            }
-          ]
+                { "name": "newsletter", "type": "string", "optional": true },
+              ],
+            },
+          ],
         }
         """#
 }
@@ -38,14 +38,30 @@ public nonisolated enum ArcFamilyPrefixSchema: ModelGenContract1 {
 public nonisolated class Change: ManagedObject {}
 
 nonisolated extension Change: _RootEntity, Identifiable {
-    public var newTitle: String? { get { _get(0) } set { _set(0, newValue) } }
-    public var copyText: String? { get { _get(1) } set { _set(1, newValue) } }
-    public var initCode: String? { get { _get(2) } set { _set(2, newValue) } }
-    public var newsletter: String? { get { _get(3) } set { _set(3, newValue) } }
+    public var newTitle: String? {
+        get { _get("newTitle") }
+        set { _set("newTitle", newValue) }
+    }
+
+    public var copyText: String? {
+        get { _get("copyText") }
+        set { _set("copyText", newValue) }
+    }
+
+    public var initCode: String? {
+        get { _get("initCode") }
+        set { _set("initCode", newValue) }
+    }
+
+    public var newsletter: String? {
+        get { _get("newsletter") }
+        set { _set("newsletter", newValue) }
+    }
 
     public struct Fields: EntityFields {
         public typealias _Entity = Change
         public init() {}
+
         public var newTitle: ModelGenQuery.Field<Change, String> { .init(key: "newTitle") }
         public var copyText: ModelGenQuery.Field<Change, String> { .init(key: "copyText") }
         public var initCode: ModelGenQuery.Field<Change, String> { .init(key: "initCode") }

@@ -5,13 +5,16 @@
 @_exported import ModelGenRuntime
 
 /// The composite-attribute model.
-public nonisolated enum CompositeAttributeSchema: ModelGenContract1 {
+public nonisolated enum CompositeAttributeSchema: ModelGenContract2 {
     public static let model: ManagedObjectModel = .init(_schema: _schema)
 
     private static let _schema: _Schema = .init(
         json: json,
         classes: [
             "Panel": Panel.self,
+        ],
+        transformables: [
+            "Panel.bounds": Frame.self,
         ]
     )
 
@@ -24,32 +27,34 @@ public nonisolated enum CompositeAttributeSchema: ModelGenContract1 {
               "name": "Panel",
               "className": "Panel",
               "attributes": [
-                { "name": "bounds", "type": "composite", "composite": "Frame", "optional": true }
-              ]
-            }
+                { "name": "bounds", "type": "composite", "composite": "Frame", "optional": true },
+              ],
+            },
           ],
           "composites": [
             {
               "name": "Frame",
               "attributes": [
                 { "name": "corner", "type": "composite", "composite": "Spot", "optional": true },
-                { "name": "width", "type": "double", "default": 0.0, "scalar": true }
-              ]
+                { "name": "width", "type": "double", "default": 0.0, "scalar": true },
+              ],
             },
             {
               "name": "Spot",
               "attributes": [
                 { "name": "x", "type": "double", "default": 0.0, "scalar": true },
-                { "name": "y", "type": "double", "default": 0.0, "scalar": true }
-              ]
-            }
-          ]
+                { "name": "y", "type": "double", "default": 0.0, "scalar": true },
+              ],
+            },
+          ],
         }
         """#
 }
 
 public nonisolated struct Frame: Sendable, Hashable, Codable {
     public var corner: Spot?
+
+    /// Defaults to 0.0.
     public var width: Double
 
     public init(corner: Spot? = nil, width: Double = 0.0) {
@@ -80,7 +85,10 @@ nonisolated extension Frame: AttributeValue {
 }
 
 public nonisolated struct Spot: Sendable, Hashable, Codable {
+    /// Defaults to 0.0.
     public var x: Double
+
+    /// Defaults to 0.0.
     public var y: Double
 
     public init(x: Double = 0.0, y: Double = 0.0) {
@@ -113,7 +121,10 @@ nonisolated extension Spot: AttributeValue {
 public nonisolated class Panel: ManagedObject {}
 
 nonisolated extension Panel: _RootEntity, Identifiable {
-    public var bounds: Frame? { get { _get(0) } set { _set(0, newValue) } }
+    public var bounds: Frame? {
+        get { _get("bounds") }
+        set { _set("bounds", newValue) }
+    }
 
     public struct Fields: EntityFields {
         public typealias _Entity = Panel
@@ -124,7 +135,16 @@ nonisolated extension Panel: _RootEntity, Identifiable {
         public typealias _Entity = Panel
         public var _storage: _SnapshotStorage
         public init(_storage: _SnapshotStorage) { self._storage = _storage }
-        public var bounds: Frame? { get { _storage._get(0) } set { _storage._set(0, newValue) } }
-        public var _properties: KeyValuePairs<String, Any?> { ["bounds": bounds] }
+
+        public var bounds: Frame? {
+            get { _storage._get("bounds") }
+            set { _storage._set("bounds", newValue) }
+        }
+
+        public var _properties: KeyValuePairs<String, Any?> {
+            [
+                "bounds": bounds,
+            ]
+        }
     }
 }

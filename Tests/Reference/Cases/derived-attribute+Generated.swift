@@ -5,7 +5,7 @@
 @_exported import ModelGenRuntime
 
 /// The derived-attribute model.
-public nonisolated enum DerivedAttributeSchema: ModelGenContract1 {
+public nonisolated enum DerivedAttributeSchema: ModelGenContract2 {
     public static let model: ManagedObjectModel = .init(_schema: _schema)
 
     private static let _schema: _Schema = .init(
@@ -25,20 +25,20 @@ public nonisolated enum DerivedAttributeSchema: ModelGenContract1 {
               "name": "Basket",
               "className": "Basket",
               "attributes": [
-                { "name": "itemCount", "type": "int32", "optional": true, "derived": "items.@count", "scalar": true }
+                { "name": "itemCount", "type": "int32", "optional": true, "derived": "items.@count", "scalar": true },
               ],
               "relationships": [
-                { "name": "items", "destination": "Item", "inverse": "basket", "toMany": true }
-              ]
+                { "name": "items", "destination": "Item", "inverse": "basket", "toMany": true },
+              ],
             },
             {
               "name": "Item",
               "className": "Item",
               "relationships": [
-                { "name": "basket", "destination": "Basket", "inverse": "items", "optional": true }
-              ]
-            }
-          ]
+                { "name": "basket", "destination": "Basket", "inverse": "items", "optional": true },
+              ],
+            },
+          ],
         }
         """#
 }
@@ -46,17 +46,24 @@ public nonisolated enum DerivedAttributeSchema: ModelGenContract1 {
 public nonisolated class Basket: ManagedObject {}
 
 nonisolated extension Basket: _RootEntity, Identifiable {
-    public var itemCount: Int32? { _get(0) }
-    public var items: Set<Item> { get { _getSet(1) } set { _setMembers(1, newValue) } }
+    /// Derived from `items.@count` at each save.
+    public var itemCount: Int32? { _get("itemCount") }
 
-    public func addToItems(_ value: Item) { _add(1, [value]) }
-    public func addToItems(_ values: Set<Item>) { _add(1, values) }
-    public func removeFromItems(_ value: Item) { _remove(1, [value]) }
-    public func removeFromItems(_ values: Set<Item>) { _remove(1, values) }
+    /// The inverse is `Item.basket`.
+    public var items: Set<Item> {
+        get { _getSet("items") }
+        set { _setMembers("items", newValue) }
+    }
+
+    public func addToItems(_ value: Item) { _add("items", [value]) }
+    public func addToItems(_ values: Set<Item>) { _add("items", values) }
+    public func removeFromItems(_ value: Item) { _remove("items", [value]) }
+    public func removeFromItems(_ values: Set<Item>) { _remove("items", values) }
 
     public struct Fields: EntityFields {
         public typealias _Entity = Basket
         public init() {}
+
         public var itemCount: ModelGenQuery.Field<Basket, Int32> { .init(key: "itemCount") }
         public var items: ToManyField<Basket, Item.Fields> { .init(_keys: ["items"]) }
     }
@@ -65,19 +72,31 @@ nonisolated extension Basket: _RootEntity, Identifiable {
         public typealias _Entity = Basket
         public var _storage: _SnapshotStorage
         public init(_storage: _SnapshotStorage) { self._storage = _storage }
-        public var itemCount: Int32? { _storage._get(0) }
-        public var _properties: KeyValuePairs<String, Any?> { ["itemCount": itemCount] }
+
+        /// Derived from `items.@count` at each save.
+        public var itemCount: Int32? { _storage._get("itemCount") }
+
+        public var _properties: KeyValuePairs<String, Any?> {
+            [
+                "itemCount": itemCount,
+            ]
+        }
     }
 }
 
 public nonisolated class Item: ManagedObject {}
 
 nonisolated extension Item: _RootEntity, Identifiable {
-    public var basket: Basket? { get { _getObject(0) } set { _setObject(0, newValue) } }
+    /// The inverse is `Basket.items`.
+    public var basket: Basket? {
+        get { _getObject("basket") }
+        set { _setObject("basket", newValue) }
+    }
 
     public struct Fields: EntityFields {
         public typealias _Entity = Item
         public init() {}
+
         public var basket: ToOneField<Item, Basket.Fields> { .init(_keys: ["basket"]) }
     }
 
@@ -85,7 +104,17 @@ nonisolated extension Item: _RootEntity, Identifiable {
         public typealias _Entity = Item
         public var _storage: _SnapshotStorage
         public init(_storage: _SnapshotStorage) { self._storage = _storage }
-        public var basketID: ManagedObjectID? { get { _storage._getID(0) } set { _storage._setID(0, newValue) } }
-        public var _properties: KeyValuePairs<String, Any?> { ["basketID": basketID] }
+
+        /// The ID of `basket`.
+        public var basketID: ManagedObjectID? {
+            get { _storage._getID("basket") }
+            set { _storage._setID("basket", newValue) }
+        }
+
+        public var _properties: KeyValuePairs<String, Any?> {
+            [
+                "basketID": basketID,
+            ]
+        }
     }
 }

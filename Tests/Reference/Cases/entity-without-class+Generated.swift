@@ -5,7 +5,7 @@
 @_exported import ModelGenRuntime
 
 /// The entity-without-class model.
-public nonisolated enum EntityWithoutClassSchema: ModelGenContract1 {
+public nonisolated enum EntityWithoutClassSchema: ModelGenContract2 {
     public static let model: ManagedObjectModel = .init(_schema: _schema)
 
     private static let _schema: _Schema = .init(
@@ -27,26 +27,26 @@ public nonisolated enum EntityWithoutClassSchema: ModelGenContract1 {
               "className": "Folder",
               "relationships": [
                 { "name": "sheets", "destination": "Sheet", "inverse": "folder", "toMany": true },
-                { "name": "stamp", "destination": "Stamp", "inverse": "folder", "optional": true }
-              ]
+                { "name": "stamp", "destination": "Stamp", "inverse": "folder", "optional": true },
+              ],
             },
             {
               "name": "Sheet",
               "attributes": [
-                { "name": "title", "type": "string", "optional": true }
+                { "name": "title", "type": "string", "optional": true },
               ],
               "relationships": [
-                { "name": "folder", "destination": "Folder", "inverse": "sheets", "optional": true }
-              ]
+                { "name": "folder", "destination": "Folder", "inverse": "sheets", "optional": true },
+              ],
             },
             {
               "name": "Stamp",
               "className": "NSManagedObject",
               "relationships": [
-                { "name": "folder", "destination": "Folder", "inverse": "stamp", "optional": true }
-              ]
-            }
-          ]
+                { "name": "folder", "destination": "Folder", "inverse": "stamp", "optional": true },
+              ],
+            },
+          ],
         }
         """#
 }
@@ -54,17 +54,27 @@ public nonisolated enum EntityWithoutClassSchema: ModelGenContract1 {
 public nonisolated class Folder: ManagedObject {}
 
 nonisolated extension Folder: _RootEntity, Identifiable {
-    public var sheets: Set<Sheet> { get { _getSet(0) } set { _setMembers(0, newValue) } }
-    public var stamp: Stamp? { get { _getObject(1) } set { _setObject(1, newValue) } }
+    /// The inverse is `Sheet.folder`.
+    public var sheets: Set<Sheet> {
+        get { _getSet("sheets") }
+        set { _setMembers("sheets", newValue) }
+    }
 
-    public func addToSheets(_ value: Sheet) { _add(0, [value]) }
-    public func addToSheets(_ values: Set<Sheet>) { _add(0, values) }
-    public func removeFromSheets(_ value: Sheet) { _remove(0, [value]) }
-    public func removeFromSheets(_ values: Set<Sheet>) { _remove(0, values) }
+    /// The inverse is `Stamp.folder`.
+    public var stamp: Stamp? {
+        get { _getObject("stamp") }
+        set { _setObject("stamp", newValue) }
+    }
+
+    public func addToSheets(_ value: Sheet) { _add("sheets", [value]) }
+    public func addToSheets(_ values: Set<Sheet>) { _add("sheets", values) }
+    public func removeFromSheets(_ value: Sheet) { _remove("sheets", [value]) }
+    public func removeFromSheets(_ values: Set<Sheet>) { _remove("sheets", values) }
 
     public struct Fields: EntityFields {
         public typealias _Entity = Folder
         public init() {}
+
         public var sheets: ToManyField<Folder, Sheet.Fields> { .init(_keys: ["sheets"]) }
         public var stamp: ToOneField<Folder, Stamp.Fields> { .init(_keys: ["stamp"]) }
     }
@@ -73,12 +83,21 @@ nonisolated extension Folder: _RootEntity, Identifiable {
 public nonisolated class Sheet: ManagedObject {}
 
 nonisolated extension Sheet: _RootEntity, Identifiable {
-    public var title: String? { get { _get(0) } set { _set(0, newValue) } }
-    public var folder: Folder? { get { _getObject(1) } set { _setObject(1, newValue) } }
+    public var title: String? {
+        get { _get("title") }
+        set { _set("title", newValue) }
+    }
+
+    /// The inverse is `Folder.sheets`.
+    public var folder: Folder? {
+        get { _getObject("folder") }
+        set { _setObject("folder", newValue) }
+    }
 
     public struct Fields: EntityFields {
         public typealias _Entity = Sheet
         public init() {}
+
         public var title: ModelGenQuery.Field<Sheet, String> { .init(key: "title") }
         public var folder: ToOneField<Sheet, Folder.Fields> { .init(_keys: ["folder"]) }
     }
@@ -87,11 +106,16 @@ nonisolated extension Sheet: _RootEntity, Identifiable {
 public nonisolated class Stamp: ManagedObject {}
 
 nonisolated extension Stamp: _RootEntity, Identifiable {
-    public var folder: Folder? { get { _getObject(0) } set { _setObject(0, newValue) } }
+    /// The inverse is `Folder.stamp`.
+    public var folder: Folder? {
+        get { _getObject("folder") }
+        set { _setObject("folder", newValue) }
+    }
 
     public struct Fields: EntityFields {
         public typealias _Entity = Stamp
         public init() {}
+
         public var folder: ToOneField<Stamp, Folder.Fields> { .init(_keys: ["folder"]) }
     }
 }

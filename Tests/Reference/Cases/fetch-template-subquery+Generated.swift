@@ -5,7 +5,7 @@
 @_exported import ModelGenRuntime
 
 /// The fetch-template-subquery model.
-public nonisolated enum FetchTemplateSubquerySchema: ModelGenContract1 {
+public nonisolated enum FetchTemplateSubquerySchema: ModelGenContract2 {
     public static let model: ManagedObjectModel = .init(_schema: _schema)
 
     private static let _schema: _Schema = .init(
@@ -27,26 +27,27 @@ public nonisolated enum FetchTemplateSubquerySchema: ModelGenContract1 {
               "attributes": [
                 { "name": "code", "type": "string", "optional": true },
                 { "name": "alias", "type": "string", "optional": true },
-                { "name": "size", "type": "int32", "default": 0, "scalar": true }
+                { "name": "size", "type": "int32", "default": 0, "scalar": true },
               ],
               "relationships": [
-                { "name": "bin", "destination": "Bin", "inverse": "parts", "optional": true }
-              ]
+                { "name": "bin", "destination": "Bin", "inverse": "parts", "optional": true },
+              ],
             },
             {
               "name": "Bin",
               "className": "Bin",
               "attributes": [
-                { "name": "title", "type": "string", "optional": true }
+                { "name": "title", "type": "string", "optional": true },
               ],
               "relationships": [
-                { "name": "parts", "destination": "Part", "inverse": "bin", "toMany": true }
-              ]
-            }
+                { "name": "parts", "destination": "Part", "inverse": "bin", "toMany": true },
+              ],
+            },
           ],
           "fetchRequests": [
-            { "name": "withLargeParts", "entity": "Bin", "predicate": "SUBQUERY(parts, $p, $p.size > $LIMIT).@count > 0" }
-          ]
+            { "name": "withLargeParts", "entity": "Bin",
+              "predicate": "SUBQUERY(parts, $p, $p.size > $LIMIT).@count > 0" },
+          ],
         }
         """#
 }
@@ -54,14 +55,32 @@ public nonisolated enum FetchTemplateSubquerySchema: ModelGenContract1 {
 public nonisolated class Part: ManagedObject {}
 
 nonisolated extension Part: _RootEntity, Identifiable {
-    public var code: String? { get { _get(0) } set { _set(0, newValue) } }
-    public var alias: String? { get { _get(1) } set { _set(1, newValue) } }
-    public var size: Int32 { get { _get(2) } set { _set(2, newValue) } }
-    public var bin: Bin? { get { _getObject(3) } set { _setObject(3, newValue) } }
+    public var code: String? {
+        get { _get("code") }
+        set { _set("code", newValue) }
+    }
+
+    public var alias: String? {
+        get { _get("alias") }
+        set { _set("alias", newValue) }
+    }
+
+    /// Defaults to 0.
+    public var size: Int32 {
+        get { _get("size") }
+        set { _set("size", newValue) }
+    }
+
+    /// The inverse is `Bin.parts`.
+    public var bin: Bin? {
+        get { _getObject("bin") }
+        set { _setObject("bin", newValue) }
+    }
 
     public struct Fields: EntityFields {
         public typealias _Entity = Part
         public init() {}
+
         public var code: ModelGenQuery.Field<Part, String> { .init(key: "code") }
         public var alias: ModelGenQuery.Field<Part, String> { .init(key: "alias") }
         public var size: ModelGenQuery.Field<Part, Int32> { .init(key: "size") }
@@ -72,17 +91,26 @@ nonisolated extension Part: _RootEntity, Identifiable {
 public nonisolated class Bin: ManagedObject {}
 
 nonisolated extension Bin: _RootEntity, Identifiable {
-    public var title: String? { get { _get(0) } set { _set(0, newValue) } }
-    public var parts: Set<Part> { get { _getSet(1) } set { _setMembers(1, newValue) } }
+    public var title: String? {
+        get { _get("title") }
+        set { _set("title", newValue) }
+    }
 
-    public func addToParts(_ value: Part) { _add(1, [value]) }
-    public func addToParts(_ values: Set<Part>) { _add(1, values) }
-    public func removeFromParts(_ value: Part) { _remove(1, [value]) }
-    public func removeFromParts(_ values: Set<Part>) { _remove(1, values) }
+    /// The inverse is `Part.bin`.
+    public var parts: Set<Part> {
+        get { _getSet("parts") }
+        set { _setMembers("parts", newValue) }
+    }
+
+    public func addToParts(_ value: Part) { _add("parts", [value]) }
+    public func addToParts(_ values: Set<Part>) { _add("parts", values) }
+    public func removeFromParts(_ value: Part) { _remove("parts", [value]) }
+    public func removeFromParts(_ values: Set<Part>) { _remove("parts", values) }
 
     public struct Fields: EntityFields {
         public typealias _Entity = Bin
         public init() {}
+
         public var title: ModelGenQuery.Field<Bin, String> { .init(key: "title") }
         public var parts: ToManyField<Bin, Part.Fields> { .init(_keys: ["parts"]) }
     }

@@ -5,7 +5,7 @@
 @_exported import ModelGenRuntime
 
 /// The raw-enum-and-option-set model.
-public nonisolated enum RawEnumAndOptionSetSchema: ModelGenContract1 {
+public nonisolated enum RawEnumAndOptionSetSchema: ModelGenContract2 {
     public static let model: ManagedObjectModel = .init(_schema: _schema)
 
     private static let _schema: _Schema = .init(
@@ -24,11 +24,13 @@ public nonisolated enum RawEnumAndOptionSetSchema: ModelGenContract1 {
               "name": "Lamp",
               "className": "Lamp",
               "attributes": [
-                { "name": "mode", "type": "string", "optional": true, "swiftType": "LampMode", "userInfo": { "RawType": "LampMode" } },
-                { "name": "features", "type": "int16", "default": 0, "swiftType": "LampFeatures", "scalar": true, "userInfo": { "RawType": "LampFeatures", "nonOptionalInit": "YES", "unwrapOptional": "YES" } }
-              ]
-            }
-          ]
+                { "name": "mode", "type": "string", "optional": true, "swiftType": "LampMode",
+                  "userInfo": { "RawType": "LampMode" } },
+                { "name": "features", "type": "int16", "default": 0, "swiftType": "LampFeatures", "scalar": true,
+                  "userInfo": { "RawType": "LampFeatures", "nonOptionalInit": "YES", "unwrapOptional": "YES" } },
+              ],
+            },
+          ],
         }
         """#
 }
@@ -36,12 +38,21 @@ public nonisolated enum RawEnumAndOptionSetSchema: ModelGenContract1 {
 public nonisolated class Lamp: ManagedObject {}
 
 nonisolated extension Lamp: _RootEntity, Identifiable {
-    public var mode: LampMode? { get { _getRaw(0) } set { _setRaw(0, newValue) } }
-    public var features: LampFeatures { get { _getRaw(1, default: 0) } set { _setRaw(1, newValue) } }
+    public var mode: LampMode? {
+        get { _getRaw("mode") }
+        set { _setRaw("mode", newValue) }
+    }
+
+    /// Defaults to 0.
+    public var features: LampFeatures {
+        get { _getRaw("features", default: 0) }
+        set { _setRaw("features", newValue) }
+    }
 
     public struct Fields: EntityFields {
         public typealias _Entity = Lamp
         public init() {}
+
         public var mode: ModelGenQuery.Field<Lamp, LampMode> { .init(_rawKey: "mode") }
         public var features: ModelGenQuery.Field<Lamp, LampFeatures> { .init(_rawKey: "features") }
     }

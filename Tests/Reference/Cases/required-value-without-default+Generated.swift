@@ -5,7 +5,7 @@
 @_exported import ModelGenRuntime
 
 /// The required-value-without-default model.
-public nonisolated enum RequiredValueWithoutDefaultSchema: ModelGenContract1 {
+public nonisolated enum RequiredValueWithoutDefaultSchema: ModelGenContract2 {
     public static let model: ManagedObjectModel = .init(_schema: _schema)
 
     private static let _schema: _Schema = .init(
@@ -26,10 +26,10 @@ public nonisolated enum RequiredValueWithoutDefaultSchema: ModelGenContract1 {
               "attributes": [
                 { "name": "issued", "type": "date", "scalar": false },
                 { "name": "token", "type": "uuid", "scalar": false },
-                { "name": "link", "type": "url" }
-              ]
-            }
-          ]
+                { "name": "link", "type": "url" },
+              ],
+            },
+          ],
         }
         """#
 }
@@ -37,9 +37,23 @@ public nonisolated enum RequiredValueWithoutDefaultSchema: ModelGenContract1 {
 public nonisolated class Ticket: ManagedObject {}
 
 nonisolated extension Ticket: _RootEntity, Identifiable {
-    public var issued: Date { get { _get(0) } set { _set(0, newValue) } }
-    public var token: UUID { get { _get(1) } set { _set(1, newValue) } }
-    public var link: URL { get { _get(2) } set { _set(2, newValue) } }
+    /// Required.
+    public var issued: Date {
+        get { _get("issued") }
+        set { _set("issued", newValue) }
+    }
+
+    /// Required.
+    public var token: UUID {
+        get { _get("token") }
+        set { _set("token", newValue) }
+    }
+
+    /// Required.
+    public var link: URL {
+        get { _get("link") }
+        set { _set("link", newValue) }
+    }
 
     public convenience init(context: ManagedObjectContext, issued: Date, token: UUID, link: URL) {
         self.init(context: context)
@@ -51,6 +65,7 @@ nonisolated extension Ticket: _RootEntity, Identifiable {
     public struct Fields: EntityFields {
         public typealias _Entity = Ticket
         public init() {}
+
         public var issued: ModelGenQuery.Field<Ticket, Date> { .init(key: "issued") }
         public var token: ModelGenQuery.Field<Ticket, UUID> { .init(key: "token") }
         public var link: ModelGenQuery.Field<Ticket, URL> { .init(key: "link") }

@@ -5,7 +5,7 @@
 @_exported import ModelGenRuntime
 
 /// The swift-keyword-properties model.
-public nonisolated enum SwiftKeywordPropertiesSchema: ModelGenContract1 {
+public nonisolated enum SwiftKeywordPropertiesSchema: ModelGenContract2 {
     public static let model: ManagedObjectModel = .init(_schema: _schema)
 
     private static let _schema: _Schema = .init(
@@ -28,20 +28,20 @@ public nonisolated enum SwiftKeywordPropertiesSchema: ModelGenContract1 {
                 { "name": "default", "type": "string", "optional": true },
                 { "name": "repeat", "type": "bool", "optional": true, "scalar": true },
                 { "name": "protocol", "type": "string", "optional": true },
-                { "name": "in", "type": "string", "optional": true }
+                { "name": "in", "type": "string", "optional": true },
               ],
               "relationships": [
-                { "name": "extension", "destination": "Addon", "inverse": "operator", "optional": true }
-              ]
+                { "name": "extension", "destination": "Addon", "inverse": "operator", "optional": true },
+              ],
             },
             {
               "name": "Addon",
               "className": "Addon",
               "relationships": [
-                { "name": "operator", "destination": "Rule", "inverse": "extension", "optional": true }
-              ]
-            }
-          ]
+                { "name": "operator", "destination": "Rule", "inverse": "extension", "optional": true },
+              ],
+            },
+          ],
         }
         """#
 }
@@ -49,15 +49,36 @@ public nonisolated enum SwiftKeywordPropertiesSchema: ModelGenContract1 {
 public nonisolated class Rule: ManagedObject {}
 
 nonisolated extension Rule: _RootEntity, Identifiable {
-    public var `default`: String? { get { _get(0) } set { _set(0, newValue) } }
-    public var `repeat`: Bool? { get { _get(1) } set { _set(1, newValue) } }
-    public var `protocol`: String? { get { _get(2) } set { _set(2, newValue) } }
-    public var `in`: String? { get { _get(3) } set { _set(3, newValue) } }
-    public var `extension`: Addon? { get { _getObject(4) } set { _setObject(4, newValue) } }
+    public var `default`: String? {
+        get { _get("default") }
+        set { _set("default", newValue) }
+    }
+
+    public var `repeat`: Bool? {
+        get { _get("repeat") }
+        set { _set("repeat", newValue) }
+    }
+
+    public var `protocol`: String? {
+        get { _get("protocol") }
+        set { _set("protocol", newValue) }
+    }
+
+    public var `in`: String? {
+        get { _get("in") }
+        set { _set("in", newValue) }
+    }
+
+    /// The inverse is `Addon.operator`.
+    public var `extension`: Addon? {
+        get { _getObject("extension") }
+        set { _setObject("extension", newValue) }
+    }
 
     public struct Fields: EntityFields {
         public typealias _Entity = Rule
         public init() {}
+
         public var `default`: ModelGenQuery.Field<Rule, String> { .init(key: "default") }
         public var `repeat`: ModelGenQuery.Field<Rule, Bool> { .init(key: "repeat") }
         public var `protocol`: ModelGenQuery.Field<Rule, String> { .init(key: "protocol") }
@@ -69,11 +90,16 @@ nonisolated extension Rule: _RootEntity, Identifiable {
 public nonisolated class Addon: ManagedObject {}
 
 nonisolated extension Addon: _RootEntity, Identifiable {
-    public var `operator`: Rule? { get { _getObject(0) } set { _setObject(0, newValue) } }
+    /// The inverse is `Rule.extension`.
+    public var `operator`: Rule? {
+        get { _getObject("operator") }
+        set { _setObject("operator", newValue) }
+    }
 
     public struct Fields: EntityFields {
         public typealias _Entity = Addon
         public init() {}
+
         public var `operator`: ToOneField<Addon, Rule.Fields> { .init(_keys: ["operator"]) }
     }
 }

@@ -5,7 +5,7 @@
 @_exported import ModelGenRuntime
 
 /// The transformable-custom-class model.
-public nonisolated enum TransformableCustomClassSchema: ModelGenContract1 {
+public nonisolated enum TransformableCustomClassSchema: ModelGenContract2 {
     public static let model: ManagedObjectModel = .init(_schema: _schema)
 
     private static let _schema: _Schema = .init(
@@ -28,12 +28,14 @@ public nonisolated enum TransformableCustomClassSchema: ModelGenContract1 {
               "name": "Card",
               "className": "Card",
               "attributes": [
-                { "name": "labels", "type": "transformable", "optional": true, "customClassName": "[String]", "valueTransformer": "NSSecureUnarchiveFromData" },
-                { "name": "scores", "type": "transformable", "optional": true, "customClassName": "Dictionary<String, Int>", "valueTransformer": "NSSecureUnarchiveFromData" },
-                { "name": "extra", "type": "transformable", "optional": true }
-              ]
-            }
-          ]
+                { "name": "labels", "type": "transformable", "optional": true, "customClassName": "[String]",
+                  "valueTransformer": "NSSecureUnarchiveFromData" },
+                { "name": "scores", "type": "transformable", "optional": true,
+                  "customClassName": "Dictionary<String, Int>", "valueTransformer": "NSSecureUnarchiveFromData" },
+                { "name": "extra", "type": "transformable", "optional": true },
+              ],
+            },
+          ],
         }
         """#
 }
@@ -41,9 +43,20 @@ public nonisolated enum TransformableCustomClassSchema: ModelGenContract1 {
 public nonisolated class Card: ManagedObject {}
 
 nonisolated extension Card: _RootEntity, Identifiable {
-    public var labels: [String]? { get { _getCodable(0) } set { _setCodable(0, newValue) } }
-    public var scores: Dictionary<String, Int>? { get { _getCodable(1) } set { _setCodable(1, newValue) } }
-    public var extra: Data? { get { _get(2) } set { _set(2, newValue) } }
+    public var labels: [String]? {
+        get { _getCodable("labels") }
+        set { _setCodable("labels", newValue) }
+    }
+
+    public var scores: Dictionary<String, Int>? {
+        get { _getCodable("scores") }
+        set { _setCodable("scores", newValue) }
+    }
+
+    public var extra: Data? {
+        get { _get("extra") }
+        set { _set("extra", newValue) }
+    }
 
     public struct Fields: EntityFields {
         public typealias _Entity = Card

@@ -5,7 +5,7 @@
 @_exported import ModelGenRuntime
 
 /// The transient-undefined-type model.
-public nonisolated enum TransientUndefinedTypeSchema: ModelGenContract1 {
+public nonisolated enum TransientUndefinedTypeSchema: ModelGenContract2 {
     public static let model: ManagedObjectModel = .init(_schema: _schema)
 
     private static let _schema: _Schema = .init(
@@ -26,10 +26,10 @@ public nonisolated enum TransientUndefinedTypeSchema: ModelGenContract1 {
               "attributes": [
                 { "name": "title", "type": "string", "optional": true },
                 { "name": "preview", "type": "undefined", "optional": true, "transient": true },
-                { "name": "scratch", "type": "string", "optional": true, "transient": true }
-              ]
-            }
-          ]
+                { "name": "scratch", "type": "string", "optional": true, "transient": true },
+              ],
+            },
+          ],
         }
         """#
 }
@@ -37,13 +37,27 @@ public nonisolated enum TransientUndefinedTypeSchema: ModelGenContract1 {
 public nonisolated class Sketch: ManagedObject {}
 
 nonisolated extension Sketch: _RootEntity, Identifiable {
-    public var title: String? { get { _get(0) } set { _set(0, newValue) } }
-    public var preview: Any? { get { _getTransient(1) } set { _setTransient(1, newValue) } }
-    public var scratch: String? { get { _get(2) } set { _set(2, newValue) } }
+    public var title: String? {
+        get { _get("title") }
+        set { _set("title", newValue) }
+    }
+
+    /// Not stored.
+    public var preview: Any? {
+        get { _getTransient("preview") }
+        set { _setTransient("preview", newValue) }
+    }
+
+    /// Not stored.
+    public var scratch: String? {
+        get { _get("scratch") }
+        set { _set("scratch", newValue) }
+    }
 
     public struct Fields: EntityFields {
         public typealias _Entity = Sketch
         public init() {}
+
         public var title: ModelGenQuery.Field<Sketch, String> { .init(key: "title") }
     }
 
@@ -51,7 +65,16 @@ nonisolated extension Sketch: _RootEntity, Identifiable {
         public typealias _Entity = Sketch
         public var _storage: _SnapshotStorage
         public init(_storage: _SnapshotStorage) { self._storage = _storage }
-        public var title: String? { get { _storage._get(0) } set { _storage._set(0, newValue) } }
-        public var _properties: KeyValuePairs<String, Any?> { ["title": title] }
+
+        public var title: String? {
+            get { _storage._get("title") }
+            set { _storage._set("title", newValue) }
+        }
+
+        public var _properties: KeyValuePairs<String, Any?> {
+            [
+                "title": title,
+            ]
+        }
     }
 }

@@ -5,7 +5,7 @@
 @_exported import ModelGenRuntime
 
 /// The xcode-codegen-still-on model.
-public nonisolated enum XcodeCodegenStillOnSchema: ModelGenContract1 {
+public nonisolated enum XcodeCodegenStillOnSchema: ModelGenContract2 {
     public static let model: ManagedObjectModel = .init(_schema: _schema)
 
     private static let _schema: _Schema = .init(
@@ -26,26 +26,26 @@ public nonisolated enum XcodeCodegenStillOnSchema: ModelGenContract1 {
               "name": "Bolt",
               "className": "Bolt",
               "attributes": [
-                { "name": "title", "type": "string", "optional": true }
+                { "name": "title", "type": "string", "optional": true },
               ],
-              "codeGenerationType": "class"
+              "codeGenerationType": "class",
             },
             {
               "name": "Nut",
               "className": "Nut",
               "attributes": [
-                { "name": "title", "type": "string", "optional": true }
+                { "name": "title", "type": "string", "optional": true },
               ],
-              "codeGenerationType": "category"
+              "codeGenerationType": "category",
             },
             {
               "name": "Washer",
               "className": "Washer",
               "attributes": [
-                { "name": "title", "type": "string", "optional": true }
-              ]
-            }
-          ]
+                { "name": "title", "type": "string", "optional": true },
+              ],
+            },
+          ],
         }
         """#
 }
@@ -53,11 +53,15 @@ public nonisolated enum XcodeCodegenStillOnSchema: ModelGenContract1 {
 public nonisolated class Bolt: ManagedObject {}
 
 nonisolated extension Bolt: _RootEntity, Identifiable {
-    public var title: String? { get { _get(0) } set { _set(0, newValue) } }
+    public var title: String? {
+        get { _get("title") }
+        set { _set("title", newValue) }
+    }
 
     public struct Fields: EntityFields {
         public typealias _Entity = Bolt
         public init() {}
+
         public var title: ModelGenQuery.Field<Bolt, String> { .init(key: "title") }
     }
 }
@@ -65,11 +69,15 @@ nonisolated extension Bolt: _RootEntity, Identifiable {
 public nonisolated class Nut: ManagedObject {}
 
 nonisolated extension Nut: _RootEntity, Identifiable {
-    public var title: String? { get { _get(0) } set { _set(0, newValue) } }
+    public var title: String? {
+        get { _get("title") }
+        set { _set("title", newValue) }
+    }
 
     public struct Fields: EntityFields {
         public typealias _Entity = Nut
         public init() {}
+
         public var title: ModelGenQuery.Field<Nut, String> { .init(key: "title") }
     }
 }
@@ -77,11 +85,15 @@ nonisolated extension Nut: _RootEntity, Identifiable {
 public nonisolated class Washer: ManagedObject {}
 
 nonisolated extension Washer: _RootEntity, Identifiable {
-    public var title: String? { get { _get(0) } set { _set(0, newValue) } }
+    public var title: String? {
+        get { _get("title") }
+        set { _set("title", newValue) }
+    }
 
     public struct Fields: EntityFields {
         public typealias _Entity = Washer
         public init() {}
+
         public var title: ModelGenQuery.Field<Washer, String> { .init(key: "title") }
     }
 }

@@ -12,6 +12,7 @@ nonisolated extension Atlas {
         .init(entityName: "Atlas")
     }
 
+    /// Required.
     @NSManaged var scale: Int64
 }
 
@@ -23,17 +24,35 @@ nonisolated extension Book: Identifiable {
         .init(entityName: "Book")
     }
 
+    /// Required and unique. At least 2 characters.
     @NSManaged var isbn: String?
+
+    /// Required.
     @NSManaged var added: Date?
+
+    /// Defaults to "Untitled".
     @NSManaged var title: String?
+
+    /// At least 0.
     @NSManaged var pages: Int32
+
     @NSManaged var price: NSDecimalNumber?
+
     @NSManaged var cover: Data?
+
+    /// Defaults to 0.
     @NSManaged var binding: Int16
+
     @NSManaged var keywords: [String]?
+
     @NSManaged var review: NSObject?
+
     @NSManaged var size: [String: Any]?
+
+    /// The inverse is `Shelf.books`.
     @NSManaged var shelf: Shelf?
+
+    /// The inverse is `Writer.books`.
     @NSManaged var writer: Writer?
 }
 
@@ -44,7 +63,10 @@ nonisolated extension Shelf: Identifiable {
         .init(entityName: "Shelf")
     }
 
+    /// Required.
     @NSManaged var label: String?
+
+    /// The inverse is `Book.shelf`.
     @NSManaged var books: NSOrderedSet?
 
     @objc(insertObject:inBooksAtIndex:) @NSManaged func insertIntoBooks(_ value: Book, at idx: Int)
@@ -67,8 +89,13 @@ nonisolated extension Writer: Identifiable {
         .init(entityName: "Writer")
     }
 
+    /// Required and unique.
     @NSManaged var name: String?
+
+    /// Derived from `books.@count` at each save.
     @NSManaged private(set) var bookCount: Int32
+
+    /// Deleting the writer deletes these. The inverse is `Book.writer`.
     @NSManaged var books: NSSet?
 
     @objc(addBooksObject:) @NSManaged func addToBooks(_ value: Book)

@@ -5,7 +5,7 @@
 @_exported import ModelGenRuntime
 
 /// The Library model.
-nonisolated enum LibrarySchema: ModelGenContract1 {
+nonisolated enum LibrarySchema: ModelGenContract2 {
     static let model: ManagedObjectModel = .init(_schema: _schema)
 
     private static let _schema: _Schema = .init(
@@ -26,6 +26,7 @@ nonisolated enum LibrarySchema: ModelGenContract1 {
         transformables: [
             "Book.labels": [String].self,
             "Book.secret": Secret.self,
+            "Book.size": Size.self,
         ]
     )
 
@@ -43,22 +44,25 @@ nonisolated enum LibrarySchema: ModelGenContract1 {
                 { "name": "sortName", "type": "string", "optional": true, "derived": "canonical:(name)" },
                 { "name": "bookCount", "type": "int32", "optional": true, "derived": "books.@count" },
                 { "name": "totalPages", "type": "int64", "optional": true, "derived": "books.pages.@sum" },
-                { "name": "savedAt", "type": "date", "optional": true, "derived": "now()" }
+                { "name": "savedAt", "type": "date", "optional": true, "derived": "now()" },
               ],
               "relationships": [
-                { "name": "books", "destination": "Book", "inverse": "author", "toMany": true, "deleteRule": "cascade" },
-                { "name": "profile", "destination": "Profile", "inverse": "author", "optional": true, "deleteRule": "cascade" },
-                { "name": "friends", "destination": "Author", "inverse": "friends", "toMany": true }
-              ]
+                { "name": "books", "destination": "Book", "inverse": "author", "toMany": true,
+                  "deleteRule": "cascade" },
+                { "name": "profile", "destination": "Profile", "inverse": "author", "optional": true,
+                  "deleteRule": "cascade" },
+                { "name": "friends", "destination": "Author", "inverse": "friends", "toMany": true },
+              ],
             },
             {
               "name": "Profile",
               "attributes": [
-                { "name": "bio", "type": "string", "default": "" }
+                { "name": "bio", "type": "string", "default": "" },
               ],
               "relationships": [
-                { "name": "author", "destination": "Author", "inverse": "profile", "optional": true, "deleteRule": "cascade" }
-              ]
+                { "name": "author", "destination": "Author", "inverse": "profile", "optional": true,
+                  "deleteRule": "cascade" },
+              ],
             },
             {
               "name": "Book",
@@ -84,53 +88,56 @@ nonisolated enum LibrarySchema: ModelGenContract1 {
                 { "name": "size", "type": "composite", "composite": "Size", "optional": true },
                 { "name": "note", "type": "string", "optional": true, "transient": true },
                 { "name": "preview", "type": "undefined", "optional": true, "transient": true },
-                { "name": "authorName", "type": "string", "optional": true, "derived": "author.name" }
+                { "name": "authorName", "type": "string", "optional": true, "derived": "author.name" },
               ],
               "relationships": [
                 { "name": "author", "destination": "Author", "inverse": "books", "optional": true },
                 { "name": "tags", "destination": "Topic", "inverse": "books", "toMany": true },
-                { "name": "chapters", "destination": "Chapter", "inverse": "book", "toMany": true, "ordered": true, "deleteRule": "cascade" },
+                { "name": "chapters", "destination": "Chapter", "inverse": "book", "toMany": true, "ordered": true,
+                  "deleteRule": "cascade" },
                 { "name": "shelf", "destination": "Shelf", "inverse": "books", "optional": true },
-                { "name": "reviews", "destination": "Review", "inverse": "book", "toMany": true, "deleteRule": "noAction" },
+                { "name": "reviews", "destination": "Review", "inverse": "book", "toMany": true,
+                  "deleteRule": "noAction" },
                 { "name": "sequel", "destination": "Book", "optional": true, "deleteRule": "cascade" },
                 { "name": "related", "destination": "Book", "toMany": true },
-                { "name": "selection", "destination": "Chapter", "toMany": true, "transient": true }
+                { "name": "selection", "destination": "Chapter", "toMany": true, "transient": true },
               ],
               "indexes": [
-                { "name": "byDate", "properties": ["published"] }
-              ]
+                { "name": "byDate", "properties": ["published"] },
+              ],
             },
             {
               "name": "Topic",
               "unique": [["name"]],
               "attributes": [
                 { "name": "name", "type": "string" },
-                { "name": "color", "type": "string", "optional": true }
+                { "name": "color", "type": "string", "optional": true },
               ],
               "relationships": [
-                { "name": "books", "destination": "Book", "inverse": "tags", "toMany": true }
-              ]
+                { "name": "books", "destination": "Book", "inverse": "tags", "toMany": true },
+              ],
             },
             {
               "name": "Chapter",
               "attributes": [
-                { "name": "title", "type": "string" }
+                { "name": "title", "type": "string" },
               ],
               "relationships": [
-                { "name": "book", "destination": "Book", "inverse": "chapters" }
-              ]
+                { "name": "book", "destination": "Book", "inverse": "chapters" },
+              ],
             },
             {
               "name": "Shelf",
               "relationships": [
-                { "name": "books", "destination": "Book", "inverse": "shelf", "toMany": true, "deleteRule": "deny", "minCount": 2, "maxCount": 3 }
-              ]
+                { "name": "books", "destination": "Book", "inverse": "shelf", "toMany": true, "deleteRule": "deny",
+                  "minCount": 2, "maxCount": 3 },
+              ],
             },
             {
               "name": "Review",
               "relationships": [
-                { "name": "book", "destination": "Book", "inverse": "reviews", "optional": true }
-              ]
+                { "name": "book", "destination": "Book", "inverse": "reviews", "optional": true },
+              ],
             },
             {
               "name": "Medium",
@@ -138,50 +145,52 @@ nonisolated enum LibrarySchema: ModelGenContract1 {
               "unique": [["code"]],
               "attributes": [
                 { "name": "code", "type": "string" },
-                { "name": "serial", "type": "int32", "optional": true }
-              ]
+                { "name": "serial", "type": "int32", "optional": true },
+              ],
             },
             {
               "name": "Film",
               "parent": "Medium",
               "unique": [["serial"]],
               "attributes": [
-                { "name": "length", "type": "int32", "default": 90 }
-              ]
+                { "name": "length", "type": "int32", "default": 90 },
+              ],
             },
             {
               "name": "Short",
-              "parent": "Film"
+              "parent": "Film",
             },
             {
               "name": "Song",
               "parent": "Medium",
               "attributes": [
-                { "name": "length", "type": "double", "default": 3.5 }
-              ]
-            }
+                { "name": "length", "type": "double", "default": 3.5 },
+              ],
+            },
           ],
           "composites": [
             {
               "name": "Size",
               "attributes": [
                 { "name": "width", "type": "double", "min": 0.0 },
-                { "name": "unit", "type": "string", "optional": true }
-              ]
-            }
+                { "name": "unit", "type": "string", "optional": true },
+              ],
+            },
           ],
           "fetchRequests": [
             { "name": "titledLike", "entity": "Book", "predicate": "title LIKE[cd] $pattern" },
             { "name": "matching", "entity": "Book", "predicate": "title MATCHES $pattern" },
             { "name": "longerThanSequel", "entity": "Book", "predicate": "pages > sequel.pages" },
-            { "name": "costingMore", "entity": "Author", "predicate": "books.@sum.price > $total" }
-          ]
+            { "name": "costingMore", "entity": "Author", "predicate": "books.@sum.price > $total" },
+          ],
         }
         """#
 }
 
 nonisolated struct Size: Sendable, Hashable, Codable {
+    /// At least 0.0.
     var width: Double
+
     var unit: String?
 
     init(width: Double, unit: String? = nil) {
@@ -214,34 +223,67 @@ nonisolated extension Size: AttributeValue {
 nonisolated class Author: ManagedObject {}
 
 nonisolated extension Author: _RootEntity, Identifiable {
-    var email: String { get { _get(0) } set { _set(0, newValue) } }
-    var name: String { get { _get(1) } set { _set(1, newValue) } }
-    var sortName: String? { _get(2) }
-    var bookCount: Int32? { _get(3) }
-    var totalPages: Int64? { _get(4) }
-    var savedAt: Date? { _get(5) }
-    var books: Set<Book> { get { _getSet(6) } set { _setMembers(6, newValue) } }
-    var profile: Profile? { get { _getObject(7) } set { _setObject(7, newValue) } }
-    var friends: Set<Author> { get { _getSet(8) } set { _setMembers(8, newValue) } }
+    /// Required and unique.
+    var email: String {
+        get { _get("email") }
+        set { _set("email", newValue) }
+    }
+
+    /// Defaults to "".
+    var name: String {
+        get { _get("name") }
+        set { _set("name", newValue) }
+    }
+
+    /// Derived from `canonical:(name)` at each save.
+    var sortName: String? { _get("sortName") }
+
+    /// Derived from `books.@count` at each save.
+    var bookCount: Int32? { _get("bookCount") }
+
+    /// Derived from `books.pages.@sum` at each save.
+    var totalPages: Int64? { _get("totalPages") }
+
+    /// Derived from `now()` at each save.
+    var savedAt: Date? { _get("savedAt") }
+
+    /// Deleting the author deletes these. The inverse is `Book.author`.
+    var books: Set<Book> {
+        get { _getSet("books") }
+        set { _setMembers("books", newValue) }
+    }
+
+    /// Deleting the author deletes this. The inverse is `Profile.author`.
+    var profile: Profile? {
+        get { _getObject("profile") }
+        set { _setObject("profile", newValue) }
+    }
+
+    /// The inverse is `Author.friends`.
+    var friends: Set<Author> {
+        get { _getSet("friends") }
+        set { _setMembers("friends", newValue) }
+    }
 
     convenience init(context: ManagedObjectContext, email: String) {
         self.init(context: context)
         self.email = email
     }
 
-    func addToBooks(_ value: Book) { _add(6, [value]) }
-    func addToBooks(_ values: Set<Book>) { _add(6, values) }
-    func removeFromBooks(_ value: Book) { _remove(6, [value]) }
-    func removeFromBooks(_ values: Set<Book>) { _remove(6, values) }
+    func addToBooks(_ value: Book) { _add("books", [value]) }
+    func addToBooks(_ values: Set<Book>) { _add("books", values) }
+    func removeFromBooks(_ value: Book) { _remove("books", [value]) }
+    func removeFromBooks(_ values: Set<Book>) { _remove("books", values) }
 
-    func addToFriends(_ value: Author) { _add(8, [value]) }
-    func addToFriends(_ values: Set<Author>) { _add(8, values) }
-    func removeFromFriends(_ value: Author) { _remove(8, [value]) }
-    func removeFromFriends(_ values: Set<Author>) { _remove(8, values) }
+    func addToFriends(_ value: Author) { _add("friends", [value]) }
+    func addToFriends(_ values: Set<Author>) { _add("friends", values) }
+    func removeFromFriends(_ value: Author) { _remove("friends", [value]) }
+    func removeFromFriends(_ values: Set<Author>) { _remove("friends", values) }
 
     public struct Fields: EntityFields {
         public typealias _Entity = Author
         public init() {}
+
         var email: ModelGenQuery.Field<Author, String> { .init(key: "email") }
         var name: ModelGenQuery.Field<Author, String> { .init(key: "name") }
         var sortName: ModelGenQuery.Field<Author, String> { .init(key: "sortName") }
@@ -264,26 +306,70 @@ nonisolated extension Author: _RootEntity, Identifiable {
     struct Snapshot: EntitySnapshot {
         typealias _Entity = Author
         var _storage: _SnapshotStorage
-        var email: String { get { _storage._get(0) } set { _storage._set(0, newValue) } }
-        var name: String { get { _storage._get(1) } set { _storage._set(1, newValue) } }
-        var sortName: String? { _storage._get(2) }
-        var bookCount: Int32? { _storage._get(3) }
-        var totalPages: Int64? { _storage._get(4) }
-        var savedAt: Date? { _storage._get(5) }
-        var profileID: ManagedObjectID? { get { _storage._getID(7) } set { _storage._setID(7, newValue) } }
-        var _properties: KeyValuePairs<String, Any?> { ["email": email, "name": name, "sortName": sortName, "bookCount": bookCount, "totalPages": totalPages, "savedAt": savedAt, "profileID": profileID] }
+
+        /// Required and unique.
+        var email: String {
+            get { _storage._get("email") }
+            set { _storage._set("email", newValue) }
+        }
+
+        /// Defaults to "".
+        var name: String {
+            get { _storage._get("name") }
+            set { _storage._set("name", newValue) }
+        }
+
+        /// Derived from `canonical:(name)` at each save.
+        var sortName: String? { _storage._get("sortName") }
+
+        /// Derived from `books.@count` at each save.
+        var bookCount: Int32? { _storage._get("bookCount") }
+
+        /// Derived from `books.pages.@sum` at each save.
+        var totalPages: Int64? { _storage._get("totalPages") }
+
+        /// Derived from `now()` at each save.
+        var savedAt: Date? { _storage._get("savedAt") }
+
+        /// The ID of `profile`.
+        var profileID: ManagedObjectID? {
+            get { _storage._getID("profile") }
+            set { _storage._setID("profile", newValue) }
+        }
+
+        var _properties: KeyValuePairs<String, Any?> {
+            [
+                "email": email,
+                "name": name,
+                "sortName": sortName,
+                "bookCount": bookCount,
+                "totalPages": totalPages,
+                "savedAt": savedAt,
+                "profileID": profileID,
+            ]
+        }
     }
 }
 
 nonisolated class Profile: ManagedObject {}
 
 nonisolated extension Profile: _RootEntity, Identifiable {
-    var bio: String { get { _get(0) } set { _set(0, newValue) } }
-    var author: Author? { get { _getObject(1) } set { _setObject(1, newValue) } }
+    /// Defaults to "".
+    var bio: String {
+        get { _get("bio") }
+        set { _set("bio", newValue) }
+    }
+
+    /// Deleting the profile deletes this. The inverse is `Author.profile`.
+    var author: Author? {
+        get { _getObject("author") }
+        set { _setObject("author", newValue) }
+    }
 
     public struct Fields: EntityFields {
         public typealias _Entity = Profile
         public init() {}
+
         var bio: ModelGenQuery.Field<Profile, String> { .init(key: "bio") }
         var author: ToOneField<Profile, Author.Fields> { .init(_keys: ["author"]) }
     }
@@ -291,82 +377,226 @@ nonisolated extension Profile: _RootEntity, Identifiable {
     struct Snapshot: EntitySnapshot {
         typealias _Entity = Profile
         var _storage: _SnapshotStorage
-        var bio: String { get { _storage._get(0) } set { _storage._set(0, newValue) } }
-        var authorID: ManagedObjectID? { get { _storage._getID(1) } set { _storage._setID(1, newValue) } }
-        var _properties: KeyValuePairs<String, Any?> { ["bio": bio, "authorID": authorID] }
+
+        /// Defaults to "".
+        var bio: String {
+            get { _storage._get("bio") }
+            set { _storage._set("bio", newValue) }
+        }
+
+        /// The ID of `author`.
+        var authorID: ManagedObjectID? {
+            get { _storage._getID("author") }
+            set { _storage._setID("author", newValue) }
+        }
+
+        var _properties: KeyValuePairs<String, Any?> {
+            [
+                "bio": bio,
+                "authorID": authorID,
+            ]
+        }
     }
 }
 
 nonisolated class Book: ManagedObject {}
 
 nonisolated extension Book: _RootEntity, Identifiable {
-    var title: String { get { _get(0) } set { _set(0, newValue) } }
-    var isbn: String? { get { _get(1) } set { _set(1, newValue) } }
-    var pages: Int32? { get { _get(2) } set { _set(2, newValue) } }
-    var edition: Int16 { get { _get(3) } set { _set(3, newValue) } }
-    var sold: Int64? { get { _get(4) } set { _set(4, newValue) } }
-    var price: Decimal? { get { _get(5) } set { _set(5, newValue) } }
-    var rating: Double? { get { _get(6) } set { _set(6, newValue) } }
-    var weight: Float? { get { _get(7) } set { _set(7, newValue) } }
-    var published: Date? { get { _get(8) } set { _set(8, newValue) } }
-    var isAvailable: Bool { get { _get(9) } set { _set(9, newValue) } }
-    var cover: Data? { get { _get(10) } set { _set(10, newValue) } }
-    var token: UUID? { get { _get(11) } set { _set(11, newValue) } }
-    var link: URL? { get { _get(12) } set { _set(12, newValue) } }
-    var blurb: String? { get { _get(13) } set { _set(13, newValue) } }
-    var genre: Genre? { get { _getRaw(14) } set { _setRaw(14, newValue) } }
-    var labels: [String]? { get { _getCodable(15) } set { _setCodable(15, newValue) } }
-    var secret: Secret? { get { _getCodable(16) } set { _setCodable(16, newValue) } }
-    var size: Size? { get { _get(17) } set { _set(17, newValue) } }
-    var note: String? { get { _get(18) } set { _set(18, newValue) } }
-    var preview: Any? { get { _getTransient(19) } set { _setTransient(19, newValue) } }
-    var authorName: String? { _get(20) }
-    var author: Author? { get { _getObject(21) } set { _setObject(21, newValue) } }
-    var tags: Set<Topic> { get { _getSet(22) } set { _setMembers(22, newValue) } }
-    var chapters: [Chapter] { get { _getArray(23) } set { _setMembers(23, newValue) } }
-    var shelf: Shelf? { get { _getObject(24) } set { _setObject(24, newValue) } }
-    var reviews: Set<Review> { get { _getSet(25) } set { _setMembers(25, newValue) } }
-    var sequel: Book? { get { _getObject(26) } set { _setObject(26, newValue) } }
-    var related: Set<Book> { get { _getSet(27) } set { _setMembers(27, newValue) } }
-    var selection: Set<Chapter> { get { _getSet(28) } set { _setMembers(28, newValue) } }
+    /// Required. From 1 to 20 characters.
+    var title: String {
+        get { _get("title") }
+        set { _set("title", newValue) }
+    }
+
+    /// Unique. Must match `[0-9]+`.
+    var isbn: String? {
+        get { _get("isbn") }
+        set { _set("isbn", newValue) }
+    }
+
+    /// From 1 to 5000.
+    var pages: Int32? {
+        get { _get("pages") }
+        set { _set("pages", newValue) }
+    }
+
+    /// Defaults to 1.
+    var edition: Int16 {
+        get { _get("edition") }
+        set { _set("edition", newValue) }
+    }
+
+    var sold: Int64? {
+        get { _get("sold") }
+        set { _set("sold", newValue) }
+    }
+
+    var price: Decimal? {
+        get { _get("price") }
+        set { _set("price", newValue) }
+    }
+
+    var rating: Double? {
+        get { _get("rating") }
+        set { _set("rating", newValue) }
+    }
+
+    var weight: Float? {
+        get { _get("weight") }
+        set { _set("weight", newValue) }
+    }
+
+    var published: Date? {
+        get { _get("published") }
+        set { _set("published", newValue) }
+    }
+
+    /// Defaults to true.
+    var isAvailable: Bool {
+        get { _get("isAvailable") }
+        set { _set("isAvailable", newValue) }
+    }
+
+    var cover: Data? {
+        get { _get("cover") }
+        set { _set("cover", newValue) }
+    }
+
+    var token: UUID? {
+        get { _get("token") }
+        set { _set("token", newValue) }
+    }
+
+    var link: URL? {
+        get { _get("link") }
+        set { _set("link", newValue) }
+    }
+
+    var blurb: String? {
+        get { _get("blurb") }
+        set { _set("blurb", newValue) }
+    }
+
+    var genre: Genre? {
+        get { _getRaw("genre") }
+        set { _setRaw("genre", newValue) }
+    }
+
+    var labels: [String]? {
+        get { _getCodable("labels") }
+        set { _setCodable("labels", newValue) }
+    }
+
+    var secret: Secret? {
+        get { _getCodable("secret") }
+        set { _setCodable("secret", newValue) }
+    }
+
+    var size: Size? {
+        get { _get("size") }
+        set { _set("size", newValue) }
+    }
+
+    /// Not stored.
+    var note: String? {
+        get { _get("note") }
+        set { _set("note", newValue) }
+    }
+
+    /// Not stored.
+    var preview: Any? {
+        get { _getTransient("preview") }
+        set { _setTransient("preview", newValue) }
+    }
+
+    /// Derived from `author.name` at each save.
+    var authorName: String? { _get("authorName") }
+
+    /// The inverse is `Author.books`.
+    var author: Author? {
+        get { _getObject("author") }
+        set { _setObject("author", newValue) }
+    }
+
+    /// The inverse is `Topic.books`.
+    var tags: Set<Topic> {
+        get { _getSet("tags") }
+        set { _setMembers("tags", newValue) }
+    }
+
+    /// Deleting the book deletes these. The inverse is `Chapter.book`.
+    var chapters: [Chapter] {
+        get { _getArray("chapters") }
+        set { _setMembers("chapters", newValue) }
+    }
+
+    /// The inverse is `Shelf.books`.
+    var shelf: Shelf? {
+        get { _getObject("shelf") }
+        set { _setObject("shelf", newValue) }
+    }
+
+    /// Deleting the book leaves these untouched. The inverse is `Review.book`.
+    var reviews: Set<Review> {
+        get { _getSet("reviews") }
+        set { _setMembers("reviews", newValue) }
+    }
+
+    /// Deleting the book deletes this.
+    var sequel: Book? {
+        get { _getObject("sequel") }
+        set { _setObject("sequel", newValue) }
+    }
+
+    var related: Set<Book> {
+        get { _getSet("related") }
+        set { _setMembers("related", newValue) }
+    }
+
+    /// Not stored.
+    var selection: Set<Chapter> {
+        get { _getSet("selection") }
+        set { _setMembers("selection", newValue) }
+    }
 
     convenience init(context: ManagedObjectContext, title: String) {
         self.init(context: context)
         self.title = title
     }
 
-    func addToTags(_ value: Topic) { _add(22, [value]) }
-    func addToTags(_ values: Set<Topic>) { _add(22, values) }
-    func removeFromTags(_ value: Topic) { _remove(22, [value]) }
-    func removeFromTags(_ values: Set<Topic>) { _remove(22, values) }
+    func addToTags(_ value: Topic) { _add("tags", [value]) }
+    func addToTags(_ values: Set<Topic>) { _add("tags", values) }
+    func removeFromTags(_ value: Topic) { _remove("tags", [value]) }
+    func removeFromTags(_ values: Set<Topic>) { _remove("tags", values) }
 
-    func addToChapters(_ value: Chapter) { _add(23, [value]) }
-    func addToChapters(_ values: [Chapter]) { _add(23, values) }
-    func removeFromChapters(_ value: Chapter) { _remove(23, [value]) }
-    func removeFromChapters(_ values: [Chapter]) { _remove(23, values) }
-    func insertIntoChapters(_ value: Chapter, at index: Int) { _insert(23, [value], at: index) }
-    func insertIntoChapters(_ values: [Chapter], at index: Int) { _insert(23, values, at: index) }
-    func removeFromChapters(at index: Int) { _remove(23, at: index) }
-    func replaceChapters(at index: Int, with value: Chapter) { _replace(23, at: index, with: value) }
+    func addToChapters(_ value: Chapter) { _add("chapters", [value]) }
+    func addToChapters(_ values: [Chapter]) { _add("chapters", values) }
+    func removeFromChapters(_ value: Chapter) { _remove("chapters", [value]) }
+    func removeFromChapters(_ values: [Chapter]) { _remove("chapters", values) }
+    func insertIntoChapters(_ value: Chapter, at index: Int) { _insert("chapters", [value], at: index) }
+    func insertIntoChapters(_ values: [Chapter], at index: Int) { _insert("chapters", values, at: index) }
+    func removeFromChapters(at index: Int) { _remove("chapters", at: index) }
+    func replaceChapters(at index: Int, with value: Chapter) { _replace("chapters", at: index, with: value) }
 
-    func addToReviews(_ value: Review) { _add(25, [value]) }
-    func addToReviews(_ values: Set<Review>) { _add(25, values) }
-    func removeFromReviews(_ value: Review) { _remove(25, [value]) }
-    func removeFromReviews(_ values: Set<Review>) { _remove(25, values) }
+    func addToReviews(_ value: Review) { _add("reviews", [value]) }
+    func addToReviews(_ values: Set<Review>) { _add("reviews", values) }
+    func removeFromReviews(_ value: Review) { _remove("reviews", [value]) }
+    func removeFromReviews(_ values: Set<Review>) { _remove("reviews", values) }
 
-    func addToRelated(_ value: Book) { _add(27, [value]) }
-    func addToRelated(_ values: Set<Book>) { _add(27, values) }
-    func removeFromRelated(_ value: Book) { _remove(27, [value]) }
-    func removeFromRelated(_ values: Set<Book>) { _remove(27, values) }
+    func addToRelated(_ value: Book) { _add("related", [value]) }
+    func addToRelated(_ values: Set<Book>) { _add("related", values) }
+    func removeFromRelated(_ value: Book) { _remove("related", [value]) }
+    func removeFromRelated(_ values: Set<Book>) { _remove("related", values) }
 
-    func addToSelection(_ value: Chapter) { _add(28, [value]) }
-    func addToSelection(_ values: Set<Chapter>) { _add(28, values) }
-    func removeFromSelection(_ value: Chapter) { _remove(28, [value]) }
-    func removeFromSelection(_ values: Set<Chapter>) { _remove(28, values) }
+    func addToSelection(_ value: Chapter) { _add("selection", [value]) }
+    func addToSelection(_ values: Set<Chapter>) { _add("selection", values) }
+    func removeFromSelection(_ value: Chapter) { _remove("selection", [value]) }
+    func removeFromSelection(_ values: Set<Chapter>) { _remove("selection", values) }
 
     public struct Fields: EntityFields {
         public typealias _Entity = Book
         public init() {}
+
         var title: ModelGenQuery.Field<Book, String> { .init(key: "title") }
         var isbn: ModelGenQuery.Field<Book, String> { .init(key: "isbn") }
         var pages: ModelGenQuery.Field<Book, Int32> { .init(key: "pages") }
@@ -411,52 +641,186 @@ nonisolated extension Book: _RootEntity, Identifiable {
     struct Snapshot: EntitySnapshot {
         typealias _Entity = Book
         var _storage: _SnapshotStorage
-        var title: String { get { _storage._get(0) } set { _storage._set(0, newValue) } }
-        var isbn: String? { get { _storage._get(1) } set { _storage._set(1, newValue) } }
-        var pages: Int32? { get { _storage._get(2) } set { _storage._set(2, newValue) } }
-        var edition: Int16 { get { _storage._get(3) } set { _storage._set(3, newValue) } }
-        var sold: Int64? { get { _storage._get(4) } set { _storage._set(4, newValue) } }
-        var price: Decimal? { get { _storage._get(5) } set { _storage._set(5, newValue) } }
-        var rating: Double? { get { _storage._get(6) } set { _storage._set(6, newValue) } }
-        var weight: Float? { get { _storage._get(7) } set { _storage._set(7, newValue) } }
-        var published: Date? { get { _storage._get(8) } set { _storage._set(8, newValue) } }
-        var isAvailable: Bool { get { _storage._get(9) } set { _storage._set(9, newValue) } }
-        var cover: Data? { get { _storage._get(10) } set { _storage._set(10, newValue) } }
-        var token: UUID? { get { _storage._get(11) } set { _storage._set(11, newValue) } }
-        var link: URL? { get { _storage._get(12) } set { _storage._set(12, newValue) } }
-        var blurb: String? { get { _storage._get(13) } set { _storage._set(13, newValue) } }
-        var genre: Genre? { get { _storage._getRaw(14) } set { _storage._setRaw(14, newValue) } }
-        var labels: [String]? { get { _storage._getCodable(15) } set { _storage._setCodable(15, newValue) } }
-        var secret: Secret? { get { _storage._getCodable(16) } set { _storage._setCodable(16, newValue) } }
-        var size: Size? { get { _storage._get(17) } set { _storage._set(17, newValue) } }
-        var authorName: String? { _storage._get(20) }
-        var authorID: ManagedObjectID? { get { _storage._getID(21) } set { _storage._setID(21, newValue) } }
-        var shelfID: ManagedObjectID? { get { _storage._getID(24) } set { _storage._setID(24, newValue) } }
-        var sequelID: ManagedObjectID? { get { _storage._getID(26) } set { _storage._setID(26, newValue) } }
-        var _properties: KeyValuePairs<String, Any?> { ["title": title, "isbn": isbn, "pages": pages, "edition": edition, "sold": sold, "price": price, "rating": rating, "weight": weight, "published": published, "isAvailable": isAvailable, "cover": cover, "token": token, "link": link, "blurb": blurb, "genre": genre, "labels": labels, "secret": secret, "size": size, "authorName": authorName, "authorID": authorID, "shelfID": shelfID, "sequelID": sequelID] }
+
+        /// Required. From 1 to 20 characters.
+        var title: String {
+            get { _storage._get("title") }
+            set { _storage._set("title", newValue) }
+        }
+
+        /// Unique. Must match `[0-9]+`.
+        var isbn: String? {
+            get { _storage._get("isbn") }
+            set { _storage._set("isbn", newValue) }
+        }
+
+        /// From 1 to 5000.
+        var pages: Int32? {
+            get { _storage._get("pages") }
+            set { _storage._set("pages", newValue) }
+        }
+
+        /// Defaults to 1.
+        var edition: Int16 {
+            get { _storage._get("edition") }
+            set { _storage._set("edition", newValue) }
+        }
+
+        var sold: Int64? {
+            get { _storage._get("sold") }
+            set { _storage._set("sold", newValue) }
+        }
+
+        var price: Decimal? {
+            get { _storage._get("price") }
+            set { _storage._set("price", newValue) }
+        }
+
+        var rating: Double? {
+            get { _storage._get("rating") }
+            set { _storage._set("rating", newValue) }
+        }
+
+        var weight: Float? {
+            get { _storage._get("weight") }
+            set { _storage._set("weight", newValue) }
+        }
+
+        var published: Date? {
+            get { _storage._get("published") }
+            set { _storage._set("published", newValue) }
+        }
+
+        /// Defaults to true.
+        var isAvailable: Bool {
+            get { _storage._get("isAvailable") }
+            set { _storage._set("isAvailable", newValue) }
+        }
+
+        var cover: Data? {
+            get { _storage._get("cover") }
+            set { _storage._set("cover", newValue) }
+        }
+
+        var token: UUID? {
+            get { _storage._get("token") }
+            set { _storage._set("token", newValue) }
+        }
+
+        var link: URL? {
+            get { _storage._get("link") }
+            set { _storage._set("link", newValue) }
+        }
+
+        var blurb: String? {
+            get { _storage._get("blurb") }
+            set { _storage._set("blurb", newValue) }
+        }
+
+        var genre: Genre? {
+            get { _storage._getRaw("genre") }
+            set { _storage._setRaw("genre", newValue) }
+        }
+
+        var labels: [String]? {
+            get { _storage._getCodable("labels") }
+            set { _storage._setCodable("labels", newValue) }
+        }
+
+        var secret: Secret? {
+            get { _storage._getCodable("secret") }
+            set { _storage._setCodable("secret", newValue) }
+        }
+
+        var size: Size? {
+            get { _storage._get("size") }
+            set { _storage._set("size", newValue) }
+        }
+
+        /// Derived from `author.name` at each save.
+        var authorName: String? { _storage._get("authorName") }
+
+        /// The ID of `author`.
+        var authorID: ManagedObjectID? {
+            get { _storage._getID("author") }
+            set { _storage._setID("author", newValue) }
+        }
+
+        /// The ID of `shelf`.
+        var shelfID: ManagedObjectID? {
+            get { _storage._getID("shelf") }
+            set { _storage._setID("shelf", newValue) }
+        }
+
+        /// The ID of `sequel`.
+        var sequelID: ManagedObjectID? {
+            get { _storage._getID("sequel") }
+            set { _storage._setID("sequel", newValue) }
+        }
+
+        var _properties: KeyValuePairs<String, Any?> {
+            [
+                "title": title,
+                "isbn": isbn,
+                "pages": pages,
+                "edition": edition,
+                "sold": sold,
+                "price": price,
+                "rating": rating,
+                "weight": weight,
+                "published": published,
+                "isAvailable": isAvailable,
+                "cover": cover,
+                "token": token,
+                "link": link,
+                "blurb": blurb,
+                "genre": genre,
+                "labels": labels,
+                "secret": secret,
+                "size": size,
+                "authorName": authorName,
+                "authorID": authorID,
+                "shelfID": shelfID,
+                "sequelID": sequelID,
+            ]
+        }
     }
 }
 
 nonisolated class Topic: ManagedObject {}
 
 nonisolated extension Topic: _RootEntity, Identifiable {
-    var name: String { get { _get(0) } set { _set(0, newValue) } }
-    var color: String? { get { _get(1) } set { _set(1, newValue) } }
-    var books: Set<Book> { get { _getSet(2) } set { _setMembers(2, newValue) } }
+    /// Required and unique.
+    var name: String {
+        get { _get("name") }
+        set { _set("name", newValue) }
+    }
+
+    var color: String? {
+        get { _get("color") }
+        set { _set("color", newValue) }
+    }
+
+    /// The inverse is `Book.tags`.
+    var books: Set<Book> {
+        get { _getSet("books") }
+        set { _setMembers("books", newValue) }
+    }
 
     convenience init(context: ManagedObjectContext, name: String) {
         self.init(context: context)
         self.name = name
     }
 
-    func addToBooks(_ value: Book) { _add(2, [value]) }
-    func addToBooks(_ values: Set<Book>) { _add(2, values) }
-    func removeFromBooks(_ value: Book) { _remove(2, [value]) }
-    func removeFromBooks(_ values: Set<Book>) { _remove(2, values) }
+    func addToBooks(_ value: Book) { _add("books", [value]) }
+    func addToBooks(_ values: Set<Book>) { _add("books", values) }
+    func removeFromBooks(_ value: Book) { _remove("books", [value]) }
+    func removeFromBooks(_ values: Set<Book>) { _remove("books", values) }
 
     public struct Fields: EntityFields {
         public typealias _Entity = Topic
         public init() {}
+
         var name: ModelGenQuery.Field<Topic, String> { .init(key: "name") }
         var color: ModelGenQuery.Field<Topic, String> { .init(key: "color") }
         var books: ToManyField<Topic, Book.Fields> { .init(_keys: ["books"]) }
@@ -469,17 +833,41 @@ nonisolated extension Topic: _RootEntity, Identifiable {
     struct Snapshot: EntitySnapshot {
         typealias _Entity = Topic
         var _storage: _SnapshotStorage
-        var name: String { get { _storage._get(0) } set { _storage._set(0, newValue) } }
-        var color: String? { get { _storage._get(1) } set { _storage._set(1, newValue) } }
-        var _properties: KeyValuePairs<String, Any?> { ["name": name, "color": color] }
+
+        /// Required and unique.
+        var name: String {
+            get { _storage._get("name") }
+            set { _storage._set("name", newValue) }
+        }
+
+        var color: String? {
+            get { _storage._get("color") }
+            set { _storage._set("color", newValue) }
+        }
+
+        var _properties: KeyValuePairs<String, Any?> {
+            [
+                "name": name,
+                "color": color,
+            ]
+        }
     }
 }
 
 nonisolated class Chapter: ManagedObject {}
 
 nonisolated extension Chapter: _RootEntity, Identifiable {
-    var title: String { get { _get(0) } set { _set(0, newValue) } }
-    var book: Book? { get { _getObject(1) } set { _setObject(1, newValue) } }
+    /// Required.
+    var title: String {
+        get { _get("title") }
+        set { _set("title", newValue) }
+    }
+
+    /// Required. The inverse is `Book.chapters`.
+    var book: Book? {
+        get { _getObject("book") }
+        set { _setObject("book", newValue) }
+    }
 
     convenience init(context: ManagedObjectContext, title: String, book: Book) {
         self.init(context: context)
@@ -490,6 +878,7 @@ nonisolated extension Chapter: _RootEntity, Identifiable {
     public struct Fields: EntityFields {
         public typealias _Entity = Chapter
         public init() {}
+
         var title: ModelGenQuery.Field<Chapter, String> { .init(key: "title") }
         var book: ToOneField<Chapter, Book.Fields> { .init(_keys: ["book"]) }
     }
@@ -497,59 +886,102 @@ nonisolated extension Chapter: _RootEntity, Identifiable {
     struct Snapshot: EntitySnapshot {
         typealias _Entity = Chapter
         var _storage: _SnapshotStorage
-        var title: String { get { _storage._get(0) } set { _storage._set(0, newValue) } }
-        var bookID: ManagedObjectID? { get { _storage._getID(1) } set { _storage._setID(1, newValue) } }
-        var _properties: KeyValuePairs<String, Any?> { ["title": title, "bookID": bookID] }
+
+        /// Required.
+        var title: String {
+            get { _storage._get("title") }
+            set { _storage._set("title", newValue) }
+        }
+
+        /// The ID of `book`.
+        var bookID: ManagedObjectID? {
+            get { _storage._getID("book") }
+            set { _storage._setID("book", newValue) }
+        }
+
+        var _properties: KeyValuePairs<String, Any?> {
+            [
+                "title": title,
+                "bookID": bookID,
+            ]
+        }
     }
 }
 
 nonisolated class Shelf: ManagedObject {}
 
 nonisolated extension Shelf: _RootEntity, Identifiable {
-    var books: Set<Book> { get { _getSet(0) } set { _setMembers(0, newValue) } }
+    /// From 2 to 3 members. May be empty. The shelf cannot be deleted while it has any. The inverse is `Book.shelf`.
+    var books: Set<Book> {
+        get { _getSet("books") }
+        set { _setMembers("books", newValue) }
+    }
 
-    func addToBooks(_ value: Book) { _add(0, [value]) }
-    func addToBooks(_ values: Set<Book>) { _add(0, values) }
-    func removeFromBooks(_ value: Book) { _remove(0, [value]) }
-    func removeFromBooks(_ values: Set<Book>) { _remove(0, values) }
+    func addToBooks(_ value: Book) { _add("books", [value]) }
+    func addToBooks(_ values: Set<Book>) { _add("books", values) }
+    func removeFromBooks(_ value: Book) { _remove("books", [value]) }
+    func removeFromBooks(_ values: Set<Book>) { _remove("books", values) }
 
     public struct Fields: EntityFields {
         public typealias _Entity = Shelf
         public init() {}
+
         var books: ToManyField<Shelf, Book.Fields> { .init(_keys: ["books"]) }
     }
 
     struct Snapshot: EntitySnapshot {
         typealias _Entity = Shelf
         var _storage: _SnapshotStorage
-        var _properties: KeyValuePairs<String, Any?> { [:] }
     }
 }
 
 nonisolated class Review: ManagedObject {}
 
 nonisolated extension Review: _RootEntity, Identifiable {
-    var book: Book? { get { _getObject(0) } set { _setObject(0, newValue) } }
+    /// The inverse is `Book.reviews`.
+    var book: Book? {
+        get { _getObject("book") }
+        set { _setObject("book", newValue) }
+    }
 
     public struct Fields: EntityFields {
         public typealias _Entity = Review
         public init() {}
+
         var book: ToOneField<Review, Book.Fields> { .init(_keys: ["book"]) }
     }
 
     struct Snapshot: EntitySnapshot {
         typealias _Entity = Review
         var _storage: _SnapshotStorage
-        var bookID: ManagedObjectID? { get { _storage._getID(0) } set { _storage._setID(0, newValue) } }
-        var _properties: KeyValuePairs<String, Any?> { ["bookID": bookID] }
+
+        /// The ID of `book`.
+        var bookID: ManagedObjectID? {
+            get { _storage._getID("book") }
+            set { _storage._setID("book", newValue) }
+        }
+
+        var _properties: KeyValuePairs<String, Any?> {
+            [
+                "bookID": bookID,
+            ]
+        }
     }
 }
 
 nonisolated class Medium: ManagedObject {}
 
 nonisolated extension Medium: _RootEntity, Identifiable {
-    var code: String { get { _get(0) } set { _set(0, newValue) } }
-    var serial: Int32? { get { _get(1) } set { _set(1, newValue) } }
+    /// Required and unique.
+    var code: String {
+        get { _get("code") }
+        set { _set("code", newValue) }
+    }
+
+    var serial: Int32? {
+        get { _get("serial") }
+        set { _set("serial", newValue) }
+    }
 
     convenience init(context: ManagedObjectContext, code: String) {
         self.init(context: context)
@@ -559,6 +991,7 @@ nonisolated extension Medium: _RootEntity, Identifiable {
     public struct Fields: EntityFields {
         public typealias _Entity = Medium
         public init() {}
+
         var code: ModelGenQuery.Field<Medium, String> { .init(key: "code") }
         var serial: ModelGenQuery.Field<Medium, Int32> { .init(key: "serial") }
     }
@@ -570,20 +1003,40 @@ nonisolated extension Medium: _RootEntity, Identifiable {
     struct Snapshot: EntitySnapshot {
         typealias _Entity = Medium
         var _storage: _SnapshotStorage
-        var code: String { get { _storage._get(0) } set { _storage._set(0, newValue) } }
-        var serial: Int32? { get { _storage._get(1) } set { _storage._set(1, newValue) } }
-        var _properties: KeyValuePairs<String, Any?> { ["code": code, "serial": serial] }
+
+        /// Required and unique.
+        var code: String {
+            get { _storage._get("code") }
+            set { _storage._set("code", newValue) }
+        }
+
+        var serial: Int32? {
+            get { _storage._get("serial") }
+            set { _storage._set("serial", newValue) }
+        }
+
+        var _properties: KeyValuePairs<String, Any?> {
+            [
+                "code": code,
+                "serial": serial,
+            ]
+        }
     }
 }
 
 nonisolated class Film: Medium {}
 
 nonisolated extension Film {
-    var length: Int32 { get { _get(2) } set { _set(2, newValue) } }
+    /// Defaults to 90.
+    var length: Int32 {
+        get { _get("length") }
+        set { _set("length", newValue) }
+    }
 
     public struct Fields: EntityFields {
         public typealias _Entity = Film
         public init() {}
+
         var code: ModelGenQuery.Field<Film, String> { .init(key: "code") }
         var serial: ModelGenQuery.Field<Film, Int32> { .init(key: "serial") }
         var length: ModelGenQuery.Field<Film, Int32> { .init(key: "length") }
@@ -596,24 +1049,48 @@ nonisolated extension Film {
     struct Snapshot: EntitySnapshot {
         typealias _Entity = Film
         var _storage: _SnapshotStorage
-        var code: String { get { _storage._get(0) } set { _storage._set(0, newValue) } }
-        var serial: Int32? { get { _storage._get(1) } set { _storage._set(1, newValue) } }
-        var length: Int32 { get { _storage._get(2) } set { _storage._set(2, newValue) } }
-        var _properties: KeyValuePairs<String, Any?> { ["code": code, "serial": serial, "length": length] }
+
+        /// Required and unique.
+        var code: String {
+            get { _storage._get("code") }
+            set { _storage._set("code", newValue) }
+        }
+
+        var serial: Int32? {
+            get { _storage._get("serial") }
+            set { _storage._set("serial", newValue) }
+        }
+
+        /// Defaults to 90.
+        var length: Int32 {
+            get { _storage._get("length") }
+            set { _storage._set("length", newValue) }
+        }
+
+        var _properties: KeyValuePairs<String, Any?> {
+            [
+                "code": code,
+                "serial": serial,
+                "length": length,
+            ]
+        }
     }
 }
 
 nonisolated extension EntityRequest where Root == Film {
     func filter(_ build: (Film.Fields) -> ModelGenQuery.Filter<Root>) -> Self { filter(build(.init())) }
+
     func sorted<Value>(
         by key: KeyPath<Film.Fields, ModelGenQuery.Field<Root, Value>>,
         _ direction: SortDirection = .ascending, options: TextOptions = []
     ) -> Self {
         sorted(by: Film.Fields()[keyPath: key], direction, options: options)
     }
+
     func prefetching(_ key: KeyPath<Film.Fields, some RelationshipField>) -> Self {
         _prefetching(Film.Fields()[keyPath: key])
     }
+
     func values<Value>(of key: KeyPath<Film.Fields, ModelGenQuery.Field<Root, Value>>) -> FieldValues<Root, Value> {
         _values(of: Film.Fields()[keyPath: key])
     }
@@ -629,6 +1106,7 @@ nonisolated extension Short {
     public struct Fields: EntityFields {
         public typealias _Entity = Short
         public init() {}
+
         var code: ModelGenQuery.Field<Short, String> { .init(key: "code") }
         var serial: ModelGenQuery.Field<Short, Int32> { .init(key: "serial") }
         var length: ModelGenQuery.Field<Short, Int32> { .init(key: "length") }
@@ -637,24 +1115,48 @@ nonisolated extension Short {
     struct Snapshot: EntitySnapshot {
         typealias _Entity = Short
         var _storage: _SnapshotStorage
-        var code: String { get { _storage._get(0) } set { _storage._set(0, newValue) } }
-        var serial: Int32? { get { _storage._get(1) } set { _storage._set(1, newValue) } }
-        var length: Int32 { get { _storage._get(2) } set { _storage._set(2, newValue) } }
-        var _properties: KeyValuePairs<String, Any?> { ["code": code, "serial": serial, "length": length] }
+
+        /// Required and unique.
+        var code: String {
+            get { _storage._get("code") }
+            set { _storage._set("code", newValue) }
+        }
+
+        var serial: Int32? {
+            get { _storage._get("serial") }
+            set { _storage._set("serial", newValue) }
+        }
+
+        /// Defaults to 90.
+        var length: Int32 {
+            get { _storage._get("length") }
+            set { _storage._set("length", newValue) }
+        }
+
+        var _properties: KeyValuePairs<String, Any?> {
+            [
+                "code": code,
+                "serial": serial,
+                "length": length,
+            ]
+        }
     }
 }
 
 nonisolated extension EntityRequest where Root == Short {
     func filter(_ build: (Short.Fields) -> ModelGenQuery.Filter<Root>) -> Self { filter(build(.init())) }
+
     func sorted<Value>(
         by key: KeyPath<Short.Fields, ModelGenQuery.Field<Root, Value>>,
         _ direction: SortDirection = .ascending, options: TextOptions = []
     ) -> Self {
         sorted(by: Short.Fields()[keyPath: key], direction, options: options)
     }
+
     func prefetching(_ key: KeyPath<Short.Fields, some RelationshipField>) -> Self {
         _prefetching(Short.Fields()[keyPath: key])
     }
+
     func values<Value>(of key: KeyPath<Short.Fields, ModelGenQuery.Field<Root, Value>>) -> FieldValues<Root, Value> {
         _values(of: Short.Fields()[keyPath: key])
     }
@@ -667,11 +1169,16 @@ nonisolated extension ModelGenQuery.Filter where Root == Short {
 nonisolated class Song: Medium {}
 
 nonisolated extension Song {
-    var length: Double { get { _get(2) } set { _set(2, newValue) } }
+    /// Defaults to 3.5.
+    var length: Double {
+        get { _get("length") }
+        set { _set("length", newValue) }
+    }
 
     public struct Fields: EntityFields {
         public typealias _Entity = Song
         public init() {}
+
         var code: ModelGenQuery.Field<Song, String> { .init(key: "code") }
         var serial: ModelGenQuery.Field<Song, Int32> { .init(key: "serial") }
         var length: ModelGenQuery.Field<Song, Double> { .init(key: "length") }
@@ -680,24 +1187,48 @@ nonisolated extension Song {
     struct Snapshot: EntitySnapshot {
         typealias _Entity = Song
         var _storage: _SnapshotStorage
-        var code: String { get { _storage._get(0) } set { _storage._set(0, newValue) } }
-        var serial: Int32? { get { _storage._get(1) } set { _storage._set(1, newValue) } }
-        var length: Double { get { _storage._get(2) } set { _storage._set(2, newValue) } }
-        var _properties: KeyValuePairs<String, Any?> { ["code": code, "serial": serial, "length": length] }
+
+        /// Required and unique.
+        var code: String {
+            get { _storage._get("code") }
+            set { _storage._set("code", newValue) }
+        }
+
+        var serial: Int32? {
+            get { _storage._get("serial") }
+            set { _storage._set("serial", newValue) }
+        }
+
+        /// Defaults to 3.5.
+        var length: Double {
+            get { _storage._get("length") }
+            set { _storage._set("length", newValue) }
+        }
+
+        var _properties: KeyValuePairs<String, Any?> {
+            [
+                "code": code,
+                "serial": serial,
+                "length": length,
+            ]
+        }
     }
 }
 
 nonisolated extension EntityRequest where Root == Song {
     func filter(_ build: (Song.Fields) -> ModelGenQuery.Filter<Root>) -> Self { filter(build(.init())) }
+
     func sorted<Value>(
         by key: KeyPath<Song.Fields, ModelGenQuery.Field<Root, Value>>,
         _ direction: SortDirection = .ascending, options: TextOptions = []
     ) -> Self {
         sorted(by: Song.Fields()[keyPath: key], direction, options: options)
     }
+
     func prefetching(_ key: KeyPath<Song.Fields, some RelationshipField>) -> Self {
         _prefetching(Song.Fields()[keyPath: key])
     }
+
     func values<Value>(of key: KeyPath<Song.Fields, ModelGenQuery.Field<Root, Value>>) -> FieldValues<Root, Value> {
         _values(of: Song.Fields()[keyPath: key])
     }
