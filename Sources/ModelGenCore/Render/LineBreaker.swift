@@ -32,7 +32,8 @@ struct LineBreaker {
         if code.starts(with: "/// ".utf8) { return commentLines(of: code.dropFirst(4), indentation: indentation) }
         guard let breaker = LineBreaker(code: code, indentation: indentation, depth: depth) else { return [line] }
         return breaker.afterAttribute() ?? breaker.insideBraces() ?? breaker.before(" ?? ") ?? breaker.insideBrackets()
-            ?? breaker.before(" as? ") ?? breaker.after(" = ") ?? breaker.before(" -> ") ?? breaker.before(" where ")
+            ?? breaker.beforeChainedCall() ?? breaker.before(" as? ") ?? breaker.after(" = ") ?? breaker.before(" -> ")
+            ?? breaker.before(" where ")
             ?? breaker.after(": ") ?? [line]
     }
 
@@ -85,7 +86,7 @@ struct LineBreaker {
     /// Whether the backtick here stands at one end of a single word. Between others, a name can hold spaces and commas.
     private func isEscapedName(at index: Int) -> Bool {
         func reachesBacktick(_ bytes: some Collection<UInt8>) -> Bool {
-            bytes.first { !Character(Unicode.Scalar($0)).isLetter } == UInt8(ascii: "`")
+            bytes.first { !isLetter($0) } == UInt8(ascii: "`")
         }
         return reachesBacktick(code[(index + 1)...]) || reachesBacktick(code[..<index].reversed())
     }
@@ -120,8 +121,15 @@ struct LineBreaker {
             + lines(code[group.upperBound...], deeper: false)
     }
 
+    /// `a.map { … }.filter { … }` is broken before the second dot.
+    private func beforeChainedCall() -> [Text]? {
+        let starts = groups.map { $0.upperBound + 1 }
+        let place = starts.last { $0 + 1 < code.count && code[$0] == UInt8(ascii: ".") && isLetter(code[$0 + 1]) }
+        return place.map(broken(before:))
+    }
+
     private func before(_ mark: String) -> [Text]? {
-        place(of: mark).map { lines(code[..<$0], deeper: false) + lines(code[$0...], deeper: true) }
+        place(of: mark).map(broken(before:))
     }
 
     private func after(_ mark: String) -> [Text]? {
@@ -131,6 +139,12 @@ struct LineBreaker {
     }
 
     // MARK: Parts of the line
+
+    private func broken(before place: Int) -> [Text] {
+        lines(code[..<place], deeper: false) + lines(code[place...], deeper: true)
+    }
+
+    private func isLetter(_ byte: UInt8) -> Bool { Character(Unicode.Scalar(byte)).isLetter }
 
     private func place(of mark: String) -> Int? {
         topLevel.first { $0 > 0 && $0 + mark.utf8.count < code.count && code[$0...].starts(with: mark.utf8) }
