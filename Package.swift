@@ -36,15 +36,8 @@ let package: Package = Package(
         libxml2,
         .target(
             name: "ModelGenCore",
-            dependencies: ["ModelGenMustache", "ModelGenTemplates", "CModelGenXML", "ModelGenSchema"]),
+            dependencies: ["ModelGenMustache", "CModelGenXML", "ModelGenSchema"]),
         .target(name: "ModelGenMustache"),
-        .target(
-            name: "ModelGenTemplates", path: "Templates",
-            resources: [
-                "accessors", "class", "composite", "coreDataAccessors", "coreDataProperties", "extras", "imports",
-                "managedAccessors",
-                "properties", "queries", "schema", "slotProperties", "snapshot", "subentity",
-            ].map { .embedInCode("\($0).mustache") }),
         .executableTarget(name: "modelgen", dependencies: ["ModelGenCore"]),
         .plugin(name: "ModelGenPlugin", capability: .buildTool(), dependencies: ["modelgen"]),
         .plugin(

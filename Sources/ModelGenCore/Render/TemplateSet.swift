@@ -1,12 +1,5 @@
 import ModelGenMustache
 import ModelGenSchema
-import ModelGenTemplates
-
-/// The templates that the binary carries.
-package enum BuiltInTemplates {
-    /// The text of each, by its file's name less `.mustache`.
-    package static let all: [String: String] = EmbeddedTemplates.all.mapValues { String(decoding: $0, as: UTF8.self) }
-}
 
 /// The templates that files are made of. All others are partials.
 enum FilePart: String, CaseIterable {

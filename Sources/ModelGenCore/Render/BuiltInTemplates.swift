@@ -1,0 +1,348 @@
+// Written by .ci/embed-templates from Templates/*.mustache. Edit those, and run it again.
+// swift-format-ignore-file
+
+/// The templates that the binary carries, so that it works when copied alone.
+package enum BuiltInTemplates {
+    /// The text of each, by its file's name less `.mustache`.
+    package static let all: [String: String] = [
+        "accessors": ###"""
+            {{access}}func addTo{{name}}(_ value: {{destination}}) { _add({{key}}, [value]) }
+            {{access}}func addTo{{name}}(_ values: {{type}}) { _add({{key}}, values) }
+            {{access}}func removeFrom{{name}}(_ value: {{destination}}) { _remove({{key}}, [value]) }
+            {{access}}func removeFrom{{name}}(_ values: {{type}}) { _remove({{key}}, values) }
+            {{#isOrdered}}
+            {{access}}func insertInto{{name}}(_ value: {{destination}}, at index: {{types.Int}}) { _insert({{key}}, [value], at: index) }
+            {{access}}func insertInto{{name}}(_ values: {{type}}, at index: {{types.Int}}) { _insert({{key}}, values, at: index) }
+            {{access}}func removeFrom{{name}}(at index: {{types.Int}}) { _remove({{key}}, at: index) }
+            {{access}}func replace{{name}}(at index: {{types.Int}}, with value: {{destination}}) { _replace({{key}}, at: index, with: value) }
+            {{/isOrdered}}
+
+            """###,
+        "class": ###"""
+            {{#doc}}
+            {{.}}
+            {{/doc}}
+            {{#objcName}}
+            @objc({{.}})
+            {{/objcName}}
+            {{access}}nonisolated class {{className}}: {{superclass}} {}
+
+            """###,
+        "composite": ###"""
+            {{#alias}}
+            /// Stands for the struct where its own name means something else.
+            {{access}}typealias {{alias}} = {{className}}
+
+            {{/alias}}
+            {{access}}nonisolated struct {{className}}: {{types.Sendable}}, {{types.Hashable}}, {{types.Codable}} {
+            {{#properties}}
+
+            {{#doc}}
+                {{.}}
+            {{/doc}}
+                {{access}}var {{name}}: {{type}}
+            {{/properties}}
+
+                {{access}}init({{parameters}}) {
+            {{#properties}}
+                    self.{{name}} = {{name}}
+            {{/properties}}
+                }
+            {{#hasRenamedProperties}}
+
+                private enum CodingKeys: {{types.String}}, {{types.CodingKey}} {
+            {{#properties}}
+                    case {{name}} = {{key}}
+            {{/properties}}
+                }
+            {{/hasRenamedProperties}}
+            }
+
+            nonisolated extension {{className}}: {{types.AttributeValue}} {
+                {{access}}init?(storedValue: {{types.StoredValue}}) {
+                    guard case .composite = storedValue else { return nil }
+                    self.init(_members: storedValue)
+                }
+
+                private init(_members: {{types.StoredValue}}) {
+            {{#properties}}
+                    self.{{name}} = _members._member({{key}})
+            {{/properties}}
+                }
+
+                {{access}}var storedValue: {{types.StoredValue}} {
+                    ._composite([{{^properties}}:{{/properties}}
+            {{#properties}}
+                        {{key}}: self.{{name}}.storedValue,
+            {{/properties}}
+                    ])
+                }
+
+                {{access}}static var _empty: Self { Self(_members: .null) }
+            }
+
+            """###,
+        "coreDataAccessors": ###"""
+            {{^isOrdered}}
+            {{>managedAccessors}}
+            {{/isOrdered}}
+            {{#isOrdered}}
+            {{#isXcodeStyle}}
+            @objc(insertObject:in{{objcName}}AtIndex:) @NSManaged {{access}}func insertInto{{name}}(_ value: {{destination}}, at idx: {{types.Int}})
+            @objc(removeObjectFrom{{objcName}}AtIndex:) @NSManaged {{access}}func removeFrom{{name}}(at idx: {{types.Int}})
+            @objc(insert{{objcName}}:atIndexes:) @NSManaged {{access}}func insertInto{{name}}(_ values: [{{destination}}], at indexes: {{types.NSIndexSet}})
+            @objc(remove{{objcName}}AtIndexes:) @NSManaged {{access}}func removeFrom{{name}}(at indexes: {{types.NSIndexSet}})
+            @objc(replaceObjectIn{{objcName}}AtIndex:withObject:) @NSManaged {{access}}func replace{{name}}(at idx: {{types.Int}}, with value: {{destination}})
+            @objc(replace{{objcName}}AtIndexes:with{{objcName}}:) @NSManaged {{access}}func replace{{name}}(at indexes: {{types.NSIndexSet}}, with values: [{{destination}}])
+            {{>managedAccessors}}
+            {{/isXcodeStyle}}
+            {{^isXcodeStyle}}
+            {{access}}func addTo{{name}}(_ value: {{destination}}) { mutableOrderedSetValue(forKey: {{key}}).add(value) }
+            {{access}}func addTo{{name}}(_ values: {{type}}) { mutableOrderedSetValue(forKey: {{key}}).addObjects(from: values) }
+            {{access}}func removeFrom{{name}}(_ value: {{destination}}) { mutableOrderedSetValue(forKey: {{key}}).remove(value) }
+            {{access}}func removeFrom{{name}}(_ values: {{type}}) { mutableOrderedSetValue(forKey: {{key}}).removeObjects(in: values) }
+            {{access}}func insertInto{{name}}(_ value: {{destination}}, at index: {{types.Int}}) { mutableOrderedSetValue(forKey: {{key}}).insert(value, at: index) }
+            {{access}}func insertInto{{name}}(_ values: {{type}}, at index: {{types.Int}}) { mutableOrderedSetValue(forKey: {{key}}).insert(values, at: .init(index..<index + values.count)) }
+            {{access}}func removeFrom{{name}}(at index: {{types.Int}}) { mutableOrderedSetValue(forKey: {{key}}).removeObject(at: index) }
+            {{access}}func replace{{name}}(at index: {{types.Int}}, with value: {{destination}}) { mutableOrderedSetValue(forKey: {{key}}).replaceObject(at: index, with: value) }
+            {{/isXcodeStyle}}
+            {{/isOrdered}}
+
+            """###,
+        "coreDataProperties": ###"""
+            {{#properties}}
+
+            {{#doc}}
+            {{.}}
+            {{/doc}}
+            {{^getter}}
+            @NSManaged {{access}}{{#isReadOnly}}private(set) {{/isReadOnly}}var {{name}}: {{type}}
+            {{/getter}}
+            {{#getter}}
+            {{#isReadOnly}}
+            {{#isObjC}}@objc {{/isObjC}}{{access}}var {{name}}: {{type}} { {{getter}} }
+            {{/isReadOnly}}
+            {{^isReadOnly}}
+            {{#isObjC}}@objc {{/isObjC}}{{access}}var {{name}}: {{type}} {
+                get { {{getter}} }
+                set { {{setter}} }
+            }
+            {{/isReadOnly}}
+            {{/getter}}
+            {{/properties}}
+
+            """###,
+        "extras": ###"""
+            {{! This ends the generated code of each entity. Replace it to add a conformance or a member to every class. }}
+
+            """###,
+        "imports": ###"""
+            {{importModifier}}import {{module}}
+            {{#imports}}
+            import {{.}}
+            {{/imports}}
+
+            """###,
+        "managedAccessors": ###"""
+            @objc(add{{objcName}}Object:) @NSManaged {{access}}func addTo{{name}}(_ value: {{destination}})
+            @objc(remove{{objcName}}Object:) @NSManaged {{access}}func removeFrom{{name}}(_ value: {{destination}})
+            @objc(add{{objcName}}:) @NSManaged {{access}}func addTo{{name}}(_ values: {{type}})
+            @objc(remove{{objcName}}:) @NSManaged {{access}}func removeFrom{{name}}(_ values: {{type}})
+
+            """###,
+        "properties": ###"""
+            {{#alias}}
+            /// Stands for the class where its own name means something else.
+            {{access}}typealias {{alias}} = {{className}}
+
+            {{/alias}}
+            nonisolated extension {{className}}{{#conformances}}: {{conformances}}{{/conformances}} {
+            {{#isCoreData}}
+                @nonobjc {{access}}class func fetchRequest() -> {{types.NSFetchRequest}}<{{classType}}> {
+                    .init(entityName: {{entityName}})
+                }
+                {{>coreDataProperties}}
+            {{/isCoreData}}
+            {{^isCoreData}}
+                {{>slotProperties}}
+            {{/isCoreData}}
+            {{#initializer}}
+
+                {{access}}convenience init(context: {{contextType}}, {{parameters}}) {
+                    self.init(context: context)
+            {{#statements}}
+                    {{.}}
+            {{/statements}}
+                }
+            {{/initializer}}
+            {{#toManys}}
+
+            {{^isCoreData}}
+                {{>accessors}}
+            {{/isCoreData}}
+            {{#isCoreData}}
+                {{>coreDataAccessors}}
+            {{/isCoreData}}
+            {{/toManys}}
+            {{#needsPrimitives}}
+
+                private func _primitive(_ key: {{types.String}}) -> Any? {
+                    willAccessValue(forKey: key)
+                    defer { didAccessValue(forKey: key) }
+                    return primitiveValue(forKey: key)
+                }
+
+                private func _setPrimitive(_ key: {{types.String}}, _ value: Any?) {
+                    willChangeValue(forKey: key)
+                    setPrimitiveValue(value, forKey: key)
+                    didChangeValue(forKey: key)
+                }
+            {{/needsPrimitives}}
+            {{^isPlain}}
+
+                {{>queries}}
+            {{/isPlain}}
+            {{#snapshot}}
+
+                {{>snapshot}}
+            {{/snapshot}}
+            }
+            {{^isPlain}}
+            {{^isRoot}}
+
+            {{>subentity}}
+            {{/isRoot}}
+            {{/isPlain}}
+            {{>extras}}
+
+            """###,
+        "queries": ###"""
+            {{! What meets a protocol must be as visible as the class, which the user may have made public. Swift limits the word to the class's own level. }}
+            public struct Fields: {{types.EntityFields}} {
+                public typealias _Entity = {{#alias}}_Class{{/alias}}{{^alias}}{{className}}{{/alias}}
+                public init() {}
+
+            {{#fields}}
+                {{access}}var {{name}}: {{kind}}<{{classType}}, {{type}}> { .init({{label}}: {{key}}) }
+            {{/fields}}
+            }
+            {{#finders}}
+
+            {{access}}static func find({{parameters}}, in context: {{contextType}}) throws -> Self? {
+                try _find({{arguments}}, in: context)
+            }
+            {{/finders}}
+            {{#fetchRequests}}
+
+            {{access}}static func {{name}}({{parameters}}) -> {{types.EntityRequest}}<{{classType}}> {
+                {{getter}}
+            }
+            {{/fetchRequests}}
+            {{#isCoreData}}
+            {{#isRoot}}
+
+            public static var _schema: _Schema { {{schemaName}}._schema }
+            {{/isRoot}}
+            {{/isCoreData}}
+
+            """###,
+        "schema": ###"""
+            /// The {{modelName}} model.
+            {{access}}nonisolated enum {{schemaName}}: {{types.ModelGenContract2}} {
+            {{^isCoreData}}
+                {{access}}static let model: {{types.ManagedObjectModel}} = .init(_schema: _schema)
+            {{/isCoreData}}
+            {{#isCoreData}}
+                /// Core Data wants one instance for each class, so share this one and do not change it.
+                {{access}}nonisolated(unsafe) static let model: {{types.NSManagedObjectModel}} = ._model(of: _schema)
+            {{/isCoreData}}
+
+                {{^isCoreData}}private {{/isCoreData}}static let _schema: _Schema = .init(
+                    json: json,
+                    classes: [{{^entities}}:{{/entities}}
+            {{#entities}}
+                        {{entityName}}: {{classType}}.self,
+            {{/entities}}
+                    ]{{#hasTransformables}},
+                    transformables: [
+            {{#transformables}}
+                        {{key}}: {{type}}.self,
+            {{/transformables}}
+                    ]{{/hasTransformables}}
+                )
+
+                private static let json: {{types.String}} = {{json}}
+            }
+            {{#composites}}
+
+            {{>composite}}
+            {{/composites}}
+
+            """###,
+        "slotProperties": ###"""
+            {{#properties}}
+
+            {{#doc}}
+            {{.}}
+            {{/doc}}
+            {{#isReadOnly}}
+            {{access}}var {{name}}: {{type}} { {{getter}} }
+            {{/isReadOnly}}
+            {{^isReadOnly}}
+            {{access}}var {{name}}: {{type}} {
+                get { {{getter}} }
+                set { {{setter}} }
+            }
+            {{/isReadOnly}}
+            {{/properties}}
+
+            """###,
+        "snapshot": ###"""
+            {{access}}struct Snapshot: {{types.EntitySnapshot}} {
+                {{access}}typealias _Entity = {{classType}}
+                {{access}}var _storage: _SnapshotStorage
+            {{#access}}
+                {{access}}init(_storage: _SnapshotStorage) { self._storage = _storage }
+            {{/access}}
+                {{>slotProperties}}
+            {{#hasProperties}}
+
+                {{access}}var _properties: {{types.KeyValuePairs}}<{{types.String}}, Any?> {
+                    [
+            {{#properties}}
+                        {{label}}: {{name}},
+            {{/properties}}
+                    ]
+                }
+            {{/hasProperties}}
+            }
+
+            """###,
+        "subentity": ###"""
+            {{! The library has these for a root entity. A subclass cannot conform to its protocol again with other Fields. }}
+            nonisolated extension {{types.EntityRequest}} where Root == {{classType}} {
+                {{access}}func filter(_ build: ({{classType}}.Fields) -> {{types.Filter}}<Root>) -> Self { filter(build(.init())) }
+
+                {{access}}func sorted<Value>(
+                    by key: {{types.KeyPath}}<{{classType}}.Fields, {{types.Field}}<Root, Value>>,
+                    _ direction: {{types.SortDirection}} = .ascending, options: {{types.TextOptions}} = []
+                ) -> Self {
+                    sorted(by: {{classType}}.Fields()[keyPath: key], direction, options: options)
+                }
+
+                {{access}}func prefetching(_ key: {{types.KeyPath}}<{{classType}}.Fields, some {{types.RelationshipField}}>) -> Self {
+                    _prefetching({{classType}}.Fields()[keyPath: key])
+                }
+
+                {{access}}func values<Value>(of key: {{types.KeyPath}}<{{classType}}.Fields, {{types.Field}}<Root, Value>>) -> {{types.FieldValues}}<Root, Value> {
+                    _values(of: {{classType}}.Fields()[keyPath: key])
+                }
+            }
+
+            nonisolated extension {{types.Filter}} where Root == {{classType}} {
+                {{access}}init(_ build: ({{classType}}.Fields) -> Self) { self = build(.init()) }
+            }
+
+            """###,
+    ]
+}
