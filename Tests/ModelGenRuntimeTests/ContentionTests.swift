@@ -57,7 +57,10 @@ import Testing
                 ("remove", 3, { object._remove(slot, [other]) }),
                 (
                     "reverse", 1,
-                    { object._setMembers(slot, try context.graph.members(of: object, via: link).reversed()) }
+                    {
+                        object._setMembers(
+                            slot, try context.graph.relationships.members(of: object, via: link).reversed())
+                    }
                 ),
                 ("save", 5, { try save(context, in: container, story: story) }),
             ]
@@ -77,9 +80,11 @@ import Testing
         let nodes = Dictionary(uniqueKeysWithValues: try observer.all("Node").map { ($0.key, $0) })
         for node in nodes.values {
             for link in node.layout.links {
-                let keys = try observer.graph.keys(of: node, via: link)
+                let keys = try observer.graph.relationships.keys(of: node, via: link)
                 let isMutual = try keys.allSatisfy { key in
-                    try nodes[key].map { try observer.graph.keys(of: $0, via: link.inverse).contains(node.key) }
+                    try nodes[key].map {
+                        try observer.graph.relationships.keys(of: $0, via: link.inverse).contains(node.key)
+                    }
                         ?? false
                 }
                 try #require(isMutual, "\(story)")

@@ -157,7 +157,9 @@ import Testing
         func plan(_ body: () throws -> Void) throws -> String {
             let query = try #require(try library.log.during(body).last)
             var steps: [String] = []
-            try context.graph.connection.run(SQL("EXPLAIN QUERY PLAN " + query)) { steps.append($0[3].text) }
+            try context.graph.session.withConnection {
+                try $0.run(SQL("EXPLAIN QUERY PLAN " + query)) { steps.append($0[3].text) }
+            }
             return steps.joined(separator: "\n")
         }
         #expect(try plan { _ = try Book.find(isbn: "1", in: context) }.contains("unique:Book.isbn"))

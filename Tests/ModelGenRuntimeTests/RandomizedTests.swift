@@ -98,7 +98,7 @@ import Testing
             for (key, node) in stored.nodes {
                 for relationship in ReferenceGraph.entity(node.entity).relationships {
                     let object = try #require(try observer.object(with: editor.id(key)))
-                    let raw = try observer.graph.keys(of: object, via: object.link(relationship.slot)!)
+                    let raw = try observer.graph.relationships.keys(of: object, via: object.link(relationship.slot)!)
                     try #require(
                         raw.sorted() == stored.members(key, relationship.name).sorted(),
                         "round \(round): \(relationship.name) dangles")

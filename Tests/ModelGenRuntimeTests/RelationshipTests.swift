@@ -226,6 +226,6 @@ import Testing
         book = try context.first(Book.all())
         try context.deleteAll(Book.all())
         try context.save()
-        #expect(book == nil && context.graph.members.isEmpty)
+        #expect(book == nil && context.graph.toManys.isEmpty)
     }
 }

@@ -32,12 +32,12 @@ struct StoreFiller {
             for relationship in object.resolvedEntity.relationships where !relationship.isTransient {
                 let link = object.link(relationship.slot)!
                 let wanted = relationship.isToMany ? max(1, relationship.description.minCount ?? 1) : 1
-                guard try context.graph.keys(of: object, via: link).count < wanted else { continue }
+                guard try context.graph.relationships.keys(of: object, via: link).count < wanted else { continue }
                 // A to-one that is taken stays taken, and the emptiest partners go first, which keeps unique keys apart.
                 var partners = try objects.filter {
                     $0.resolvedEntity.isKind(of: relationship.destination) && $0 !== object
                 }
-                .map { ($0, try context.graph.keys(of: $0, via: link.inverse).count) }
+                .map { ($0, try context.graph.relationships.keys(of: $0, via: link.inverse).count) }
                 .filter { link.inverse.toOneSlot == nil || $0.1 == 0 }.sorted { $0.1 < $1.1 }.prefix(wanted).map(\.0)
                 if !relationship.isOptional,
                     let concrete = relationship.destination.family.first(where: { !$0.description.isAbstract })
@@ -88,7 +88,7 @@ struct StoreFiller {
             var content = Content(entity: object.layout.name)
             for property in object.resolvedEntity.properties where !property.isTransient {
                 if let link = object.link(property.slot) {
-                    let keys = try context.graph.members(of: object, via: link).map(\.key)
+                    let keys = try context.graph.relationships.members(of: object, via: link).map(\.key)
                     content.links[property.name] = link.isOrdered ? keys : keys.sorted()
                 } else {
                     content.values[property.name] = object._value(property.slot)

@@ -31,7 +31,7 @@ extension ManagedObjectContext {
     /// The first column of each row of a query on the store itself.
     func sql(_ text: String) throws -> [String] {
         var rows: [String] = []
-        try graph.connection.run(SQL(text)) { rows.append($0[0].text) }
+        try graph.session.withConnection { try $0.run(SQL(text)) { rows.append($0[0].text) } }
         return rows
     }
 

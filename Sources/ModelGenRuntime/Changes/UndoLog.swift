@@ -1,19 +1,20 @@
 /// The steps that take back what has been done inside `atomically`. Outside it, nothing is recorded.
 final class UndoLog {
-    @exclusivity(unchecked) private(set) var isRecording: Bool = false
+    private(set) var isRecording: Bool = false
     /// Changes whenever `atomically` begins or ends, so that a thing need be recorded only once while it stays.
-    @exclusivity(unchecked) private(set) var scope: Int = 0
+    private(set) var scope: Int = 0
     private var steps: [() -> Void] = []
 
     /// Undoes what `body` recorded if it throws. Calls can nest.
     func atomically<Result>(_ body: () throws -> Result) rethrows -> Result {
-        let (wasRecording, mark): (Bool, Int) = (isRecording, steps.count)
+        let wasRecording = isRecording
+        let mark = steps.count
         isRecording = true
         scope += 1
         defer {
             isRecording = wasRecording
             scope += 1
-            if !wasRecording { steps = [] }
+            if !wasRecording { _ = exchange(&steps, with: []) }
         }
         do {
             return try body()
@@ -29,8 +30,8 @@ final class UndoLog {
     }
 
     /// What has been saved or rolled back can no longer be undone.
-    func forget() {
-        steps = []
+    func removeAll() {
         scope += 1
+        _ = exchange(&steps, with: [])
     }
 }

@@ -32,16 +32,16 @@ extension ManagedObjectContext: GraphContext {
 
     package func prefetch(_ relationship: ResolvedRelationship, of objects: [any GraphObject]) throws {
         let owners: [ManagedObject] = Array(Set(objects.compactMap { $0 as? ManagedObject }))
-        try graph.prefetch([relationship.name], of: owners, entity: graph.model.layout[relationship.owner])
+        try graph.loader.prefetch([relationship.name], of: owners, entity: graph.model.layout[relationship.owner])
     }
 
     package func undoingOnFailure<Result>(_ body: (@escaping () -> [any GraphObject]) throws -> Result) throws -> Result
     {
-        var seen: Int = graph.touched.count
+        var seen: Int = graph.changes.touched.count
         return try atomically {
             try body { [graph] in
-                defer { seen = graph.touched.count }
-                return graph.touched.dropFirst(seen).filter(\.isInserted).map { $0 }
+                defer { seen = graph.changes.touched.count }
+                return graph.changes.touched.dropFirst(seen).filter(\.isInserted).map { $0 }
             }
         }
     }
@@ -63,7 +63,8 @@ extension ManagedObject: GraphObject {
     }
 
     package final func graphMembers(of relationship: ResolvedRelationship) throws -> [any GraphObject] {
-        let members: [ManagedObject] = try link(relationship.slot).map { try graph.members(of: self, via: $0) } ?? []
+        let members: [ManagedObject] =
+            try link(relationship.slot).map { try graph.relationships.members(of: self, via: $0) } ?? []
         return (relationship.isOrdered ? members : members.sorted { $0.key < $1.key }).map { $0 }
     }
 

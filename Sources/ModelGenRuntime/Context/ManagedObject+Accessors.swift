@@ -2,7 +2,7 @@
 /// generated files are of different ages; reads then give empty values rather than trap.
 extension ManagedObject: _SlotReader {
     /// For generated code.
-    @inlinable public final func _value(_ slot: Int) -> StoredValue { values[slot] }
+    @inlinable public final func _value(_ slot: Int) -> StoredValue { record.values[slot] }
 
     /// For generated code.
     @inlinable public final func _set(_ slot: Int, _ value: some AttributeValue) {
@@ -25,8 +25,8 @@ extension ManagedObject: _SlotReader {
     }
 
     @usableFromInline package final func setStoredValue(_ value: StoredValue, at slot: Int) {
-        graph.forgive(self, slot: slot)
-        graph.set(value, at: slot, of: self)
+        graph.errors.clearRejection(of: self, slot: slot)
+        graph.changes.set(value, at: slot, of: self)
     }
 
     /// For generated code.
@@ -34,23 +34,23 @@ extension ManagedObject: _SlotReader {
 
     /// For generated code.
     public final func _setTransient<Value>(_ slot: Int, _ value: Value?) {
-        attachments = attachments ?? [:]
-        attachments?[slot] = value.map { $0 }
-        graph.keep(self)
+        graph.changes.setAttachment(value.map { $0 }, at: slot, of: self)
+        graph.retained.keep(self)
     }
 
     /// For generated code.
     public final func _getObject<Target: ManagedObject>(_ slot: Int) -> Target? {
         guard let link = link(slot), case .integer(let key) = values[slot],
-            let target = graph.remembering({ try graph.object(key, of: link.destination) }) ?? nil, !target.isDeleted
+            let target = graph.errors.recordingError({ try graph.loader.object(key, of: link.destination) }) ?? nil,
+            !target.isDeleted
         else { return nil }
-        graph.pin(target)
+        graph.retained.pin(target)
         return target as? Target
     }
 
     /// For generated code.
     public final func _setObject(_ slot: Int, _ target: ManagedObject?) {
-        edit(slot, adding: target.map { [$0] } ?? []) { try graph.setTarget(target, of: self, via: $0) }
+        edit(slot, adding: target.map { [$0] } ?? []) { try graph.relationships.setTarget(target, of: self, via: $0) }
     }
 
     /// For generated code.
@@ -66,24 +66,26 @@ extension ManagedObject: _SlotReader {
     /// For generated code.
     public final func _setMembers<Member: ManagedObject>(_ slot: Int, _ members: some Sequence<Member>) {
         let members: [ManagedObject] = Array(members)
-        guard graph.unreadMembers.remove(ObjectGraph.PropertyKey(object: key, slot: slot)) == nil else {
+        guard !graph.errors.takeFailedRead(of: PropertyKey(object: key, slot: slot)) else {
             return graph.reject(
                 self, slot: slot, .link, "was assigned after reading it had failed; read and assign it again")
         }
-        edit(slot, adding: members) { try graph.setMembers(members, of: self, via: $0) }
+        edit(slot, adding: members) { try graph.relationships.setMembers(members, of: self, via: $0) }
     }
 
     /// For generated code.
     public final func _add<Member: ManagedObject>(_ slot: Int, _ members: some Sequence<Member>) {
         let members: [ManagedObject] = Array(members)
-        edit(slot, adding: members) { link in for member in members { try graph.connect(self, to: member, via: link) } }
+        edit(slot, adding: members) { link in
+            for member in members { try graph.relationships.connect(self, to: member, via: link) }
+        }
     }
 
     /// For generated code.
     public final func _remove<Member: ManagedObject>(_ slot: Int, _ members: some Sequence<Member>) {
         edit(slot, adding: []) { link in
             for member in members where member.graph === graph {
-                try graph.disconnect(self, from: member.key, via: link)
+                try graph.relationships.disconnect(self, from: member.key, via: link)
             }
         }
     }
@@ -103,18 +105,22 @@ extension ManagedObject: _SlotReader {
 
     /// For generated code: a fetched property.
     public final func _fetched<Result: ManagedObject>(_ request: EntityRequest<Result>) -> [Result] {
-        graph.remembering { try graph.fetch(request) } ?? []
+        graph.errors.recordingError { try graph.fetcher.fetch(request) } ?? []
     }
 
     final func link(_ slot: Int) -> Link? { values.indices.contains(slot) ? layout.linkBySlot[slot] : nil }
 
     private func view<View: MemberView>(_ slot: Int, as type: View.Type) -> View? {
-        link(slot).flatMap { link in graph.remembering { try graph.view(type, of: self, via: link) } }
+        guard let link = link(slot) else { return nil }
+        if let view: View = graph.toManys.cachedView(of: self, via: link) { return view }
+        return graph.errors.recordingRead(of: PropertyKey(object: key, slot: slot)) {
+            try graph.toManys.makeView(of: self, via: link) { try graph.loader.objects($0, of: link.destination) }
+        }
     }
 
     private func splice(_ slot: Int, at index: Int, removing count: Int, inserting new: [ManagedObject]) {
         edit(slot, adding: new) { link in
-            let current: [ManagedObject] = try graph.members(of: self, via: link)
+            let current: [ManagedObject] = try graph.relationships.members(of: self, via: link)
             guard index >= 0, index <= current.count - count else {
                 return graph.reject(
                     self, slot: slot, .link, "index \(index) is out of range for \(current.count) members")
@@ -122,7 +128,7 @@ extension ManagedObject: _SlotReader {
             let moved: Set<ManagedObject> = Set(new)
             let members: [ManagedObject] =
                 current[..<index].filter { !moved.contains($0) } + new + current[(index + count)...]
-            try graph.setMembers(members, of: self, via: link)
+            try graph.relationships.setMembers(members, of: self, via: link)
         }
     }
 
@@ -130,11 +136,11 @@ extension ManagedObject: _SlotReader {
     private func edit(_ slot: Int, adding members: [ManagedObject], _ change: (Link) throws -> Void) {
         guard let link = link(slot), !isDeleted else { return }
         for member in members {
-            if let reason = graph.objection(to: member, in: link) {
+            if let reason = graph.relationships.objection(to: member, in: link) {
                 return graph.reject(self, slot: slot, .link, reason)
             }
         }
-        graph.forgive(self, slot: slot)
-        graph.remembering { try change(link) }
+        graph.errors.clearRejection(of: self, slot: slot)
+        graph.errors.recordingError { try change(link) }
     }
 }

@@ -10,7 +10,7 @@ extension ManagedObject: _KeyReader {
     @inline(never)
     private func slotOrMismatch(_ key: StaticString, _ access: _Access) -> Int? {
         if let slot = layout.keys.slot(for: key, access) { return slot }
-        if graph.keyMismatch == nil { graph.keyMismatch = layout.keys.mismatch(key) }
+        graph.errors.recordKeyMismatch(layout.keys.mismatch(key))
         return nil
     }
 

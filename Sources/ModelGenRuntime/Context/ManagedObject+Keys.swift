@@ -9,8 +9,8 @@ extension ManagedObject {
                 ?? graph.model.swiftValue(values[attribute.slot], of: attribute.description)
         }
         guard let link = link(property.slot) else { return nil }
-        let members: [ManagedObject] = try graph.members(of: self, via: link)
-        members.forEach(graph.pin)
+        let members: [ManagedObject] = try graph.relationships.members(of: self, via: link)
+        members.forEach(graph.retained.pin)
         if link.toOneSlot != nil { return members.first }
         return link.isOrdered ? members : Set(members)
     }
@@ -41,7 +41,9 @@ extension ManagedObject {
             throw wrongType(link.toOneSlot == nil ? "an array or a set of objects" : "an object")
         }
         for member in members {
-            if let reason = graph.objection(to: member, in: link) { throw ModelError("\(subject): \(reason)") }
+            if let reason = graph.relationships.objection(to: member, in: link) {
+                throw ModelError("\(subject): \(reason)")
+            }
         }
         if link.toOneSlot == nil {
             _setMembers(property.slot, members)

@@ -7,41 +7,19 @@ nonisolated open class ManagedObject: ManagedEntity, Hashable, CustomStringConve
     final let graph: ObjectGraph
     final let layout: EntityLayout
     final let key: Int64
-    /// By slot. A to-one is the key of its target; a to-many is nil here, and is kept by the graph.
-    @usableFromInline @exclusivity(unchecked) final var values: SlotValues
-    /// The saved value of each slot that now holds another. It stays empty until the object is first saved.
-    @exclusivity(unchecked) final var originals: [(slot: Int, value: StoredValue)] = []
-    /// The row's `_version` when it was read.
-    @exclusivity(unchecked) final var version: Int64
-    /// The connection's epoch when the row was read.
-    @exclusivity(unchecked) final var epoch: Int
-    /// The undo scope in which its state was last recorded.
-    @exclusivity(unchecked) final var undoScope: Int = -1
-    @exclusivity(unchecked) final var state: State
-    /// The values of transients that have no stored form.
+    /// Its values and state, which `ChangeTracker` writes.
+    @usableFromInline @exclusivity(unchecked) final var record: ObjectRecord
+    /// The values of transients that have no stored form, by slot. `ChangeTracker` writes them.
     final var attachments: [Int: Any]?
-
-    struct State: OptionSet {
-        let rawValue: UInt8
-
-        static let stored: State = State(rawValue: 1)
-        static let deleted: State = State(rawValue: 2)
-        /// It is in the graph's list of touched objects.
-        static let touched: State = State(rawValue: 4)
-        /// The pending tables lag behind it.
-        static let unflushed: State = State(rawValue: 8)
-        static let pinned: State = State(rawValue: 16)
-    }
+    /// Belongs to `RetainedObjects`.
+    final var isPinned: Bool = false
 
     /// For the runtime, which makes objects of every class by it. Do not call or override it.
     public required init(_setup setup: _ObjectSetup) {
         graph = setup.graph
         layout = setup.layout
         key = setup.key
-        values = setup.values
-        version = setup.version
-        epoch = setup.epoch
-        state = setup.state
+        record = ObjectRecord(setup.row, isStored: setup.isStored)
         graph.registry.insert(self)
     }
 
@@ -49,8 +27,11 @@ nonisolated open class ManagedObject: ManagedEntity, Hashable, CustomStringConve
     ///
     /// - Precondition: The class belongs to the context's model.
     public required convenience init(context: ManagedObjectContext) {
-        self.init(_setup: context.graph.setup(inserting: context.graph.entity(ofInserted: Self.self)))
-        graph.didInsert(self)
+        let entity: EntityLayout
+        do { entity = try context.graph.model.entity(for: Self.self) } catch { preconditionFailure(error.description) }
+        self.init(_setup: context.graph.setup(inserting: entity))
+        graph.changes.didInsert(self)
+        awakeFromInsert()
     }
 
     deinit { graph.registry.remove(key) }
@@ -70,20 +51,27 @@ nonisolated open class ManagedObject: ManagedEntity, Hashable, CustomStringConve
     package final var resolvedEntity: ResolvedEntity { layout.resolved }
 
     /// Whether it is new and not yet saved.
-    public final var isInserted: Bool { state.isDisjoint(with: [.stored, .deleted]) }
+    public final var isInserted: Bool { !isStored && !isDeleted }
 
     /// Whether it has been saved, and changed since.
     public final var isUpdated: Bool {
-        state.contains(.touched) && isStored && !isDeleted && (!originals.isEmpty || graph.hasMemberEdits(self))
+        record.isTouched && isStored && !isDeleted && (!originals.isEmpty || graph.toManys.hasEdits(self))
     }
 
     /// Whether it has been deleted, saved or not, or was new and has been rolled back.
-    public final var isDeleted: Bool { state.contains(.deleted) }
+    public final var isDeleted: Bool { record.isDeleted }
 
     /// Whether a save would insert, update or delete it.
     public final var hasChanges: Bool { isDeleted ? isStored : !isStored || isUpdated }
 
-    final var isStored: Bool { state.contains(.stored) }
+    final var isStored: Bool { record.isStored }
+    final var values: SlotValues { record.values }
+    final var originals: [(slot: Int, value: StoredValue)] { record.originals }
+    final var version: Int64 { record.version }
+    final var epoch: Int { record.epoch }
+
+    /// Whether a slot of a stored object holds another value than was saved.
+    final func hasChangedValue(at slot: Int) -> Bool { originals.contains { $0.slot == slot } }
 
     /// Nil for every slot of an object that is not stored.
     final func savedValue(at slot: Int) -> StoredValue {
@@ -128,8 +116,6 @@ public struct _ObjectSetup {
     unowned(unsafe) let graph: ObjectGraph
     unowned(unsafe) let layout: EntityLayout
     let key: Int64
-    let values: SlotValues
-    let version: Int64
-    let epoch: Int
-    let state: ManagedObject.State
+    let row: Row
+    let isStored: Bool
 }

@@ -3,7 +3,9 @@ import Foundation
 /// Requests see the context's unsaved changes, and whatever other contexts have saved.
 extension ManagedObjectContext {
     /// The objects that the request finds. Those already in the context and unchanged take the store's latest values.
-    public func fetch<Root: ManagedObject>(_ request: EntityRequest<Root>) throws -> [Root] { try graph.fetch(request) }
+    public func fetch<Root: ManagedObject>(_ request: EntityRequest<Root>) throws -> [Root] {
+        try graph.fetcher.fetch(request)
+    }
 
     /// Snapshots of what the request finds, without making any object.
     @inlinable public func fetch<Snapshot: EntitySnapshot>(
@@ -20,7 +22,7 @@ extension ManagedObjectContext {
     @usableFromInline func forEachSnapshot(
         of request: EntityRequest<some ManagedObject>, _ receive: (consuming _SnapshotStorage) -> Void
     ) throws {
-        try graph.snapshots(request, receive)
+        try graph.fetcher.query(request).forEachSnapshot(receive)
     }
 
     /// The first object that the request finds.
@@ -29,7 +31,9 @@ extension ManagedObjectContext {
     }
 
     /// How many objects the request finds.
-    public func count(_ request: EntityRequest<some ManagedObject>) throws -> Int { try graph.count(request) }
+    public func count(_ request: EntityRequest<some ManagedObject>) throws -> Int {
+        try graph.fetcher.query(request).count()
+    }
 
     /// Hands `body` what the request finds, `size` objects at a time, and keeps none that is unchanged.
     ///
@@ -37,30 +41,30 @@ extension ManagedObjectContext {
     public func forEachBatch<Root: ManagedObject>(
         of request: EntityRequest<Root>, size: Int = 1000, _ body: ([Root]) throws -> Void
     ) throws {
-        try graph.forEachBatch(of: request, size: size, in: self, body)
+        try graph.fetcher.forEachBatch(of: request, size: size, in: self, body)
     }
 
     /// Deletes what the request finds, as `delete(_:)` does, and returns how many that is. It still needs a save.
     @discardableResult
     public func deleteAll(_ request: EntityRequest<some ManagedObject>) throws -> Int {
         let objects: [ManagedObject] = try fetch(request)
-        try graph.undo.atomically { try graph.delete(objects) }
+        try graph.undo.atomically { try graph.deleteRules.delete(objects) }
         return objects.count
     }
 
     /// The least of the values that are not nil.
     public func min<Value: Comparable>(_ values: FieldValues<some ManagedObject, Value>) throws -> Value? {
-        values.field.decode(try graph.aggregate(.min, of: values))
+        values.field.decode(try aggregate(.min, of: values))
     }
 
     /// The greatest of the values that are not nil.
     public func max<Value: Comparable>(_ values: FieldValues<some ManagedObject, Value>) throws -> Value? {
-        values.field.decode(try graph.aggregate(.max, of: values))
+        values.field.decode(try aggregate(.max, of: values))
     }
 
     /// The sum of the values. It throws if that overflows.
     public func sum(_ values: FieldValues<some ManagedObject, some BinaryInteger>) throws -> Int {
-        guard let sum = Int(storedValue: try graph.aggregate(.sum, of: values)) else {
+        guard let sum = Int(storedValue: try aggregate(.sum, of: values)) else {
             throw ModelError("the sum is not an Int")
         }
         return sum
@@ -68,27 +72,33 @@ extension ManagedObjectContext {
 
     /// The sum of the values.
     public func sum(_ values: FieldValues<some ManagedObject, some BinaryFloatingPoint>) throws -> Double {
-        try graph.aggregate(.sum, of: values).approximateNumber ?? 0
+        try aggregate(.sum, of: values).approximateNumber ?? 0
     }
 
     /// The exact sum of the values.
     public func sum(_ values: FieldValues<some ManagedObject, Decimal>) throws -> Decimal {
-        Decimal(storedValue: try graph.aggregate(.sum, of: values)) ?? 0
+        Decimal(storedValue: try aggregate(.sum, of: values)) ?? 0
     }
 
     /// The mean of the values that are not nil.
     public func average(_ values: FieldValues<some ManagedObject, some BinaryInteger>) throws -> Double? {
-        try graph.aggregate(.average, of: values).approximateNumber
+        try aggregate(.average, of: values).approximateNumber
     }
 
     /// The mean of the values that are not nil.
     public func average(_ values: FieldValues<some ManagedObject, some BinaryFloatingPoint>) throws -> Double? {
-        try graph.aggregate(.average, of: values).approximateNumber
+        try aggregate(.average, of: values).approximateNumber
     }
 
     /// The mean of the values that are not nil.
     public func average(_ values: FieldValues<some ManagedObject, Decimal>) throws -> Decimal? {
-        Decimal(storedValue: try graph.aggregate(.average, of: values))
+        Decimal(storedValue: try aggregate(.average, of: values))
+    }
+
+    private func aggregate<Root: ManagedObject, Value>(_ aggregate: Aggregate, of values: FieldValues<Root, Value>)
+        throws -> StoredValue
+    {
+        try graph.fetcher.query(values.request).aggregate(aggregate, of: values.field.operand)
     }
 }
 
@@ -108,7 +118,7 @@ extension ManagedEntity where Self: ManagedObject {
     {
         let entity: EntityLayout = try context.graph.model.entity(for: self)
         let properties: [ResolvedProperty] = try key.map { try entity.resolved.requireProperty(named: $0.key) }
-        let found: [ManagedObject] = try context.graph.objects(
+        let found: [ManagedObject] = try context.graph.fetcher.objects(
             of: entity, where: properties, isIn: [key.flatMap(\.value.constants)])
         // Until a save there can be several; the oldest is the one that would stay.
         return found.min { $0.key < $1.key } as? Self

@@ -13,20 +13,21 @@ public enum MergePolicy: Sendable {
 /// A context and its objects stay on one thread or task. Get one from a `PersistentContainer`.
 public final class ManagedObjectContext {
     private(set) var graph: ObjectGraph
+    private var isSaving: Bool = false
 
     /// How `save()` settles conflicts.
     public var mergePolicy: MergePolicy = .error
 
     init(store: Store) {
         graph = ObjectGraph(store: store)
-        graph.context = self
+        graph.attach(to: self)
     }
 
     deinit { graph.detach() }
 
     /// Whether there is anything to save.
     public var hasChanges: Bool {
-        graph.touched.contains(where: \.hasChanges) || !graph.rejections.isEmpty || graph.keyMismatch != nil
+        graph.changes.touched.contains(where: \.hasChanges) || graph.errors.hasRefusals
     }
 
     /// Writes every change, or none. Once it has returned, the changes survive a crash.
@@ -34,7 +35,12 @@ public final class ManagedObjectContext {
     /// A save that fails leaves the context as it was, to be mended and saved again.
     ///
     /// - Throws: `ValidationError`, `ConflictError` or `StoreError`.
-    public func save() throws { try Save(graph: graph, policy: mergePolicy).run() }
+    public func save() throws {
+        guard !isSaving else { throw ModelError("save() was called from a hook of the save that is running") }
+        isSaving = true
+        defer { isSaving = false }
+        try Save(graph: graph, policy: mergePolicy).run()
+    }
 
     /// Inserts a new object of the entity with this name, for a model written by hand.
     public func insertObject(entityName: String) throws -> ManagedObject {
@@ -43,9 +49,9 @@ public final class ManagedObjectContext {
 
     /// Deletes an object, and applies its delete rules at once. An object of another context fails the next save.
     public func delete(_ object: ManagedObject) {
-        graph.remembering {
+        graph.errors.recordingError {
             try requireOwn(object)
-            if !object.isDeleted { try graph.delete([object]) }
+            if !object.isDeleted { try graph.deleteRules.delete([object]) }
         }
     }
 
@@ -58,7 +64,7 @@ public final class ManagedObjectContext {
         graph.rollback()
         graph.detach()
         graph = ObjectGraph(store: store)
-        graph.context = self
+        graph.attach(to: self)
     }
 
     /// Reads an object from the store again. If another context has deleted it, it is deleted here too.
@@ -68,7 +74,7 @@ public final class ManagedObjectContext {
     ///   - mergeChanges: Whether its unsaved changes stay, on top of what is read.
     public func refresh(_ object: ManagedObject, mergeChanges: Bool = false) throws {
         try requireOwn(object)
-        try graph.refresh(object, keepingChanges: mergeChanges)
+        try graph.merger.refresh(object, keepingChanges: mergeChanges)
     }
 
     /// The object with this ID; nil if it has been deleted, is another store's, or is unsaved in another context.
@@ -79,19 +85,7 @@ public final class ManagedObjectContext {
     /// The object with this ID, if it exists and is of this class.
     public func object<Object: ManagedObject>(with id: ManagedObjectID, as type: Object.Type) throws -> Object? {
         guard let key = graph.store.key(of: id) else { return nil }
-        if let object = graph.registry[key], graph.overridesRow(object) {
-            return object.isDeleted ? nil : object as? Object
-        }
-        let layout: StoreLayout = graph.model.layout
-        let known: EntityLayout? = graph.registry[key]?.layout ?? (try? graph.model.entity(for: type))
-        // An ID does not name its entity, so that it outlasts a migration which renames that.
-        for table in known.map({ [$0.table] }) ?? layout.tables {
-            var found: ManagedObject?
-            let root: EntityLayout = layout[table.root]
-            try graph.objects(SQL(root.rowQuery, [.integer(key)]), of: root, refreshing: true) { found = $0 }
-            if let found { return found as? Object }
-        }
-        return nil
+        return try graph.fetcher.object(key, as: type)
     }
 
     private func requireOwn(_ object: ManagedObject) throws {
@@ -110,7 +104,8 @@ extension ManagedObjectContext {
     package func insert(_ entity: ResolvedEntity) -> ManagedObject {
         let object: ManagedObject = graph.model.classes[entity.index].init(
             _setup: graph.setup(inserting: graph.model.layout[entity]))
-        graph.didInsert(object)
+        graph.changes.didInsert(object)
+        object.awakeFromInsert()
         return object
     }
 
@@ -120,6 +115,6 @@ extension ManagedObjectContext {
     package func objects(of entity: ResolvedEntity, where properties: [ResolvedProperty], isIn tuples: [[Constant]])
         throws -> [ManagedObject]
     {
-        try graph.objects(of: graph.model.layout[entity], where: properties, isIn: tuples)
+        try graph.fetcher.objects(of: graph.model.layout[entity], where: properties, isIn: tuples)
     }
 }

@@ -2,7 +2,7 @@
 ///
 /// Keys are handed out in runs, and rows are mostly read in their order, so neighbours share a page, and most calls
 /// need no hashing.
-struct ObjectRegistry: ~Copyable {
+final class ObjectRegistry {
     private typealias Slots = UnsafeMutablePointer<Unmanaged<ManagedObject>?>
 
     private struct Page {
@@ -27,13 +27,13 @@ struct ObjectRegistry: ~Copyable {
         return page?.pointee.slots[Self.index(of: key)]?.takeUnretainedValue()
     }
 
-    mutating func insert(_ object: ManagedObject) {
+    func insert(_ object: ManagedObject) {
         let page: UnsafeMutablePointer<Page> = page(of: object.key)
         page.pointee.slots[Self.index(of: object.key)] = .passUnretained(object)
         page.pointee.count += 1
     }
 
-    mutating func remove(_ key: Int64) {
+    func remove(_ key: Int64) {
         let page: UnsafeMutablePointer<Page> = page(of: key)
         page.pointee.slots[Self.index(of: key)] = nil
         page.pointee.count -= 1
@@ -41,7 +41,7 @@ struct ObjectRegistry: ~Copyable {
 
     private static func index(of key: Int64) -> Int { Int(key & Int64(pageSize - 1)) }
 
-    private mutating func page(of key: Int64) -> UnsafeMutablePointer<Page> {
+    private func page(of key: Int64) -> UnsafeMutablePointer<Page> {
         let number: Int64 = key >> Self.pageBits
         if let recent {
             if recent.number == number { return recent.page }
@@ -55,7 +55,7 @@ struct ObjectRegistry: ~Copyable {
         return page
     }
 
-    private mutating func newPage(_ number: Int64) -> UnsafeMutablePointer<Page> {
+    private func newPage(_ number: Int64) -> UnsafeMutablePointer<Page> {
         let slots: Slots = .allocate(capacity: Self.pageSize)
         slots.initialize(repeating: nil, count: Self.pageSize)
         let page: UnsafeMutablePointer<Page> = .allocate(capacity: 1)

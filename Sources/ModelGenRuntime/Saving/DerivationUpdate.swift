@@ -16,13 +16,15 @@ struct DerivationUpdate {
                 let link: Link? = owner.linkBySlot[input.slot]
                 if let link {
                     // An inherited relationship also leads back to objects of other entities.
-                    let sources: [ManagedObject] = try affected.flatMap { try graph.members(of: $0, via: link.inverse) }
+                    let sources: [ManagedObject] = try affected.flatMap {
+                        try graph.relationships.members(of: $0, via: link.inverse)
+                    }
                     affected = Set(sources.filter { $0.layout.resolved.isKind(of: owner.resolved) })
                 }
                 affected.formUnion(
                     changed(owner).filter { object in
-                        !object.isStored || object.originals.contains { $0.slot == input.slot }
-                            || link.flatMap { graph.edits(of: object, via: $0) } != nil
+                        !object.isStored || object.hasChangedValue(at: input.slot)
+                            || link.flatMap { graph.toManys.edits(of: object, via: $0) } != nil
                     })
             }
             if column.derivation.operand == nil { affected = Set(changed(column.entity).filter(\.hasChanges)) }
@@ -32,24 +34,17 @@ struct DerivationUpdate {
 
     /// Runs after the rows are written. The objects take the results as saved values, not as changes, and their rows
     /// keep their versions: what follows from other data can conflict with no one.
-    func apply(in connection: Connection, validator: inout Validator) throws {
+    func apply(to rows: RowWriter, validator: inout Validator) throws {
         for (column, objects) in work {
             let slot: Int = column.column.slot
             func compute(_ objects: [ManagedObject]) throws -> Bool {
-                do {
-                    try column.update(keys: objects.map(\.key), in: connection) { key, value in
-                        guard let object = graph.registry[key] else { return }
-                        graph.willChange(object)
-                        object.values[slot] = value
-                    }
-                    return true
-                } catch let error as StoreError where error.code == .duplicate { return false }
+                try rows.derive(column, keys: objects.map(\.key)) { key, value in
+                    if let object = graph.registry[key] { graph.changes.adoptDerived(value, at: slot, of: object) }
+                }
             }
             if try !compute(objects) {
                 // It is part of a unique key. With the old values out of the way, whatever still collides is a failure.
-                let text: String =
-                    "UPDATE main.\(column.entity.table.name) SET \(column.column.name) = NULL WHERE _id IN \(SQL.keyList)"
-                try connection.run(SQL(text, keys: objects.map(\.key)))
+                try rows.clear(column, keys: objects.map(\.key))
                 for object in objects where try !compute([object]) {
                     validator.reportDuplicate(of: column.derivation.attribute, in: object)
                 }
@@ -60,6 +55,6 @@ struct DerivationUpdate {
     }
 
     private func changed(_ entity: EntityLayout) -> [ManagedObject] {
-        graph.touched.filter { !$0.isDeleted && $0.layout.resolved.isKind(of: entity.resolved) }
+        graph.changes.touched.filter { !$0.isDeleted && $0.layout.resolved.isKind(of: entity.resolved) }
     }
 }

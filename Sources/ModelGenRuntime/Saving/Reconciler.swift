@@ -8,15 +8,15 @@ struct Reconciler {
         var conflicts: [ConflictError.Conflict] = []
         var newer: [(object: ManagedObject, row: Row)] = []
         var vanished: [ManagedObject] = []
-        for object in graph.touched where graph.isStale(object) {
-            let row: Row? = try graph.row(of: object)
+        for object in graph.changes.touched where graph.loader.isStale(object) {
+            let row: Row? = try graph.loader.row(of: object)
             let isConflict: Bool
             if let row {
                 newer.append((object, row))
-                isConflict = row.version != object.version && (object.isDeleted || graph.changesRow(of: object))
+                isConflict = row.version != object.version && (object.isDeleted || graph.changes.changesRow(of: object))
             } else {
                 vanished.append(object)
-                isConflict = !object.isDeleted && (graph.changesRow(of: object) || hasNewMembers(object))
+                isConflict = !object.isDeleted && (graph.changes.changesRow(of: object) || hasNewMembers(object))
             }
             if isConflict {
                 conflicts.append(.init(objectID: object.objectID, entity: object.layout.name, wasDeleted: row == nil))
@@ -24,24 +24,24 @@ struct Reconciler {
         }
         if policy == .error, !conflicts.isEmpty { throw ConflictError(conflicts: conflicts) }
         if policy == .storeWins { for (object, _) in newer { try dropClashingOrders(of: object) } }
-        try graph.merge(newer, winner: policy == .objectWins ? .object : .store)
-        try graph.forgetRows(of: vanished)
+        try graph.merger.merge(newer, winner: policy == .objectWins ? .object : .store)
+        try graph.merger.forgetRows(of: vanished)
         try rejoinOneToOnes()
-        if let epoch = graph.deletionEpoch, epoch != graph.epoch {
-            graph.undo.record { [graph] in graph.deletionEpoch = epoch }
-            try graph.delete(graph.touched.filter(\.isDeleted))
+        if graph.deletions.isOutdated(in: graph.session.epoch) {
+            try graph.deleteRules.delete(graph.changes.touched.filter(\.isDeleted))
         }
     }
 
     /// Folds each object into the row that has its unique key. Returns the keys of those folded, with the survivors'.
     func mergeDuplicates(_ collisions: [Collision]) throws -> [Int64: Int64] {
         var merges: [Int64: Int64] = [:]
-        var orders: [Members.Key: Order] = [:]
+        var orders: [ToMany.Key: Order] = [:]
         for collision in collisions {
             let duplicate: ManagedObject = collision.object
             // Objects of two sibling entities cannot become one, and stay a failure.
             guard
-                let survivor = try graph.object(collision.holder, of: graph.model.layout[duplicate.layout.table.root]),
+                let survivor = try graph.loader.object(
+                    collision.holder, of: graph.model.layout[duplicate.layout.table.root]),
                 survivor.layout === duplicate.layout, !survivor.isDeleted, !duplicate.isDeleted
             else { continue }
             try fold(duplicate, into: survivor, orders: &orders)
@@ -49,9 +49,10 @@ struct Reconciler {
         }
         // Each survivor takes its duplicate's place. Doing that once for each list keeps it linear.
         for order in orders.values where !order.owner.isDeleted {
-            let current: [Int64] = try graph.keys(of: order.owner, via: order.link)
+            let current: [Int64] = try graph.relationships.keys(of: order.owner, via: order.link)
             let keys: [Int64] = order.keys.map { merges[$0] ?? $0 }.filter(Set(current).contains) + current
-            try graph.setMembers(graph.objects(keys, of: order.link.destination), of: order.owner, via: order.link)
+            try graph.relationships.setMembers(
+                graph.loader.objects(keys, of: order.link.destination), of: order.owner, via: order.link)
         }
         return merges
     }
@@ -59,40 +60,43 @@ struct Reconciler {
     /// An ordered to-many as it was before its duplicates were folded.
     private typealias Order = (owner: ManagedObject, link: Link, keys: [Int64])
 
-    private func fold(_ duplicate: ManagedObject, into survivor: ManagedObject, orders: inout [Members.Key: Order])
+    private func fold(_ duplicate: ManagedObject, into survivor: ManagedObject, orders: inout [ToMany.Key: Order])
         throws
     {
         for attribute in duplicate.layout.resolved.attributes where policy == .objectWins && !attribute.isDerived {
             // A required value that the duplicate lacks would only fail the save.
             let value: StoredValue = duplicate.values[attribute.slot]
-            if attribute.isOptional || !value.isNull { graph.set(value, at: attribute.slot, of: survivor) }
+            if attribute.isOptional || !value.isNull { graph.changes.set(value, at: attribute.slot, of: survivor) }
         }
         for link in duplicate.layout.links {
-            for member in try graph.members(of: duplicate, via: link) {
+            for member in try graph.relationships.members(of: duplicate, via: link) {
                 let isTaken: Bool =
-                    try link.toOneSlot == nil || policy == .objectWins || graph.target(of: survivor, via: link) == nil
-                let list: Members.Key = Members.Key(owner: member.key, link: link.inverse.id)
+                    try link.toOneSlot == nil || policy == .objectWins
+                    || graph.relationships.target(of: survivor, via: link) == nil
+                let list: ToMany.Key = ToMany.Key(owner: member.key, link: link.inverse.id)
                 if link.inverse.isOrdered, orders[list] == nil {
-                    orders[list] = (member, link.inverse, try graph.keys(of: member, via: link.inverse))
+                    orders[list] = (member, link.inverse, try graph.relationships.keys(of: member, via: link.inverse))
                 }
-                try graph.disconnect(duplicate, from: member.key, via: link)
-                if isTaken { try graph.connect(survivor, to: member === duplicate ? survivor : member, via: link) }
+                try graph.relationships.disconnect(duplicate, from: member.key, via: link)
+                if isTaken {
+                    try graph.relationships.connect(survivor, to: member === duplicate ? survivor : member, via: link)
+                }
             }
         }
-        try graph.delete([duplicate])
+        try graph.deleteRules.delete([duplicate])
     }
 
     /// The halves of a one-to-one are in two rows. Where only one half counts as changed, and the other has taken a newer
     /// value from the store, they can disagree.
     private func rejoinOneToOnes() throws {
         guard graph.model.layout.hasOneToOnes else { return }
-        for object in graph.touched {
+        for object in graph.changes.touched {
             for link in object.layout.links {
                 guard let slot = link.toOneSlot, let back = link.inverse.toOneSlot,
                     object.values[slot] != object.savedValue(at: slot)
                 else { continue }
                 func partner(_ value: StoredValue) throws -> ManagedObject? {
-                    try Int64(storedValue: value).flatMap { try graph.object($0, of: link.destination) }
+                    try Int64(storedValue: value).flatMap { try graph.loader.object($0, of: link.destination) }
                 }
                 let (new, old): (ManagedObject?, ManagedObject?) = (
                     try partner(object.values[slot]), try partner(object.savedValue(at: slot))
@@ -101,8 +105,8 @@ struct Reconciler {
                 let isClaimed: Bool = old?.isDeleted == false && old?.values[back] == .integer(object.key)
                 if object.isDeleted, isClaimed {
                     // Its delete rule is to decide.
-                    graph.set(object.savedValue(at: slot), at: slot, of: object)
-                    graph.distrustDeletions()
+                    graph.changes.set(object.savedValue(at: slot), at: slot, of: object)
+                    graph.deletions.invalidate()
                 }
                 if object.isDeleted || (isAnswered && !isClaimed) { continue }
                 if policy == .error, new?.isDeleted != true {
@@ -111,30 +115,34 @@ struct Reconciler {
                     ])
                 }
                 if policy == .objectWins, new?.isDeleted != true {
-                    if let old { graph.detach(object.key, from: old, via: link.inverse) }
+                    if let old { graph.relationships.detach(object.key, from: old, via: link.inverse) }
                 } else {
-                    if let new { graph.detach(object.key, from: new, via: link.inverse) }
-                    graph.set(old?.isDeleted == false ? object.savedValue(at: slot) : .null, at: slot, of: object)
+                    if let new { graph.relationships.detach(object.key, from: new, via: link.inverse) }
+                    graph.changes.set(
+                        old?.isDeleted == false ? object.savedValue(at: slot) : .null, at: slot, of: object)
                 }
-                try graph.restorePartner(of: object, via: link)
+                try graph.merger.restorePartner(of: object, via: link)
             }
         }
     }
 
     private func hasNewMembers(_ object: ManagedObject) -> Bool {
         object.layout.links.contains {
-            graph.edits(of: object, via: $0)?.edits.values.contains { $0 != .remove } == true
+            graph.toManys.edits(of: object, via: $0)?.edits.values.contains { $0 != .remove } == true
         }
     }
 
     /// Gives up this context's reordering of any to-many that another has reordered too.
     private func dropClashingOrders(of object: ManagedObject) throws {
         for link in object.layout.links where !link.isTransient {
-            guard let members = graph.edits(of: object, via: link), let base = members.orderBase else { continue }
-            let stored: [Int64] = try graph.storedMembers(of: [object.key], via: link)[object.key] ?? []
+            guard let members = graph.toManys.edits(of: object, via: link), let base = members.orderBase else {
+                continue
+            }
+            let stored: [Int64] = try graph.session.members(of: [object.key], via: link)[object.key] ?? []
             guard stored.filter(Set(base).contains) != base.filter(Set(stored).contains) else { continue }
-            for case (let key, .move) in members.edits { graph.setEdit(nil, for: key, in: members) }
-            members.view = nil
+            for case (let key, .move) in members.edits {
+                graph.toManys.setEdit(nil, for: key, of: object.key, via: link)
+            }
         }
     }
 }

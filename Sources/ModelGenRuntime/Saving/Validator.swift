@@ -7,9 +7,9 @@ struct Validator {
     private(set) var failures: [ValidationError.Failure]
 
     mutating func checkObjects() throws {
-        failures += graph.rejections.filter { graph.registry[$0.key.object]?.isDeleted != true }
+        failures += graph.errors.rejections.filter { graph.registry[$0.key.object]?.isDeleted != true }
             .sorted { ($0.key.object, $0.key.slot) < ($1.key.object, $1.key.slot) }.map(\.value)
-        for object in graph.touched {
+        for object in graph.changes.touched {
             if object.isDeleted { try checkDenials(of: object) } else { try check(object) }
         }
     }
@@ -57,9 +57,10 @@ struct Validator {
         }
         for relationship in rules.countedRelationships {
             guard let link = object.link(relationship.slot),
-                !object.isStored || graph.edits(of: object, via: link) != nil
+                !object.isStored || graph.toManys.edits(of: object, via: link) != nil
             else { continue }
-            EntityRules.check(count: try graph.keys(of: object, via: link).count, of: relationship, report: report)
+            EntityRules.check(
+                count: try graph.relationships.keys(of: object, via: link).count, of: relationship, report: report)
         }
         if !found.isEmpty { failures += found }
     }
@@ -67,13 +68,15 @@ struct Validator {
     /// Members that are being deleted too do not count, and their links are removed here.
     private mutating func checkDenials(of object: ManagedObject) throws {
         for link in object.layout.links where link.deleteRule == .deny {
-            let count: Int = try graph.members(of: object, via: link).count
+            let count: Int = try graph.relationships.members(of: object, via: link).count
             if count > 0 {
                 let message: String =
                     "still has \(count == 1 ? "a member" : "\(count) members"), so the object cannot be deleted"
                 failures.append(ValidationError.Failure(object, link.relationship?.name, .deny, message))
             } else {
-                for key in try graph.keys(of: object, via: link) { try graph.disconnect(object, from: key, via: link) }
+                for key in try graph.relationships.keys(of: object, via: link) {
+                    try graph.relationships.disconnect(object, from: key, via: link)
+                }
             }
         }
     }

@@ -9,33 +9,14 @@ final class PendingTables {
     private var inUse: [String: String] = [:]
     private var insertions: [ObjectIdentifier: Statement] = [:]
 
-    /// What has changed since the last flush. Writing only that keeps fetching between inserts linear.
-    private var objects: [ManagedObject]
-    private var pairs: [(members: Members, key: Int64)] = []
-
-    /// Starts with all that has changed so far.
-    init(connection: Connection, layout: StoreLayout, objects: [ManagedObject], members: [Members]) {
+    init(connection: Connection, layout: StoreLayout) {
         self.connection = connection
         self.layout = layout
-        self.objects = objects
-        for members in members { for key in members.edits.keys { note(key, in: members) } }
     }
 
-    func note(_ object: ManagedObject) { objects.append(object) }
-
-    func note(_ key: Int64, in members: Members) {
-        if members.link.tableName != nil { pairs.append((members, key)) }
-    }
-
-    func flush() throws {
-        func write() throws {
-            for object in objects { try put(object) }
-            for (members, key) in pairs { try put(key, in: members) }
-        }
-        if objects.count + pairs.count > 2 { try connection.transaction(isWriting: false, write) } else { try write() }
-        for object in objects { object.state.remove(.unflushed) }
-        objects.removeAll(keepingCapacity: true)
-        pairs.removeAll(keepingCapacity: true)
+    /// Runs `body`, which writes `count` rows or pairs. A transaction pays only for more than a few.
+    func writing(count: Int, _ body: () throws -> Void) throws {
+        if count > 2 { try connection.transaction(isWriting: false, body) } else { try body() }
     }
 
     func covers(_ source: RowSource) -> Bool { !inUse.isEmpty && inUse[source.name] != nil }
@@ -55,31 +36,31 @@ final class PendingTables {
             + " UNION ALL SELECT * FROM temp.\(name) \(alias) WHERE \(filter) AND \(alias).\(marker) IS NOT NULL"
     }
 
-    /// Records an object as it is now. A row without a version hides the store's, and is itself left out.
-    private func put(_ object: ManagedObject) throws {
-        let entity: EntityLayout = object.layout
-        guard object.graph.overridesRow(object) else {
-            guard let name = inUse[entity.table.name] else { return }
-            return try connection.run(SQL("DELETE FROM temp.\(name) WHERE _id = ?", [.integer(object.key)]))
-        }
+    /// Lets the store's row show again.
+    func removeRow(_ key: Int64, of entity: EntityLayout) throws {
+        guard let name = inUse[entity.table.name] else { return }
+        try connection.run(SQL("DELETE FROM temp.\(name) WHERE _id = ?", [.integer(key)]))
+    }
+
+    /// Lays a row over the store's. One without a version hides the store's, and is itself left out.
+    func setRow(_ key: Int64, of entity: EntityLayout, version: Int64?, values: SlotValues) throws {
         let statement: Statement =
             try insertions[ObjectIdentifier(entity)]
             ?? connection.prepare(
                 entity.insertion(into: "temp." + table(over: .entities(entity.table)), verb: "REPLACE"))
         insertions[ObjectIdentifier(entity)] = statement
-        entity.bindRow(
-            key: object.key, version: object.isDeleted ? nil : object.version, values: object.values, to: statement)
+        entity.bindRow(key: key, version: version, values: values, to: statement)
         try connection.write(statement)
     }
 
-    /// Records whether a pair is in its link table. Without an edit, the store's word on it stands.
-    private func put(_ key: Int64, in members: Members) throws {
-        guard let source = members.link.edges?.source else { return }
+    /// Records whether a pair is in its link table. Where that is nil, the store's word on it stands.
+    func setPair(owner: Int64, member: Int64, via link: Link, isLinked: Bool?) throws {
+        guard let source = link.edges?.source else { return }
         let name: String = try table(over: source)
         let text: String =
-            members.edits[key].map { "REPLACE INTO temp.\(name) VALUES (?, ?, \($0 == .remove ? "NULL" : "0"))" }
+            isLinked.map { "REPLACE INTO temp.\(name) VALUES (?, ?, \($0 ? "0" : "NULL"))" }
             ?? "DELETE FROM temp.\(name) WHERE owner = ? AND member = ?"
-        try connection.run(SQL(text, [.integer(members.owner), .integer(key)]))
+        try connection.run(SQL(text, [.integer(owner), .integer(member)]))
     }
 
     private func table(over source: RowSource) throws -> String {

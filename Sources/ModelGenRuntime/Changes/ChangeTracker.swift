@@ -1,0 +1,255 @@
+/// The values and state of one object. All can read them; only `ChangeTracker`, which shares this file, can write.
+@usableFromInline
+struct ObjectRecord {
+    /// Indexed by slot. A to-one is the key of its target; a to-many is nil here, and is kept by `ToManyCache`.
+    @usableFromInline fileprivate(set) var values: SlotValues
+    /// The saved value of each slot that now holds another. It stays empty until the object is first saved.
+    fileprivate(set) var originals: [(slot: Int, value: StoredValue)] = []
+    /// The row's `_version` when it was read.
+    fileprivate(set) var version: Int64
+    /// The session's epoch when the row was read.
+    fileprivate(set) var epoch: Int
+    /// The undo scope in which it was last recorded. Scopes that record start at 1.
+    fileprivate var undoScope: Int = 0
+    /// Whether the store has a row for it, as far as the context knows.
+    fileprivate(set) var isStored: Bool
+    fileprivate(set) var isDeleted: Bool = false
+    /// Whether it is in `ChangeTracker.touched`.
+    fileprivate(set) var isTouched: Bool = false
+    /// Whether `PendingChanges` has been told of a change that it has not written yet.
+    fileprivate var isUnflushed: Bool = false
+
+    @inline(__always)
+    init(_ row: Row, isStored: Bool) {
+        values = row.values
+        version = row.version
+        epoch = row.epoch
+        self.isStored = isStored
+    }
+}
+
+/// The one writer of objects' values and state, which therefore knows what a save has to write.
+///
+/// Every value goes through `write(_:at:of:)`, and every change of state through `write(isStored:isDeleted:of:)`,
+/// whether it comes from a setter, a fetch, a merge, a save or a rollback. Every change can be undone, which is how a
+/// failed save or import leaves the context as it was. It changes one object at a time: keeping both directions of a
+/// relationship in step is up to `RelationshipEditor`.
+final class ChangeTracker {
+    private let undo: UndoLog
+    private let pending: PendingChanges
+    private let toManys: ToManyCache
+    private let deletions: DeletionLog
+    /// Every object that may have changed since the last save, in the order of its first change.
+    private(set) var touched: [ManagedObject] = []
+    private var isAttached: Bool = true
+
+    init(undo: UndoLog, pending: PendingChanges, toManys: ToManyCache, deletions: DeletionLog) {
+        self.undo = undo
+        self.pending = pending
+        self.toManys = toManys
+        self.deletions = deletions
+    }
+
+    // MARK: What has changed
+
+    /// Whether saving a stored object gives its row a new version, so that it conflicts with another's edit.
+    ///
+    /// New members alone do not: two contexts can each add one. A new order does, since two orders cannot both hold.
+    func changesRow(of object: ManagedObject) -> Bool {
+        object.originals.contains { object.layout.hasColumn($0.slot) } || toManys.hasReordering(object)
+    }
+
+    /// Whether the context's view of an object's row is its own, and not the store's.
+    func overridesRow(of object: ManagedObject) -> Bool {
+        object.record.isTouched && (!object.isStored || object.isDeleted || changesRow(of: object))
+    }
+
+    // MARK: The context's own changes
+
+    func didInsert(_ object: ManagedObject) {
+        list(object)
+        guard undo.isRecording else { return }
+        // It goes as a whole, so its later changes in this scope need no undoing.
+        object.record.undoScope = undo.scope
+        undo.record {
+            self.discard(object)
+            self.touch(object)
+        }
+    }
+
+    @inline(__always)
+    func set(_ value: StoredValue, at slot: Int, of object: ManagedObject) {
+        if object.isStored { return update(value, at: slot, of: object) }
+        recordForUndo(object)
+        write(value, at: slot, of: object)
+        touch(object)
+    }
+
+    private func update(_ value: StoredValue, at slot: Int, of object: ManagedObject) {
+        let old = object.record.values[slot]
+        guard old != value, object.record.values.indices.contains(slot) else { return }
+        recordForUndo(object)
+        write(value, at: slot, of: object)
+        touch(object)
+        if let index = object.originals.firstIndex(where: { $0.slot == slot }) {
+            if object.originals[index].value == value { object.record.originals.remove(at: index) }
+        } else {
+            // Edits mostly change one property or nearly all.
+            if object.originals.count == 1 {
+                let capacity = min(16, object.values.count)
+                object.record.originals.reserveCapacity(capacity)
+            }
+            object.record.originals.append((slot, old))
+        }
+    }
+
+    /// Sets a transient that has no stored form. That is no change to save, and is not undone.
+    func setAttachment(_ value: Any?, at slot: Int, of object: ManagedObject) {
+        var attachments = object.attachments ?? [:]
+        attachments[slot] = value
+        _ = exchange(&object.attachments, with: attachments)
+    }
+
+    func setState(of object: ManagedObject, isStored: Bool, isDeleted: Bool) {
+        recordForUndo(object)
+        write(isStored: isStored, isDeleted: isDeleted, of: object)
+        touch(object)
+    }
+
+    /// Makes the next save and the next query look at an object.
+    @inline(__always)
+    func touch(_ object: ManagedObject) {
+        if !object.record.isUnflushed { list(object) }
+    }
+
+    private func list(_ object: ManagedObject) {
+        guard isAttached else { return }
+        if !object.record.isTouched { touched.append(object) }
+        pending.note(object)
+        object.record.isTouched = true
+        object.record.isUnflushed = true
+    }
+
+    /// The pending tables hold these objects as they are now, and need to be told of their next change.
+    func didFlush(_ objects: [ManagedObject]) {
+        for object in objects { object.record.isUnflushed = false }
+    }
+
+    // MARK: What the store holds
+
+    /// Takes what the store holds now as the object's saved state. The slots in `keeping` stay changed.
+    func adopt(_ row: Row, into object: ManagedObject, keeping: (Int) -> Bool = { _ in false }) {
+        changingSavedValues(of: object) {
+            var originals = object.originals.filter { !object.layout.hasColumn($0.slot) }
+            for column in object.layout.columns {
+                let stored = row.values[column.slot]
+                if keeping(column.slot), object.values[column.slot] != stored {
+                    originals.append((column.slot, stored))
+                } else {
+                    write(stored, at: column.slot, of: object)
+                }
+            }
+            object.record.originals = originals
+        }
+        object.record.version = row.version
+        object.record.epoch = row.epoch
+        if object.record.isTouched { touch(object) }
+    }
+
+    /// Takes what the store holds now for one unchanged to-one. The object keeps its version.
+    func adoptTarget(_ key: StoredValue, at slot: Int, of object: ManagedObject) {
+        changingSavedValues(of: object) { write(key, at: slot, of: object) }
+    }
+
+    /// Takes what a save has computed for a derived attribute, as a saved value and not as a change.
+    func adoptDerived(_ value: StoredValue, at slot: Int, of object: ManagedObject) {
+        recordForUndo(object)
+        write(value, at: slot, of: object)
+    }
+
+    private func changingSavedValues(of object: ManagedObject, _ change: () -> Void) {
+        recordForUndo(object)
+        guard object.record.isTouched else { return change() }
+        toManys.realigningEdits(for: object, change)
+        // Links may have come in that the rules of the unsaved deletes have not seen.
+        deletions.invalidate()
+    }
+
+    // MARK: Starting afresh
+
+    /// Makes each change the saved state. Returns the objects that were touched.
+    func didSave(epoch: Int) -> [ManagedObject] {
+        untouchAll { object in
+            if object.isDeleted {
+                write(isStored: false, isDeleted: true, of: object)
+            } else if !object.isStored {
+                write(isStored: true, isDeleted: false, of: object)
+                object.record.epoch = epoch
+            } else if changesRow(of: object) {
+                object.record.version &+= 1
+            }
+        }
+    }
+
+    /// Goes back to the saved state. Returns the objects that were touched.
+    func rollback() -> [ManagedObject] {
+        untouchAll { object in
+            for original in object.originals { write(original.value, at: original.slot, of: object) }
+            if object.isStored { write(isStored: true, isDeleted: false, of: object) } else { discard(object) }
+        }
+    }
+
+    /// Lets go of every object. Their values can still change, but nothing will save them.
+    func detach() {
+        isAttached = false
+        _ = exchange(&touched, with: [])
+    }
+
+    private func untouchAll(after settle: (ManagedObject) -> Void) -> [ManagedObject] {
+        let objects = exchange(&touched, with: [])
+        for object in objects {
+            settle(object)
+            if !object.originals.isEmpty { object.record.originals = [] }
+            object.record.isTouched = false
+            object.record.isUnflushed = false
+        }
+        return objects
+    }
+
+    /// Makes an object that was never saved count as deleted.
+    private func discard(_ object: ManagedObject) {
+        write(isStored: object.isStored, isDeleted: true, of: object)
+        for slot in object.layout.links.compactMap(\.toOneSlot) { write(.null, at: slot, of: object) }
+    }
+
+    // MARK: Undoing and writing
+
+    /// Records an object before its first change in an undo scope.
+    @inline(__always)
+    private func recordForUndo(_ object: ManagedObject) {
+        if undo.isRecording, object.record.undoScope != undo.scope { addUndoStep(for: object) }
+    }
+
+    private func addUndoStep(for object: ManagedObject) {
+        object.record.undoScope = undo.scope
+        undo.record { [old = object.record] in
+            for slot in old.values.indices { self.write(old.values[slot], at: slot, of: object) }
+            self.write(isStored: old.isStored, isDeleted: old.isDeleted, of: object)
+            object.record.originals = old.originals
+            object.record.version = old.version
+            object.record.epoch = old.epoch
+            if object.record.isTouched { self.touch(object) }
+        }
+    }
+
+    @inline(__always)
+    private func write(_ value: StoredValue, at slot: Int, of object: ManagedObject) {
+        object.record.values[slot] = value
+    }
+
+    @inline(__always)
+    private func write(isStored: Bool, isDeleted: Bool, of object: ManagedObject) {
+        object.record.isStored = isStored
+        object.record.isDeleted = isDeleted
+    }
+}

@@ -1,0 +1,81 @@
+/// One property of one object.
+struct PropertyKey: Hashable {
+    let object: Int64
+    let slot: Int
+}
+
+/// The errors of getters and setters, which cannot throw. They wait here for the next save to throw them.
+final class DeferredErrors {
+    private let undo: UndoLog
+    /// What setters refused, which fails every save until the property is set again.
+    private(set) var rejections: [PropertyKey: ValidationError.Failure] = [:]
+    /// The first key of generated code that did not match the schema. It fails every save until a rollback, since
+    /// trying again would save the other changes without the one that was dropped.
+    private var keyMismatch: ModelError?
+    /// The first error of the store. It fails one save.
+    private var loadFailure: (any Error)?
+    /// The to-manys whose last read failed, and gave an empty collection that must not be assigned back.
+    private var failedReads: Set<PropertyKey> = []
+
+    init(undo: UndoLog) {
+        self.undo = undo
+    }
+
+    /// Whether something was refused, so that a save must not be skipped for lack of changes.
+    var hasRefusals: Bool { !rejections.isEmpty || keyMismatch != nil }
+
+    /// Runs `body` on behalf of something that cannot throw. Nil if it throws.
+    @discardableResult
+    func recordingError<Result>(_ body: () throws -> Result) -> Result? {
+        do {
+            return try body()
+        } catch {
+            loadFailure = loadFailure ?? error
+            return nil
+        }
+    }
+
+    /// Runs the read of a to-many as `recordingError` does, and remembers whether it failed.
+    func recordingRead<Result>(of property: PropertyKey, _ body: () throws -> Result) -> Result? {
+        let result = recordingError(body)
+        if result == nil { failedReads.insert(property) } else { failedReads.remove(property) }
+        return result
+    }
+
+    /// Whether the last read of a to-many failed. It says so only once.
+    func takeFailedRead(of property: PropertyKey) -> Bool { failedReads.remove(property) != nil }
+
+    func recordKeyMismatch(_ error: @autoclosure () -> ModelError) {
+        if keyMismatch == nil { keyMismatch = error() }
+    }
+
+    /// Throws a key's mismatch, or else what `recordingError` caught, once.
+    func throwRecordedError() throws {
+        if let keyMismatch { throw keyMismatch }
+        if let failure = loadFailure.take() { throw failure }
+    }
+
+    func reject(_ property: PropertyKey, with failure: ValidationError.Failure) {
+        setRejection(failure, for: property)
+    }
+
+    @inline(__always)
+    func clearRejection(of object: ManagedObject, slot: Int) {
+        if !rejections.isEmpty { setRejection(nil, for: PropertyKey(object: object.key, slot: slot)) }
+    }
+
+    func clearRejections() { _ = exchange(&rejections, with: [:]) }
+
+    func removeAll() {
+        clearRejections()
+        keyMismatch = nil
+        loadFailure = nil
+        failedReads = []
+    }
+
+    private func setRejection(_ failure: ValidationError.Failure?, for property: PropertyKey) {
+        let old = rejections[property]
+        rejections[property] = failure
+        undo.record { self.rejections[property] = old }
+    }
+}

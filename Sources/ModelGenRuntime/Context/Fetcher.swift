@@ -1,0 +1,68 @@
+/// Answers a context's requests from the store and the unsaved changes together.
+struct Fetcher {
+    let graph: ObjectGraph
+
+    /// The request as the store runs it, once the pending tables hold the unsaved changes.
+    func query<Root: ManagedObject>(_ request: EntityRequest<Root>) throws -> StoreQuery {
+        let layout = graph.model.layout
+        let entity =
+            try request.specification.entityName.map { layout[try layout.model.requireEntity(named: $0)] }
+            ?? graph.model.entity(for: Root.self)
+        return StoreQuery(
+            request.specification, of: entity, session: graph.session, pending: try graph.pending.flush(graph))
+    }
+
+    func fetch<Root: ManagedObject>(_ request: EntityRequest<Root>) throws -> [Root] {
+        let query = try query(request)
+        let objects = try graph.loader.objects(query.rows(), of: query.entity, refreshing: true)
+        return try results(objects, of: request, entity: query.entity)
+    }
+
+    func forEachBatch<Root: ManagedObject>(
+        of request: EntityRequest<Root>, size: Int, in context: ManagedObjectContext, _ body: ([Root]) throws -> Void
+    ) throws {
+        let query = try query(request)
+        try query.forEachBatchOfKeys(size: size) { keys in
+            // `body` may have reset the context, which gives it another graph.
+            let graph = context.graph
+            let objects = try graph.loader.objects(keys, of: query.entity, refreshing: true)
+            let batch = try graph.fetcher.results(objects, of: request, entity: query.entity)
+            if !batch.isEmpty { try body(batch) }
+            graph.releaseCaches()
+        }
+    }
+
+    /// The objects whose `properties` hold one of the tuples, by one statement however many there are.
+    func objects(of entity: EntityLayout, where properties: [ResolvedProperty], isIn tuples: [[Constant]]) throws
+        -> [ManagedObject]
+    {
+        let query = try graph.session.lookups.query(
+            for: entity, where: properties, isIn: tuples, pending: graph.pending.flush(graph))
+        return try graph.loader.objects(query, of: entity, refreshing: true)
+    }
+
+    /// The object with a key, with the store's latest values unless it has changes; nil if it is deleted.
+    func object<Object: ManagedObject>(_ key: Int64, as type: Object.Type) throws -> Object? {
+        let loaded = graph.registry[key]
+        if let loaded, graph.changes.overridesRow(of: loaded) { return loaded.isDeleted ? nil : loaded as? Object }
+        let layout = graph.model.layout
+        let known = loaded?.layout ?? (try? graph.model.entity(for: type))
+        // An ID does not name its entity, so that it outlasts a migration which renames that.
+        for table in known.map({ [$0.table] }) ?? layout.tables {
+            let root = layout[table.root]
+            if let found = try graph.loader.objects(root.query(key: key), of: root, refreshing: true).first {
+                return found as? Object
+            }
+        }
+        return nil
+    }
+
+    private func results<Root: ManagedObject>(
+        _ objects: [ManagedObject], of request: EntityRequest<Root>, entity: EntityLayout
+    ) throws -> [Root] {
+        // A user's subclass of a generated class can be asked for, but rows are not loaded as it.
+        let results = objects.compactMap { $0 as? Root }
+        for path in request.specification.prefetchPaths { try graph.loader.prefetch(path, of: results, entity: entity) }
+        return results
+    }
+}

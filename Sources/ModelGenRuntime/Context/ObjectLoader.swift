@@ -1,0 +1,80 @@
+/// Turns keys and rows into objects, of which a context has one for each row.
+struct ObjectLoader {
+    let graph: ObjectGraph
+
+    /// The objects of a query that selects the entity's `selectList`.
+    ///
+    /// With `refreshing`, objects that are already here and unchanged take the row's values. A lazy load must not do
+    /// that: a value that the program has just read would change without the conflict that its save deserves.
+    func objects(_ query: SQL, of queried: EntityLayout, refreshing: Bool) throws -> [ManagedObject] {
+        let queriedType = graph.model.classes[queried.resolved.index]
+        var objects: [ManagedObject] = []
+        try graph.session.forEachRow(of: query) { cursor in
+            let key = cursor.key
+            if let object = graph.registry[key] {
+                if refreshing, object.epoch != cursor.epoch, !graph.changes.overridesRow(of: object) {
+                    graph.changes.adopt(cursor.row(of: object.layout), into: object)
+                }
+                objects.append(object)
+            } else if queried.hasSubentities {
+                let entity = try graph.session.entity(of: cursor, under: queried)
+                objects.append(make(graph.model.classes[entity.resolved.index], of: entity, key: key, from: cursor))
+            } else {
+                objects.append(make(queriedType, of: queried, key: key, from: cursor))
+            }
+        }
+        return objects
+    }
+
+    @inline(__always)
+    private func make(_ type: ManagedObject.Type, of entity: EntityLayout, key: Int64, from cursor: RowCursor)
+        -> ManagedObject
+    {
+        type.init(
+            _setup: _ObjectSetup(graph: graph, layout: entity, key: key, row: cursor.row(of: entity), isStored: true))
+    }
+
+    /// The object with this key, even a deleted one; nil where the store has none.
+    func object(_ key: Int64, of entity: EntityLayout) throws -> ManagedObject? {
+        if let object = graph.registry[key], !needsReading(object) { return object }
+        return try objects(entity.query(key: key), of: entity, refreshing: graph.session.isWriting).first
+    }
+
+    /// The objects with these keys, in their order, less those that are deleted.
+    func objects(_ keys: [Int64], of entity: EntityLayout, refreshing: Bool = false) throws -> [ManagedObject] {
+        let missing = refreshing ? keys : keys.filter { graph.registry[$0].map(needsReading) ?? true }
+        let loaded =
+            missing.isEmpty
+            ? []
+            : try objects(entity.query(keys: missing), of: entity, refreshing: refreshing || graph.session.isWriting)
+        return withExtendedLifetime(loaded) {
+            keys.compactMap { key in graph.registry[key].flatMap { $0.isDeleted || needsReading($0) ? nil : $0 } }
+        }
+    }
+
+    /// What the store holds for an object now; nil if another context has deleted it.
+    func row(of object: ManagedObject) throws -> Row? { try graph.session.row(object.key, of: object.layout) }
+
+    /// Whether another context may have saved since the object was read.
+    func isStale(_ object: ManagedObject) -> Bool { object.isStored && object.epoch != graph.session.epoch }
+
+    /// Loads a chain of relationships of many objects, in two statements for each step.
+    func prefetch(_ path: [String], of objects: [ManagedObject], entity: EntityLayout) throws {
+        guard let key = path.first, let link = entity.linkBySlot[try entity.resolved.requireProperty(named: key).slot]
+        else { return }
+        var keys: [Int64] = []
+        if let slot = link.toOneSlot {
+            keys = objects.compactMap { Int64(storedValue: $0.values[slot]) }
+        } else if !link.isTransient {
+            keys = try graph.toManys.prefetch(link, of: objects)
+        }
+        let targets = try self.objects(Array(Set(keys)), of: link.destination)
+        targets.forEach(graph.retained.pin)
+        try prefetch(Array(path.dropFirst()), of: targets, entity: link.destination)
+    }
+
+    /// While a save holds the write lock, whatever it reads must be what is in the store.
+    private func needsReading(_ object: ManagedObject) -> Bool {
+        graph.session.isWriting && isStale(object) && !object.record.isTouched
+    }
+}

@@ -1,0 +1,295 @@
+/// One to-many of one object: its unsaved edits, and what has been read of it. Only `ToManyCache` changes it.
+///
+/// Edits are recorded without loading anything, and each holds whatever the store turns out to contain.
+final class ToMany {
+    struct Key: Hashable {
+        let owner: Int64
+        let link: Int
+    }
+
+    let owner: Int64
+    let link: Link
+    /// The edit of each member, by its key.
+    fileprivate(set) var edits: [Int64: MemberEdit] = [:]
+    /// The stored order that an unsaved reordering started from.
+    fileprivate(set) var orderBase: [Int64]?
+    /// Whether it is in `ToManyCache.edited`.
+    fileprivate var isListed: Bool = false
+    /// The members in the store, and the session's epoch when they were read.
+    fileprivate var stored: (keys: [Int64], epoch: Int)?
+    /// The collection that the generated property returns, kept so that reading it again costs nothing.
+    fileprivate var view: (any MemberView)?
+
+    fileprivate init(owner: Int64, link: Link) {
+        self.owner = owner
+        self.link = link
+    }
+
+    /// The members once the edits are applied to what was read.
+    fileprivate var keys: [Int64] { edits.applied(to: stored?.keys ?? []) }
+
+    fileprivate func invalidateView() { _ = view.take() }
+}
+
+/// The to-manys of a context's objects: which members the store has, the unsaved edits on top of those, and the
+/// collections built from both.
+///
+/// Callers say what has happened, and the cache decides what that makes out of date. It changes one direction of a
+/// relationship; `RelationshipEditor` keeps the other in step.
+final class ToManyCache {
+    private let session: StoreSession
+    private let undo: UndoLog
+    private let pending: PendingChanges
+    private var entries: [ToMany.Key: ToMany] = [:]
+    /// Every to-many that may have edits, in the order of its first.
+    private(set) var edited: [ToMany] = []
+    private var lastRank: Int = 0
+    private var isAttached: Bool = true
+
+    init(session: StoreSession, undo: UndoLog, pending: PendingChanges) {
+        self.session = session
+        self.undo = undo
+        self.pending = pending
+    }
+
+    // MARK: Reading
+
+    var isEmpty: Bool { entries.isEmpty }
+
+    var hasEdits: Bool { edited.contains { !$0.edits.isEmpty } }
+
+    /// A to-many that has edits; nil for one that has none, and for a to-one.
+    func edits(of object: ManagedObject, via link: Link) -> ToMany? {
+        guard link.toOneSlot == nil, let toMany = existing(object.key, link), !toMany.edits.isEmpty else { return nil }
+        return toMany
+    }
+
+    /// Whether any of an object's declared to-manys has edits.
+    func hasEdits(_ object: ManagedObject) -> Bool {
+        object.layout.links.contains { $0.relationship != nil && edits(of: object, via: $0) != nil }
+    }
+
+    /// Whether any of an object's stored to-manys has been given a new order.
+    func hasReordering(_ object: ManagedObject) -> Bool {
+        object.layout.links.contains { $0.isOrdered && !$0.isTransient && edits(of: object, via: $0)?.orderBase != nil }
+    }
+
+    /// The keys of the members, unsaved edits included.
+    func keys(of object: ManagedObject, via link: Link) throws -> [Int64] {
+        let toMany = entry(object.key, link)
+        if !isCurrent(toMany) {
+            let stored = object.isStored ? try session.members(of: [object.key], via: link)[object.key] : nil
+            setStored(stored ?? [], in: toMany)
+        }
+        return toMany.keys
+    }
+
+    /// Reads a stored to-many of many objects by one statement. Returns the keys that the store has for them all.
+    func prefetch(_ link: Link, of objects: [ManagedObject]) throws -> [Int64] {
+        let stored = try session.members(of: objects.map(\.key), via: link)
+        for object in objects { setStored(stored[object.key] ?? [], in: entry(object.key, link)) }
+        return objects.flatMap { stored[$0.key] ?? [] }
+    }
+
+    /// The collection that was built last, if it still holds.
+    func cachedView<View: MemberView>(of object: ManagedObject, via link: Link) -> View? {
+        existing(object.key, link).flatMap { isCurrent($0) ? $0.view as? View : nil }
+    }
+
+    /// Builds the collection of the members, whose objects `load` gives.
+    func makeView<View: MemberView>(
+        of object: ManagedObject, via link: Link, load: ([Int64]) throws -> [ManagedObject]
+    ) throws -> View {
+        let view = View(try load(keys(of: object, via: link)))
+        if isAttached { _ = exchange(&entry(object.key, link).view, with: view) }
+        return view
+    }
+
+    // MARK: Editing
+
+    /// Returns false where the member had been added already.
+    func add(_ member: ManagedObject, to owner: Int64, via link: Link) -> Bool {
+        let toMany = entry(owner, link)
+        let edit: MemberEdit?
+        switch (toMany.edits[member.key], wasMember(member, of: toMany)) {
+        case (_, true?): edit = link.isOrdered ? .append(rank: nextRank()) : nil
+        case (nil, _): edit = .add(rank: nextRank())
+        case (.remove, _): edit = .append(rank: nextRank())
+        case (.move(let rank), _): edit = .append(rank: rank)
+        case (.add, _), (.append, _): return false
+        }
+        record(edit, for: member.key, in: toMany)
+        toMany.view?.add(member)
+        return true
+    }
+
+    /// `member` is the object with that key, if it is loaded.
+    func remove(_ key: Int64, loaded member: ManagedObject?, from owner: Int64, via link: Link) {
+        let toMany = entry(owner, link)
+        let isTakenBack = member.flatMap { wasMember($0, of: toMany) } == false
+        record(isTakenBack ? nil : .remove, for: key, in: toMany)
+        if let member, toMany.view?.remove(member) == false { toMany.invalidateView() }
+    }
+
+    /// Moves the members from the first that is out of place, so that appending and removing are no reordering.
+    /// Returns false where all were in place.
+    func reorder(_ object: ManagedObject, via link: Link, to order: [Int64]) throws -> Bool {
+        let current = try keys(of: object, via: link)
+        guard let first = zip(current, order).enumerated().first(where: { $1.0 != $1.1 })?.offset else { return false }
+        let toMany = entry(object.key, link)
+        if toMany.orderBase == nil, object.isStored {
+            toMany.orderBase = toMany.stored?.keys
+            undo.record { toMany.orderBase = nil }
+        }
+        for key in order[first...] {
+            switch toMany.edits[key] {
+            case .add, .append: record(.append(rank: nextRank()), for: key, in: toMany)
+            default: record(.move(rank: nextRank()), for: key, in: toMany)
+            }
+        }
+        toMany.invalidateView()
+        return true
+    }
+
+    /// Replaces the edit of one member. Without an edit, the store's word on it stands.
+    func setEdit(_ edit: MemberEdit?, for member: Int64, of owner: Int64, via link: Link) {
+        let toMany = entry(owner, link)
+        record(edit, for: member, in: toMany)
+        toMany.invalidateView()
+    }
+
+    /// Stops counting a to-many as reordered, once its edits have been taken back.
+    func forgetReordering(of object: ManagedObject, via link: Link) { existing(object.key, link)?.orderBase = nil }
+
+    // MARK: Events
+
+    /// Runs a change to what an object's to-ones were saved as, and mends the edits of their inverses to suit.
+    ///
+    /// Only two to-manys can hold an edit for the object: the one that it was saved in, and the one that it is in now.
+    func realigningEdits(for object: ManagedObject, _ change: () -> Void) {
+        var affected: [(toMany: ToMany, slot: Int)] = []
+        for link in object.layout.links where link.inverse.toOneSlot == nil {
+            guard let slot = link.toOneSlot else { continue }
+            for owner in Set([object.savedValue(at: slot), object.values[slot]].compactMap(Int64.init(storedValue:))) {
+                if let toMany = existing(owner, link.inverse) { affected.append((toMany, slot)) }
+            }
+        }
+        change()
+        for (toMany, slot) in affected {
+            let wasMember = object.savedValue(at: slot) == .integer(toMany.owner)
+            let isMember = object.values[slot] == .integer(toMany.owner)
+            switch toMany.edits[object.key] {
+            case nil: continue
+            case .append, .move: if isMember { continue }
+            case .add, .remove: if wasMember != isMember { continue }
+            }
+            setEdit(nil, for: object.key, of: toMany.owner, via: toMany.link)
+        }
+    }
+
+    /// A member was deleted but stays linked, as a `deny` rule leaves it for the save to judge.
+    func didDeleteLinkedMember(of owner: Int64, via link: Link) {
+        existing(owner, link)?.invalidateView()
+        undo.record { self.existing(owner, link)?.invalidateView() }
+    }
+
+    /// Any collection may have been built without an object that was deleted but still linked.
+    func didRestoreDeletedObjects() {
+        for toMany in entries.values { toMany.invalidateView() }
+    }
+
+    func didSave() {
+        clearEdits { toMany in
+            // What was read before is still right once the edits are applied to it, and so is the view.
+            if toMany.link.isTransient || (toMany.view != nil && isCurrent(toMany)) {
+                toMany.stored = (toMany.keys, session.epoch)
+            } else {
+                toMany.stored = nil
+                toMany.invalidateView()
+            }
+        }
+    }
+
+    func rollback() { clearEdits { $0.invalidateView() } }
+
+    /// Forgets the to-manys of an object that is gone for good.
+    func removeAll(of object: ManagedObject) {
+        for link in object.layout.links where link.toOneSlot == nil {
+            entries.removeValue(forKey: ToMany.Key(owner: object.key, link: link.id))
+        }
+    }
+
+    /// Lets go of every object, and of all that can be read again.
+    func releaseUnedited() {
+        let views = entries.values.compactMap { $0.view.take() }
+        withExtendedLifetime(views) { entries = entries.filter { $0.value.isListed || $0.value.link.isTransient } }
+    }
+
+    /// Lets go of every object, and keeps none from now on.
+    func detach() {
+        isAttached = false
+        releaseUnedited()
+    }
+
+    // MARK: Entries
+
+    private func existing(_ owner: Int64, _ link: Link) -> ToMany? { entries[ToMany.Key(owner: owner, link: link.id)] }
+
+    private func entry(_ owner: Int64, _ link: Link) -> ToMany {
+        if let toMany = existing(owner, link) { return toMany }
+        let toMany = ToMany(owner: owner, link: link)
+        entries[ToMany.Key(owner: owner, link: link.id)] = toMany
+        return toMany
+    }
+
+    private func isCurrent(_ toMany: ToMany) -> Bool {
+        toMany.link.isTransient || toMany.stored?.epoch == session.epoch
+    }
+
+    private func setStored(_ keys: [Int64], in toMany: ToMany) {
+        toMany.stored = (keys, session.epoch)
+        toMany.invalidateView()
+    }
+
+    /// Whether an object was a member when it was saved. Only a to-one inverse tells; otherwise this is nil.
+    private func wasMember(_ member: ManagedObject, of toMany: ToMany) -> Bool? {
+        toMany.link.inverse.toOneSlot.map { member.savedValue(at: $0) == .integer(toMany.owner) }
+    }
+
+    private func nextRank() -> Int {
+        lastRank += 1
+        return lastRank
+    }
+
+    /// The one place where an edit is written. The caller keeps the view right.
+    private func record(_ edit: MemberEdit?, for member: Int64, in toMany: ToMany) {
+        let old = exchange(&toMany.edits[member], with: edit)
+        guard isAttached else { return }
+        if undo.isRecording {
+            undo.record {
+                self.record(old, for: member, in: toMany)
+                toMany.invalidateView()
+            }
+        }
+        if !toMany.isListed {
+            toMany.isListed = true
+            edited.append(toMany)
+        }
+        pending.note(member, in: toMany)
+    }
+
+    private func clearEdits(after settle: (ToMany) -> Void) {
+        // The objects go only afterwards, since a `deinit` may come back here.
+        let views = edited.compactMap(\.view)
+        defer { withExtendedLifetime(views) {} }
+        for toMany in exchange(&edited, with: []) {
+            settle(toMany)
+            toMany.edits = [:]
+            toMany.isListed = false
+            toMany.orderBase = nil
+            if toMany.view == nil, !toMany.link.isTransient {
+                entries.removeValue(forKey: ToMany.Key(owner: toMany.owner, link: toMany.link.id))
+            }
+        }
+    }
+}

@@ -1,0 +1,139 @@
+/// The statements of one save, inside its transaction. It writes only the changed columns and the changed members.
+final class RowWriter {
+    private let connection: Connection
+    private let layout: StoreLayout
+    /// Runs of objects mostly need the same statement, and finding one by its text would cost more than running it.
+    private var lastInsert: (entity: EntityLayout, statement: Statement)?
+    private var lastUpdate: (entity: EntityLayout, slots: [Int], statement: Statement)?
+
+    init(connection: Connection, layout: StoreLayout) {
+        self.connection = connection
+        self.layout = layout
+    }
+
+    /// Marks the point that `undoAttempt()` goes back to.
+    func beginAttempt() throws { try connection.run("SAVEPOINT attempt") }
+
+    func undoAttempt() throws { try connection.run("ROLLBACK TO attempt") }
+
+    func delete(_ key: Int64, of entity: EntityLayout) throws {
+        try connection.run(SQL("DELETE FROM main.\(entity.table.name) WHERE _id = ?", [.integer(key)]))
+    }
+
+    /// Returns false where another row has one of its unique keys.
+    func insert(_ key: Int64, of entity: EntityLayout, version: Int64, values: SlotValues) throws -> Bool {
+        let statement: Statement
+        if let lastInsert, lastInsert.entity === entity {
+            statement = lastInsert.statement
+        } else {
+            statement = try connection.prepare(entity.insertion(into: "main." + entity.table.name))
+            lastInsert = (entity, statement)
+        }
+        entity.bindRow(key: key, version: version, values: values, to: statement)
+        return try unlessDuplicate { try connection.write(statement) }
+    }
+
+    /// Writes the columns of `slots`, as NULL without `values`. Returns false where another row has a unique key.
+    @inline(__always)
+    func update(_ key: Int64, of entity: EntityLayout, version: Int64, slots: some Sequence<Int>, values: SlotValues?)
+        throws -> Bool
+    {
+        let statement: Statement
+        if let lastUpdate, lastUpdate.entity === entity, lastUpdate.slots.elementsEqual(slots) {
+            statement = lastUpdate.statement
+        } else {
+            statement = try prepareUpdate(of: entity, slots: Array(slots))
+        }
+        statement.bind(.integer(version), at: 1)
+        var index: Int32 = 2
+        for slot in slots where entity.hasColumn(slot) {
+            statement.bind(values?[slot] ?? .null, at: index)
+            index += 1
+        }
+        statement.bind(.integer(key), at: index)
+        return try unlessDuplicate { try connection.write(statement) }
+    }
+
+    private func prepareUpdate(of entity: EntityLayout, slots: [Int]) throws -> Statement {
+        let assignments = slots.compactMap { entity.columnBySlot[$0].map { ", \($0.name) = ?" } }
+        let statement = try connection.prepare(
+            "UPDATE main.\(entity.table.name) SET _version = ?\(assignments.joined()) WHERE _id = ?")
+        lastUpdate = (entity, slots, statement)
+        return statement
+    }
+
+    /// The unique keys for which a row was refused, each with the key of the row that has those values.
+    func holders(against key: Int64, of entity: EntityLayout, values: SlotValues) throws
+        -> [(uniqueKey: [ResolvedProperty], holder: Int64)]
+    {
+        var found: [(uniqueKey: [ResolvedProperty], holder: Int64)] = []
+        for owner in entity.resolved.lineage {
+            for uniqueKey in owner.ownUniqueKeys {
+                let columns = uniqueKey.compactMap(entity.table.column)
+                guard columns.count == uniqueKey.count else { continue }
+                let terms = columns.map { "t0.\($0.name) = ?" } + [layout[owner].membership(prefix: "t0.") ?? "1"]
+                let filter = terms.joined(separator: " AND ")
+                let text = "SELECT t0._id FROM main.\(entity.table.name) t0 WHERE \(filter) AND t0._id != ?"
+                if let holder = try connection.integer(text, columns.map { values[$0.slot] } + [.integer(key)]) {
+                    found.append((uniqueKey, holder))
+                }
+            }
+        }
+        guard !found.isEmpty else {
+            throw StoreError(
+                .other, path: connection.location.path,
+                detail: "a constraint that is not the model's refused \(entity.name) \(key)")
+        }
+        return found
+    }
+
+    /// Writes the edits of a to-many, if it has a table of its own.
+    func write(_ edits: [Int64: MemberEdit], of owner: Int64, via link: Link) throws {
+        guard let table = link.tableName, !edits.isEmpty else { return }
+        let owner = StoredValue.integer(owner)
+        var position: Int64 =
+            link.isOrdered
+            ? try connection.integer("SELECT max(position) FROM main.\(table) WHERE owner = ?", [owner]) ?? 0 : 0
+        let add = try connection.prepare("INSERT OR IGNORE INTO main.\(table) VALUES (?1, ?2, ?3)")
+        let append = try connection.prepare("REPLACE INTO main.\(table) VALUES (?1, ?2, ?3)")
+        let move = try connection.prepare("UPDATE main.\(table) SET position = ?3 WHERE owner = ?1 AND member = ?2")
+        let remove = try connection.prepare("DELETE FROM main.\(table) WHERE owner = ?1 AND member = ?2")
+        for (key, edit) in edits.inOrder {
+            let statement: Statement =
+                switch edit {
+                case .add: add
+                case .append: append
+                case .move: move
+                case .remove: remove
+                }
+            statement.bind(owner, at: 1)
+            statement.bind(.integer(key), at: 2)
+            if edit != .remove {
+                position &+= link.isOrdered ? 1 : 0
+                statement.bind(.integer(position), at: 3)
+            }
+            try connection.write(statement)
+        }
+    }
+
+    /// Computes a derived attribute for these rows. Returns false where that repeats a unique key.
+    func derive(_ column: DerivedColumn, keys: [Int64], result: (Int64, StoredValue) -> Void) throws -> Bool {
+        try unlessDuplicate { try column.update(keys: keys, in: connection, result: result) }
+    }
+
+    func clear(_ column: DerivedColumn, keys: [Int64]) throws {
+        let text =
+            "UPDATE main.\(column.entity.table.name) SET \(column.column.name) = NULL WHERE _id IN \(SQL.keyList)"
+        try connection.run(SQL(text, keys: keys))
+    }
+
+    @inline(__always)
+    private func unlessDuplicate(_ write: () throws -> Void) throws -> Bool {
+        do {
+            try write()
+            return true
+        } catch let error as StoreError where error.code == .duplicate {
+            return false
+        }
+    }
+}

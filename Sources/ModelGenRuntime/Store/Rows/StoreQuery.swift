@@ -1,0 +1,82 @@
+/// One request, ready to be run in any of its forms against the store and a context's pending tables.
+struct StoreQuery {
+    let entity: EntityLayout
+    private let request: FetchSpecification
+    private let session: StoreSession
+    private let pending: PendingTables?
+
+    init(_ request: FetchSpecification, of entity: EntityLayout, session: StoreSession, pending: PendingTables?) {
+        self.request = request
+        self.entity = entity
+        self.session = session
+        self.pending = pending
+    }
+
+    /// The query for whole rows, from which objects are made.
+    func rows() throws -> SQL {
+        var compiler = makeCompiler()
+        return try compiler.select(entity.table.selectList, request)
+    }
+
+    func forEachSnapshot(_ receive: (consuming _SnapshotStorage) -> Void) throws {
+        var compiler = makeCompiler()
+        let identifier = session.store.identifier
+        let keys = SnapshotKeys(entity.keys)
+        var dangling: [String: String] = [:]
+        for link in entity.links where link.mayDangle {
+            guard case .column(let column) = link.storage, let name = link.relationship?.name else { continue }
+            dangling[column.name] = try compiler.term(.path(PropertyPath([name]))).sql
+        }
+        let columns = entity.table.columnNames.map { dangling[$0] ?? "t0." + $0 }.joined(separator: ", ")
+        let sql = try compiler.select(columns, request)
+        try session.withConnection { connection in
+            try connection.run(sql) { row in
+                let id = ManagedObjectID(store: identifier, key: row[0].integer)
+                receive(_SnapshotStorage(id: id, values: entity.values(of: row), keys: keys))
+            }
+        }
+    }
+
+    func count() throws -> Int {
+        var compiler = makeCompiler()
+        var sql = try compiler.select("1", request, isOrdered: false)
+        sql.text = "SELECT count(*) FROM (\(sql.text))"
+        return Int(storedValue: try session.withConnection { try $0.value(sql, as: .int64) }) ?? 0
+    }
+
+    func aggregate(_ aggregate: Aggregate, of operand: Operand) throws -> StoredValue {
+        var compiler = makeCompiler()
+        let term = try compiler.term(operand)
+        var sql = try compiler.select(term.sql + " AS value", request, isOrdered: false)
+        let result = Term(sql: "value", type: term.type).aggregated(aggregate)
+        sql.text = "SELECT \(result.sql) FROM (\(sql.text))"
+        return try session.withConnection { try $0.value(sql, as: result.type ?? .int64) }
+    }
+
+    /// The keys go to a temporary table first, so that the batches need no open statement, and `body` can save.
+    func forEachBatchOfKeys(size: Int, _ body: ([Int64]) throws -> Void) throws {
+        var compiler = makeCompiler()
+        var sql = try compiler.select("t0._id", request)
+        sql.text = "INSERT INTO temp._modelgen_batches " + sql.text
+        let size = max(1, size)
+        try session.withConnection { connection in
+            try connection.run("CREATE TEMP TABLE IF NOT EXISTS _modelgen_batches (key INTEGER)")
+            // An iteration inside `body` appends its own keys, and has removed them when it returns.
+            let start = try connection.integer("SELECT max(rowid) FROM temp._modelgen_batches") ?? 0
+            try connection.run(sql)
+            defer { try? connection.run(SQL("DELETE FROM temp._modelgen_batches WHERE rowid > ?", [.integer(start)])) }
+            for first in stride(from: start, to: start + Int64(connection.changedRows), by: size) {
+                let batch = SQL(
+                    "SELECT key FROM temp._modelgen_batches WHERE rowid > ? ORDER BY rowid LIMIT ?",
+                    [.integer(first), .integer(Int64(size))])
+                var keys: [Int64] = []
+                try connection.run(batch) { keys.append($0[0].integer) }
+                try body(keys)
+            }
+        }
+    }
+
+    private func makeCompiler() -> SQLCompiler {
+        SQLCompiler(entity, layout: session.store.model.layout, pending: pending, keyOf: session.store.key)
+    }
+}

@@ -1,0 +1,83 @@
+/// One context's use of a store: its connection, and the reads and transactions that it makes on that.
+///
+/// The connection is taken when first needed, and kept, since the pending tables and the epochs are the connection's.
+final class StoreSession {
+    let store: Store
+    let lookups: LookupQueries
+    /// Whether it holds the store's write lock.
+    private(set) var isWriting: Bool = false
+    private var connection: Connection?
+
+    init(store: Store) {
+        self.store = store
+        lookups = LookupQueries(store: store)
+    }
+
+    deinit {
+        if let connection { store.giveBack(connection) }
+    }
+
+    /// Goes up whenever a statement finds that another connection has committed. What was read in the current epoch is
+    /// as fresh as anything that this session has seen.
+    var epoch: Int { connection?.epoch ?? 0 }
+
+    func withConnection<Result>(_ body: (Connection) throws -> Result) throws -> Result {
+        let current = try connection ?? store.takeConnection()
+        connection = current
+        return try body(current)
+    }
+
+    /// The key for a new object.
+    func newKey() -> Int64 { store.newKey { try withConnection { $0 } } }
+
+    /// Runs `body` in a transaction that holds the write lock, and commits unless it throws.
+    func write<Result>(_ body: (RowWriter) throws -> Result) throws -> Result {
+        try withConnection { connection in
+            try connection.transaction {
+                isWriting = true
+                defer { isWriting = false }
+                return try body(RowWriter(connection: connection, layout: store.model.layout))
+            }
+        }
+    }
+
+    /// Runs a query that selects a table's `selectList`.
+    @inline(__always)
+    func forEachRow(of query: SQL, _ body: (RowCursor) throws -> Void) throws {
+        try withConnection { connection in
+            try connection.run(query) { try body(RowCursor(statement: $0, epoch: connection.epoch)) }
+        }
+    }
+
+    /// Nil where the store has no such row.
+    func row(_ key: Int64, of entity: EntityLayout) throws -> Row? {
+        var found: Row?
+        try forEachRow(of: entity.query(key: key)) { found = $0.row(of: entity) }
+        return found
+    }
+
+    /// The entity that a row names, in a query for an entity that has sub-entities.
+    func entity(of cursor: RowCursor, under queried: EntityLayout) throws -> EntityLayout {
+        let layout = store.model.layout
+        if let entity = layout.model.entity(named: cursor.entityName), entity.isKind(of: queried.resolved) {
+            return layout[entity]
+        }
+        let path = try withConnection { $0.location.path }
+        throw StoreError(.corrupt, path: path, detail: "row \(cursor.key) names no entity of \(queried.name)")
+    }
+
+    /// The keys that the store has as members of each of these owners, in their order.
+    func members(of owners: [Int64], via link: Link) throws -> [Int64: [Int64]] {
+        guard let edges = link.edges, !owners.isEmpty else { return [:] }
+        let select =
+            "SELECT e.\(edges.owner), e.\(edges.member) FROM main.\(edges.source.name) e WHERE e.\(edges.owner)"
+        let order = " ORDER BY e.\(edges.position), e.\(edges.member)"
+        let query =
+            owners.count == 1
+            ? SQL(select + " = ?" + order, [.integer(owners[0])])
+            : SQL(select + " IN " + SQL.keyList + order, keys: owners)
+        var keys: [Int64: [Int64]] = [:]
+        try withConnection { try $0.run(query) { keys[$0[0].integer, default: []].append($0[1].integer) } }
+        return keys
+    }
+}
