@@ -50,7 +50,7 @@ struct MustacheParser {
         let end = contentEnd + ending.count
         let wholeLine = hasSigil && sigil != "&" && sigil != "{" ? standaloneLine(start..<end) : nil
         addText(upTo: wholeLine?.lowerBound ?? start)
-        if wholeLine == nil, isLineStart(start) { nodes.append(.lineStart) }
+        if wholeLine == nil, isLineStart(start) { nodes.append(.text([], startsLine: true)) }
 
         let words = source[contentStart..<contentEnd].split(whereSeparator: Self.isSpace)
         if sigil == "=" {
@@ -70,8 +70,8 @@ struct MustacheParser {
     private mutating func addTag(_ sigil: Unicode.Scalar, named name: String, indentation: [UInt8]?)
         throws(MustacheError)
     {
-        let path = name == "." ? [] : name.split(separator: ".", omittingEmptySubsequences: false).map(String.init)
-        let tag = MustacheTemplate.Tag(path: path, line: line)
+        let path = name == "." ? [] : name.split(separator: ".", omittingEmptySubsequences: false)
+        let tag = MustacheTemplate.Tag(path: path.map { MustacheTemplate.Name(String($0)) }, line: line)
         switch sigil {
         case "#", "^":
             guard sections.count < maximumDepth else {
@@ -102,8 +102,8 @@ struct MustacheParser {
         while position < end {
             let lineEnd = source[position..<end].firstIndex(of: Self.lineFeed).map { $0 + 1 } ?? end
             // An empty line is not indented, so that no line ends in spaces.
-            if isLineStart(position), lineBreak(at: position) == nil { nodes.append(.lineStart) }
-            nodes.append(.text(Array(source[position..<lineEnd])))
+            let startsLine = isLineStart(position) && lineBreak(at: position) == nil
+            nodes.append(.text(Array(source[position..<lineEnd]), startsLine: startsLine))
             advance(to: lineEnd)
         }
     }

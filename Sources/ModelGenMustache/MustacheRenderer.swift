@@ -45,12 +45,11 @@ package struct MustacheRenderer {
     /// `current` is the value of the innermost section, which `.` names.
     private mutating func render(_ nodes: [Node], current: MustacheValue) throws(MustacheError) {
         budget -= nodes.count + 1
-        for node in nodes {
-            switch node {
-            case .text(let bytes):
+        for index in nodes.indices {
+            switch nodes[index] {
+            case .text(let bytes, let startsLine):
+                if startsLine, !indentation.isEmpty { output += indentation }
                 output += bytes
-            case .lineStart:
-                output += indentation
             case .variable(let tag, let isEscaped):
                 guard case .text(let text) = value(of: tag, current: current) else { break }
                 output += (isEscaped && escaping == .html ? Self.escapedForHTML(text) : text).utf8

@@ -1,9 +1,21 @@
 /// A parsed template: a tree of text and tags, which `MustacheRenderer` fills and which a caller can walk to check it.
 package struct MustacheTemplate: Sendable {
+    /// One part of a dotted name. Rendering looks names up millions of times, so it carries a digest of its text, by
+    /// which unequal names are told apart quickly.
+    package struct Name: Sendable, Equatable {
+        package let digest: Int
+        package let text: String
+
+        package init(_ text: String) {
+            self.digest = text.hashValue
+            self.text = text
+        }
+    }
+
     /// A tag that names a value.
-    package struct Tag: Sendable, Hashable {
+    package struct Tag: Sendable {
         /// The parts of the dotted name; none for `.`.
-        package let path: [String]
+        package let path: [Name]
         package let line: Int
     }
 
@@ -15,11 +27,10 @@ package struct MustacheTemplate: Sendable {
         package let line: Int
     }
 
-    package indirect enum Node: Sendable {
-        /// UTF-8 that ends with its line at the latest.
-        case text([UInt8])
-        /// Where the indentation of an enclosing partial goes.
-        case lineStart
+    package enum Node: Sendable {
+        /// UTF-8 that ends with its line at the latest. The indentation of an enclosing partial goes before the text
+        /// that starts a line, which is empty where the line starts with a tag.
+        case text([UInt8], startsLine: Bool)
         case variable(Tag, isEscaped: Bool)
         case section(Tag, [Node])
         case invertedSection(Tag, [Node])

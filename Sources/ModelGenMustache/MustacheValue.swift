@@ -21,7 +21,7 @@ package enum MustacheValue {
 /// An object whose members a template can name. Values are asked for one by one, so only those in use are worked out.
 package protocol MustacheScope: AnyObject {
     /// Nil sends the search on to the enclosing section.
-    func value(for name: String) -> MustacheValue?
+    func value(for name: MustacheTemplate.Name) -> MustacheValue?
 }
 
 /// A template is malformed, or rendering it does not end.

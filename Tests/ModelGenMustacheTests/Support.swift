@@ -8,7 +8,7 @@ struct TemplateData: Decodable {
 
         init(_ members: [String: TemplateData]) { self.members = members }
 
-        func value(for name: String) -> MustacheValue? { members[name]?.value }
+        func value(for name: MustacheTemplate.Name) -> MustacheValue? { members[name.text]?.value }
     }
 
     let value: MustacheValue

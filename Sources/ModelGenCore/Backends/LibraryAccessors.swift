@@ -9,11 +9,10 @@ struct LibraryAccessors {
     private let receiver: String
 
     func accessors(for member: Member, assigning value: AssignedValue, types: LibraryTypes) -> Accessors {
-        let key = member.key
         func accessors(get: String, set: String, extraArgument: String = "", fallback: String = "") -> Accessors {
             Accessors(
-                type: member.swiftType(types: types), getter: "\(receiver)\(get)(\(key)\(extraArgument))\(fallback)",
-                setter: "\(receiver)\(set)(\(key), \(value.expression))")
+                type: member.swiftType(types: types), getter: call(get, member, extraArgument + ")" + fallback),
+                setter: call(set, member, ", " + value.expression + ")"))
         }
         switch member.content {
         case .attribute(_, let type):
@@ -37,9 +36,13 @@ struct LibraryAccessors {
 
     /// For the ID that stands for a to-one in a snapshot.
     func idAccessors(for toOne: Member, types: LibraryTypes) -> Accessors {
-        let key = toOne.key
-        return Accessors(
-            type: .optional(types["ManagedObjectID"]), getter: "\(receiver)_getID(\(key))",
-            setter: "\(receiver)_setID(\(key), newValue)")
+        Accessors(
+            type: .optional(types["ManagedObjectID"]), getter: call("_getID", toOne, ")"),
+            setter: call("_setID", toOne, ", newValue)"))
+    }
+
+    /// A call whose first argument is the member's key. `rest` is all that follows that.
+    private func call(_ method: String, _ member: Member, _ rest: String) -> String {
+        receiver + method + "(" + member.key + rest
     }
 }

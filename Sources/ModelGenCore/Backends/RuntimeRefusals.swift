@@ -24,9 +24,9 @@ enum RuntimeRefusals {
 
     private static func patternErrors(in attributes: [AttributeDescription], of owner: String) -> [Diagnostic] {
         var errors: [Diagnostic] = []
-        for attribute in attributes {
+        for index in attributes.indices where attributes[index].pattern != nil {
             do {
-                _ = try WholePattern(of: attribute, in: owner)
+                _ = try WholePattern(of: attributes[index], in: owner)
             } catch {
                 errors += error.diagnostics
             }

@@ -25,7 +25,7 @@ struct AssignedValue {
 
 /// An attribute or a relationship with its Swift name and the type of its values: all that a back end needs to write
 /// its accessors.
-struct Member {
+final class Member {
     enum Content {
         case attribute(ResolvedAttribute, ValueType)
         case relationship(ResolvedRelationship, destination: SwiftType)
@@ -33,20 +33,23 @@ struct Member {
 
     let name: Identifier
     let content: Content
-
-    var property: ResolvedProperty {
-        switch content {
-        case .attribute(let attribute, _): attribute
-        case .relationship(let relationship, _): relationship
-        }
-    }
-
+    let property: ResolvedProperty
     /// The key by which a back end finds it, as a literal.
-    var key: String { SwiftLiteral.string(property.name) }
+    let key: String
+    let isReadOnly: Bool
 
-    var isReadOnly: Bool {
-        if case .attribute(let attribute, _) = content, attribute.isDerived { return true }
-        return property.traits.isReadOnly
+    init(name: Identifier, content: Content) {
+        self.name = name
+        self.content = content
+        switch content {
+        case .attribute(let attribute, _):
+            property = attribute
+            isReadOnly = attribute.isDerived || attribute.traits.isReadOnly
+        case .relationship(let link, _):
+            property = link
+            isReadOnly = link.traits.isReadOnly
+        }
+        key = SwiftLiteral.string(property.name)
     }
 
     /// Whether a store can filter by it.

@@ -55,6 +55,7 @@ struct PropertyDocumentation {
     }
 
     private static func bounds(of attribute: AttributeDescription) -> String? {
+        guard attribute.minimum != nil || attribute.maximum != nil else { return nil }
         let isTrivial = attribute.type == .string && attribute.minimum == .integer(0)
         let minimum = isTrivial ? nil : attribute.minimum.map { spelling(of: $0, type: attribute.type) }
         let maximum = attribute.maximum.map { spelling(of: $0, type: attribute.type) }
@@ -112,14 +113,17 @@ struct PropertyDocumentation {
 
     /// `RushOrder` becomes "rush order", and `URLList` "URL list".
     private static func noun(for entity: ResolvedEntity) -> String {
-        let letters = Array(entity.name)
+        let letters = Array(entity.name.unicodeScalars)
         var words: [String] = []
         for (index, letter) in letters.enumerated() {
-            let followsLowercase = index > 0 && letters[index - 1].isLowercase
-            let precedesLowercase = index + 1 < letters.count && letters[index + 1].isLowercase
-            if index == 0 || (letter.isUppercase && (followsLowercase || precedesLowercase)) { words.append("") }
-            words[words.count - 1].append(letter)
+            let followsLowercase = index > 0 && letters[index - 1].properties.isLowercase
+            let precedesLowercase = index + 1 < letters.count && letters[index + 1].properties.isLowercase
+            if index == 0 || (letter.properties.isUppercase && (followsLowercase || precedesLowercase)) {
+                words.append("")
+            }
+            words[words.count - 1].unicodeScalars.append(letter)
         }
-        return words.map { $0.contains(where: \.isLowercase) ? $0.lowercased() : $0 }.joined(separator: " ")
+        return words.map { $0.unicodeScalars.contains { $0.properties.isLowercase } ? $0.lowercased() : $0 }.joined(
+            separator: " ")
     }
 }

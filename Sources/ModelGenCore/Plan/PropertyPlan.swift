@@ -60,7 +60,8 @@ struct FieldPlan {
     }
 
     let name: Identifier
-    let storedName: String
+    /// Its name in the model, as a literal.
+    let key: String
     let kind: Kind
     /// The library's generic type, less its arguments.
     let genericType: SwiftType

@@ -2,8 +2,15 @@ import ModelGenSchema
 
 /// Plans the declarations that one attribute or relationship gives rise to.
 struct PropertyPlanner {
-    let context: PlanningContext
-    let members: MemberTable
+    private let context: PlanningContext
+    private let members: MemberTable
+    private let documentation: PropertyDocumentation
+
+    init(context: PlanningContext, members: MemberTable) {
+        self.context = context
+        self.members = members
+        self.documentation = PropertyDocumentation(context: context, members: members)
+    }
 
     private var types: LibraryTypes { context.types.library }
 
@@ -47,13 +54,13 @@ struct PropertyPlanner {
     func field(for member: Member) -> FieldPlan? {
         guard member.isComparable else { return nil }
         switch member.content {
-        case .attribute(let attribute, let type):
+        case .attribute(_, let type):
             return FieldPlan(
-                name: member.name, storedName: attribute.name, kind: type.isRaw ? .rawAttribute : .attribute,
+                name: member.name, key: member.key, kind: type.isRaw ? .rawAttribute : .attribute,
                 genericType: types["Field"], valueType: type.base)
         case .relationship(let link, let destination):
             return FieldPlan(
-                name: member.name, storedName: link.name, kind: link.isToMany ? .toMany : .toOne,
+                name: member.name, key: member.key, kind: link.isToMany ? .toMany : .toOne,
                 genericType: types[link.isToMany ? "ToManyField" : "ToOneField"],
                 valueType: .named("\(destination).Fields"))
         }
@@ -74,7 +81,7 @@ struct PropertyPlanner {
         }
         return PropertyPlan(
             name: name, storedName: member.property.name, accessors: accessors, isReadOnly: member.isReadOnly,
-            documentation: PropertyDocumentation(context: context, members: members).text(for: member),
+            documentation: documentation.text(for: member),
             userInfo: userInfo, facts: facts)
     }
 }

@@ -4,13 +4,31 @@ import ModelGenMustache
 final class ContextOutline: Sendable {
     /// What the section stands for, as a message says it: "a property".
     let subject: String
+    /// Whether any name can have a value in it, as in `userInfo`.
+    let isOpen: Bool
+    let names: [MustacheTemplate.Name]
+    /// Those of `names`, in a list of their own, which is quick to search.
+    private let digests: [Int]
     /// For each name, the outline of the section that it opens; nil for text and flags, which bring no names of their own.
-    /// The dictionary is nil where any name can have a value, as in `userInfo`.
-    let names: [String: ContextOutline?]?
+    private let sections: [ContextOutline?]
 
-    init(subject: String, names: [String: ContextOutline?]?) {
+    init(subject: String, members: [(name: String, section: ContextOutline?)] = [], isOpen: Bool = false) {
         self.subject = subject
-        self.names = names
+        self.isOpen = isOpen
+        self.names = members.map { MustacheTemplate.Name($0.name) }
+        self.digests = names.map(\.digest)
+        self.sections = members.map(\.section)
+    }
+
+    func index(of name: MustacheTemplate.Name) -> Int? {
+        digests.indices.first { digests[$0] == name.digest && names[$0].text == name.text }
+    }
+
+    func has(_ name: MustacheTemplate.Name) -> Bool { isOpen || index(of: name) != nil }
+
+    /// The outline of the section that a name opens, if that has names of its own.
+    func section(named name: MustacheTemplate.Name) -> ContextOutline? {
+        isOpen ? self : index(of: name).flatMap { sections[$0] }
     }
 }
 
@@ -19,11 +37,16 @@ final class ContextOutline: Sendable {
 /// The same table serves rendering and the check of a user's templates, so the two cannot disagree on which names exist
 /// where. A value is worked out only when a template asks for it.
 final class ContextTable<Plan>: Sendable {
-    struct Entry: Sendable {
+    final class Entry: Sendable {
         /// The outline of the section that it opens, if that has names of its own.
-        var outline: ContextOutline?
+        let outline: ContextOutline?
         /// Nil sends the search on to the enclosing section.
         let value: @Sendable (Plan) -> MustacheValue?
+
+        init(outline: ContextOutline? = nil, value: @escaping @Sendable (Plan) -> MustacheValue?) {
+            self.outline = outline
+            self.value = value
+        }
 
         /// Nil is empty text.
         static func text(_ read: @escaping @Sendable (Plan) -> String?) -> Entry {
@@ -49,29 +72,34 @@ final class ContextTable<Plan>: Sendable {
 
         /// An object in which any name can have a value.
         static func open(_ subject: String, _ read: @escaping @Sendable (Plan) -> any MustacheScope) -> Entry {
-            Entry(outline: ContextOutline(subject: subject, names: nil)) { .scope(read($0)) }
+            Entry(outline: ContextOutline(subject: subject, isOpen: true)) { .scope(read($0)) }
         }
-    }
-
-    private final class Scope: MustacheScope {
-        private let plan: Plan
-        private let entries: [String: Entry]
-
-        init(plan: Plan, entries: [String: Entry]) {
-            self.plan = plan
-            self.entries = entries
-        }
-
-        func value(for name: String) -> MustacheValue? { entries[name]?.value(plan) }
     }
 
     let outline: ContextOutline
-    private let entries: [String: Entry]
+    /// In the order of the outline's members.
+    private let entries: [Entry]
 
-    init(_ subject: String, _ entries: [String: Entry]) {
-        self.outline = ContextOutline(subject: subject, names: entries.mapValues(\.outline))
-        self.entries = entries
+    init(_ subject: String, _ entries: KeyValuePairs<String, Entry>) {
+        self.outline = ContextOutline(subject: subject, members: entries.map { ($0, $1.outline) })
+        self.entries = entries.map(\.value)
     }
 
-    func scope(of plan: Plan) -> MustacheValue { .scope(Scope(plan: plan, entries: entries)) }
+    func scope(of plan: Plan) -> MustacheValue {
+        .scope(ContextScope(outline: outline) { [entries] index in entries[index].value(plan) })
+    }
+}
+
+/// One plan, as the template engine asks it for values.
+private final class ContextScope: MustacheScope {
+    private let outline: ContextOutline
+    /// Takes the index of a name in the outline.
+    private let read: (Int) -> MustacheValue?
+
+    init(outline: ContextOutline, read: @escaping (Int) -> MustacheValue?) {
+        self.outline = outline
+        self.read = read
+    }
+
+    func value(for name: MustacheTemplate.Name) -> MustacheValue? { outline.index(of: name).flatMap(read) }
 }

@@ -37,24 +37,25 @@ package struct Generator {
 
     private mutating func singleFile() throws(MustacheError) -> GeneratedFile {
         let hasSchema = plan.schemaName != nil
-        var text = try header + imports(modifier: hasSchema ? Self.reexport : visibleImport)
-        if hasSchema { text += try part(.schema) }
+        var parts = [try header + imports(modifier: hasSchema ? Self.reexport : visibleImport)]
+        if hasSchema { parts.append(try part(.schema)) }
         for entity in plan.entities {
-            if entity.needsClass { text += try part(.class, of: entity) }
-            text += try part(.properties, of: entity)
+            if entity.needsClass { parts.append(try part(.class, of: entity)) }
+            parts.append(try part(.properties, of: entity))
         }
-        return GeneratedFile(name: plan.fileStem + GeneratedFile.singleFileSuffix, contents: text)
+        return GeneratedFile(
+            name: plan.fileStem + GeneratedFile.singleFileSuffix, contents: parts.joined(separator: "\n"))
     }
 
     private mutating func filePairs() throws(MustacheError) -> [GeneratedFile] {
         var files: [GeneratedFile] = []
         if plan.schemaName != nil {
-            let text = try header + imports(modifier: Self.reexport) + part(.schema)
+            let text = try header + imports(modifier: Self.reexport) + "\n" + part(.schema)
             files.append(GeneratedFile(name: plan.fileStem + GeneratedFile.schemaSuffix, contents: text))
         }
         for entity in plan.entities {
             if entity.needsClass { files.append(try classFile(of: entity)) }
-            let text = try header + imports(modifier: visibleImport) + part(.properties, of: entity)
+            let text = try header + imports(modifier: visibleImport) + "\n" + part(.properties, of: entity)
             files.append(GeneratedFile(name: entity.name.bare + GeneratedFile.propertiesSuffix, contents: text))
         }
         return files
@@ -62,7 +63,7 @@ package struct Generator {
 
     private mutating func classFile(of entity: EntityPlan) throws(MustacheError) -> GeneratedFile {
         // An import draws a warning if it is more visible than any use of it.
-        let text = try imports(modifier: entity.extendsLibrary ? visibleImport : "") + part(.class, of: entity)
+        let text = try imports(modifier: entity.extendsLibrary ? visibleImport : "") + "\n" + part(.class, of: entity)
         return GeneratedFile(
             name: entity.name.bare + GeneratedFile.classSuffix,
             contents: GeneratedHeader.classStub(text, model: plan.name),
@@ -82,10 +83,9 @@ package struct Generator {
         try render(.imports, context: [modelScope, TemplateContext.file.scope(of: modifier)])
     }
 
-    /// The part with the blank line before it.
     private mutating func part(_ part: FilePart, of entity: EntityPlan? = nil) throws(MustacheError) -> String {
         let entityScope = entity.map { [TemplateContext.entity.scope(of: $0)] } ?? []
-        return try "\n" + render(part, context: [modelScope] + entityScope)
+        return try render(part, context: [modelScope] + entityScope)
     }
 
     private mutating func render(_ part: FilePart, context: [MustacheValue]) throws(MustacheError) -> String {

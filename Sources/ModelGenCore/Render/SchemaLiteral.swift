@@ -14,7 +14,7 @@ enum SchemaLiteral {
         let quotes: [UInt8] = [.quote, .quote, .quote]
         var literal = marks + quotes + [.lineFeed]
         literal.reserveCapacity(2 * json.count)
-        for line in json.split(separator: .lineFeed) { append(line, to: &literal) }
+        json.forEachLine { append($0, to: &literal) }
         literal += margin + quotes + marks
         return String(decoding: literal, as: UTF8.self)
     }
@@ -68,7 +68,7 @@ enum SchemaLiteral {
     private static func longestRunOfMarks(in text: [UInt8]) -> Int {
         var longest = 0
         var run = 0
-        for byte in text {
+        for byte in text.drop(while: { $0 != UInt8(ascii: "#") }) {
             run = byte == UInt8(ascii: "#") ? run + 1 : 0
             longest = max(longest, run)
         }

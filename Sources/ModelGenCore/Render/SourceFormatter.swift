@@ -15,12 +15,7 @@ struct SourceFormatter {
     static func format(_ source: [UInt8]) -> String {
         var formatter = SourceFormatter()
         formatter.output.reserveCapacity(source.count)
-        var start = 0
-        while start < source.count {
-            let end = source[start...].firstIndex(of: .lineFeed) ?? source.count
-            formatter.add(source[start..<end], endsInLineFeed: end < source.count)
-            start = end + 1
-        }
+        source.forEachLine { formatter.add($0, endsInLineFeed: $0.endIndex < source.count) }
         if formatter.hasPendingBlankLine { formatter.output.append(.lineFeed) }
         return String(decoding: formatter.output, as: UTF8.self)
     }
@@ -64,6 +59,18 @@ extension UInt8 {
     static var quote: UInt8 { UInt8(ascii: "\"") }
     static var comma: UInt8 { UInt8(ascii: ",") }
     static var backslash: UInt8 { UInt8(ascii: "\\") }
+}
+
+extension [UInt8] {
+    /// Visits each line, less its line feed. Unlike `split`, it builds no list of them.
+    func forEachLine(_ body: (ArraySlice<UInt8>) -> Void) {
+        var start = 0
+        for (end, byte) in enumerated() where byte == .lineFeed {
+            body(self[start..<end])
+            start = end + 1
+        }
+        if start < count { body(self[start...]) }
+    }
 }
 
 extension Collection<UInt8> {

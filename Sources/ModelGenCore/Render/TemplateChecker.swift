@@ -15,7 +15,8 @@ struct TemplateChecker {
 
     private struct Place: Hashable {
         let template: String
-        let tag: MustacheTemplate.Tag
+        let line: Int
+        let path: [String]
     }
 
     private struct Visit: Hashable {
@@ -41,7 +42,7 @@ struct TemplateChecker {
             checker.walk(template.nodes, of: name, in: outlines)
         }
         return checker.misses.filter { !checker.found.contains($0.key) }
-            .map { Miss(template: $0.template, line: $0.tag.line, message: $1) }
+            .map { Miss(template: $0.template, line: $0.line, message: $1) }
             .sorted { ($0.template, $0.line, $0.message) < ($1.template, $1.line, $1.message) }
     }
 
@@ -54,7 +55,7 @@ struct TemplateChecker {
     private mutating func walk(_ nodes: [MustacheTemplate.Node], of template: String, in outlines: [ContextOutline]) {
         for node in nodes {
             switch node {
-            case .text, .lineStart:
+            case .text:
                 break
             case .variable(let tag, _):
                 _ = resolve(tag, of: template, in: outlines)
@@ -75,26 +76,28 @@ struct TemplateChecker {
     private mutating func resolve(
         _ tag: MustacheTemplate.Tag, of template: String, in outlines: [ContextOutline]
     ) -> [ContextOutline]? {
-        let place = Place(template: template, tag: tag)
+        let place = Place(template: template, line: tag.line, path: tag.path.map(\.text))
         var candidates = outlines
         var opened: ContextOutline?
         for name in tag.path {
-            guard let owner = candidates.last(where: { $0.names?.keys.contains(name) ?? true }) else {
-                misses[place] = Self.message(for: name, among: candidates)
+            guard let owner = candidates.last(where: { $0.has(name) }) else {
+                misses[place] = Self.message(forMissing: name)
                 return nil
             }
-            opened = owner.names.map { $0[name] ?? nil } ?? owner
+            opened = owner.section(named: name)
             candidates = opened.map { [$0] } ?? []
         }
         found.insert(place)
         return opened.map { opened in outlines.filter { $0 !== opened } + [opened] } ?? outlines
     }
 
-    private static func message(for name: String, among outlines: [ContextOutline]) -> String {
-        let owners = TemplateContext.outlines.filter { $0.names?.keys.contains(name) == true }
+    private static func message(forMissing name: MustacheTemplate.Name) -> String {
+        let owners = TemplateContext.outlines.filter { $0.has(name) }
         guard owners.isEmpty else {
-            return "the context has no '\(name)' here; it belongs to " + owners.map(\.subject).joined(separator: " or ")
+            return "the context has no '\(name.text)' here; it belongs to "
+                + owners.map(\.subject).joined(separator: " or ")
         }
-        return "the context has no '\(name)'" + Suggestion.hint(for: name, among: TemplateContext.names.sorted())
+        return "the context has no '\(name.text)'"
+            + Suggestion.hint(for: name.text, among: TemplateContext.names.sorted())
     }
 }

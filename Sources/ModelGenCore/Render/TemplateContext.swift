@@ -6,7 +6,7 @@ import ModelGenSchema
 /// The names are promised to users, and docs/templates.md lists them all.
 package enum TemplateContext {
     /// All the names, whatever their section.
-    package static var names: Set<String> { Set(outlines.flatMap { $0.names?.keys.map { $0 } ?? [] }) }
+    package static var names: Set<String> { Set(outlines.flatMap { $0.names.map(\.text) }) }
 
     /// The outline of every kind of section, outermost first.
     static let outlines: [ContextOutline] = [
@@ -132,8 +132,8 @@ package enum TemplateContext {
             },
             "key": .text {
                 switch $0.kind {
-                case .attribute, .rawAttribute: SwiftLiteral.string($0.storedName)
-                case .toOne, .toMany: "[\(SwiftLiteral.string($0.storedName))]"
+                case .attribute, .rawAttribute: $0.key
+                case .toOne, .toMany: "[\($0.key)]"
                 }
             },
         ])
@@ -170,7 +170,8 @@ package enum TemplateContext {
         ["key": .text { SwiftLiteral.string($0.qualifiedName) }, "type": .text { $0.type.description }])
 
     private static func docComment(_ text: String?) -> [String] {
-        SwiftLiteral.commentLines(text ?? "").map { $0.isEmpty ? "///" : "/// " + $0 }
+        guard let text else { return [] }
+        return SwiftLiteral.commentLines(text).map { $0.isEmpty ? "///" : "/// " + $0 }
     }
 
     private static func declaration(of parameters: [Parameter]) -> String {
@@ -194,7 +195,7 @@ private final class LibraryTypesScope: MustacheScope {
         self.types = types
     }
 
-    func value(for name: String) -> MustacheValue? { .text(types.spelling(of: name)) }
+    func value(for name: MustacheTemplate.Name) -> MustacheValue? { .text(types.spelling(of: name.text)) }
 }
 
 /// `userInfo.key` is an entry's text as it stands, and `userInfo.literal.key` the same as a string literal.
@@ -207,7 +208,8 @@ private final class UserInfoScope: MustacheScope {
         self.isLiteral = isLiteral
     }
 
-    func value(for name: String) -> MustacheValue? {
+    func value(for name: MustacheTemplate.Name) -> MustacheValue? {
+        let name = name.text
         if !isLiteral, name == "literal" { return .scope(UserInfoScope(entries, isLiteral: true)) }
         // A dot in a tag starts a new name, so an underscore stands for one in a key.
         let dotted = String(name.map { $0 == "_" ? "." : $0 })

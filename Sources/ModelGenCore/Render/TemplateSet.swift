@@ -78,7 +78,7 @@ struct TemplateSet {
             switch node {
             case .partial(let partial): [partial]
             case .section(_, let body), .invertedSection(_, let body): partials(in: body)
-            case .text, .lineStart, .variable: []
+            case .text, .variable: []
             }
         }
     }
