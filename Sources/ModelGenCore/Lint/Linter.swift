@@ -90,9 +90,11 @@ package struct Linter {
         var faults: [String] = []
         if case .string(let text) = value {
             measure = .integer(Int64(text.utf16.count))
-            // Matching cannot be given a time limit, and on a longer text a pattern could backtrack for hours.
-            if text.count <= 16, pattern?.matches(text) == false {
-                faults.append("does not match the pattern")
+            // On a longer text, each pattern could backtrack for seconds before the engine gives up.
+            do {
+                if text.count <= 16, try pattern?.matches(text) == false { faults.append("does not match the pattern") }
+            } catch {
+                faults.append("is too much for the regular expression engine to match with the pattern")
             }
         }
         let bound: String = attribute.type == .string ? " length" : ""

@@ -78,8 +78,12 @@ final class EntityRules {
         var (measure, kind, label): (StoredValue, ValidationError.Rule, String) = (value, .bounds, "")
         if case .string(let text) = value {
             (measure, kind, label) = (.integer(Int64(text.utf16.count)), .length, "its length ")
-            if rule.pattern?.matches(text) == false {
-                report(name, .pattern, "does not match \(rule.description.pattern ?? "")")
+            do {
+                if try rule.pattern?.matches(text) == false {
+                    report(name, .pattern, "does not match \(rule.description.pattern ?? "")")
+                }
+            } catch {
+                report(name, .pattern, "could not be checked: \(error)")
             }
         }
         // NaN is less than nothing, and within no bounds either.

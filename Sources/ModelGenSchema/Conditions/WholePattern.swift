@@ -5,13 +5,22 @@ import Foundation
 /// The dialect is ICU's, as in Core Data. The runtime matches with this type and the generator checks with it, so they
 /// agree on what a pattern means.
 package struct WholePattern: Sendable {
+    private let source: String
+    /// Matches every string: with the pattern where that fits the whole, and otherwise with its last, empty group.
+    ///
+    /// Foundation reports no match when ICU runs out of time or stack. Here, no match can mean nothing else.
     private let expression: NSRegularExpression
 
     package init(_ pattern: String, ignoringCase: Bool = false) throws(ModelError) {
-        let options: NSRegularExpression.Options = ignoringCase ? .caseInsensitive : []
-        guard let expression = try? NSRegularExpression(pattern: "\\A(?:\(pattern))\\z", options: options) else {
-            throw ModelError("'\(pattern)' is not a regular expression")
+        func compile(_ text: String) -> NSRegularExpression? {
+            try? NSRegularExpression(pattern: text, options: ignoringCase ? .caseInsensitive : [])
         }
+        // The pattern must stand alone, or `a)|(b` would pair up with the parentheses around it. One that ends inside
+        // a `\Q` quotation or a `#` comment would swallow them, unless that is closed first.
+        guard pattern.isEmpty || compile(pattern) != nil,
+            let expression = ["", "\\E", "\n"].lazy.compactMap({ compile("\\A(?:(?:\(pattern)\($0))\\z|())") }).first
+        else { throw ModelError("'\(pattern)' is not a regular expression") }
+        self.source = pattern
         self.expression = expression
     }
 
@@ -26,23 +35,14 @@ package struct WholePattern: Sendable {
         }
     }
 
-    /// The regular expression for a `LIKE` pattern, in which `*` is any run, `?` one character, and `\` escapes.
-    package static func translating(like pattern: String) -> String {
-        var result: String = "(?s)"
-        var isEscaped: Bool = false
-        for character in pattern {
-            switch (isEscaped, character) {
-            case (false, "*"): result += ".*"
-            case (false, "?"): result += "\\X"
-            case (false, "\\"): break
-            default: result += NSRegularExpression.escapedPattern(for: String(character))
-            }
-            isEscaped = !isEscaped && character == "\\"
+    /// Throws where the engine gives up before it has an answer.
+    package func matches(_ text: String) throws(ModelError) -> Bool {
+        let whole = NSRange(location: 0, length: text.utf16.count)
+        guard let match = expression.firstMatch(in: text, options: .anchored, range: whole) else {
+            throw ModelError(
+                "the regular expression engine gave up on '\(source)' for a text of length \(whole.length); "
+                    + "simplify the pattern's repeats, such as (.|\\n)* to (?s).*")
         }
-        return result
-    }
-
-    package func matches(_ text: String) -> Bool {
-        expression.firstMatch(in: text, range: NSRange(location: 0, length: text.utf16.count)) != nil
+        return match.range(at: match.numberOfRanges - 1).location == NSNotFound
     }
 }

@@ -79,7 +79,7 @@ extension PredicateResolver {
         if variables.isChecking, comparison == .matches, case .constant(.value(.string(let pattern))) = second {
             // A fetch takes the accents off a pattern before it compiles it, which can turn a range around.
             let ignoresMarks = options.contains(.diacriticInsensitive)
-            _ = try WholePattern(ignoresMarks ? pattern.folding(options: .diacriticInsensitive, locale: nil) : pattern)
+            _ = try WholePattern(ignoresMarks ? pattern.withoutDiacritics : pattern)
         }
         if left.stored == nil, right.stored != nil, let mirrored = comparison.mirrored {
             return .compare(second, mirrored, first, options)

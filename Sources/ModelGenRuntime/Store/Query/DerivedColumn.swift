@@ -26,7 +26,6 @@ struct DerivedColumn {
         }
         let term: Term = try compiler.term(operand)
         switch derivation.transform {
-        case .canonical: expression = term.folded([.caseInsensitive, .diacriticInsensitive]).sql
         case let transform?: expression = "modelgen_\(transform.rawValue)(\(term.sql))"
         case nil where column.type.integerRange != nil: expression = "CAST(\(term.sql) AS INTEGER)"
         case nil: expression = column.type == .float ? "modelgen_float(\(term.sql) + 0)" : term.sql

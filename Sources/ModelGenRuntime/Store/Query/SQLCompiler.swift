@@ -137,7 +137,7 @@ struct SQLCompiler {
         case .contains: return "modelgen_contains(\(lhs.sql), \(rhs.sql))"
         case .hasPrefix: return "modelgen_has_prefix(\(lhs.sql), \(rhs.sql))"
         case .hasSuffix: return "modelgen_has_suffix(\(lhs.sql), \(rhs.sql))"
-        case .like: return "modelgen_matches(\(lhs.sql), modelgen_like_pattern(\(rhs.sql)), 0)"
+        case .like: return "modelgen_like(\(lhs.sql), \(rhs.sql))"
         case .matches: return "modelgen_matches(\(lhs.sql), \(rhs.sql), \(options.contains(.caseInsensitive) ? 1 : 0))"
         }
     }

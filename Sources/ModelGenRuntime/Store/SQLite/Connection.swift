@@ -68,8 +68,7 @@ final class Connection {
         var prepared: OpaquePointer?
         let status: Int32 = sqlite3_prepare_v2(handle, text, -1, &prepared, nil)
         guard status == SQLITE_OK, let prepared else {
-            // SQLite has no code of its own for this.
-            guard String(cString: sqlite3_errmsg(handle)) == "parser stack overflow" else { throw explained(status) }
+            guard Self.isAboutDepth(String(cString: sqlite3_errmsg(handle))) else { throw explained(status) }
             throw ModelError(
                 "the filter nests too deeply for SQLite; fetch an inner part first, and use its result with isIn")
         }
@@ -78,6 +77,11 @@ final class Connection {
         let statement: Statement = Statement(handle: prepared, text: text)
         statements[text] = statement
         return statement
+    }
+
+    /// SQLite has no code for a statement that nests too deeply, and its words depend on the version and the limit.
+    static func isAboutDepth(_ message: String) -> Bool {
+        ["parser stack overflow", "Recursion limit", "Expression tree is too large"].contains(where: message.hasPrefix)
     }
 
     func run(_ text: String) throws { try run(SQL(text)) }

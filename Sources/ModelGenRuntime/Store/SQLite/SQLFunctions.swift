@@ -43,32 +43,34 @@ enum SQLFunctions {
 
         register("item", 2, in: database) { arguments in
             guard let pointer = sqlite3_value_pointer(arguments[0].handle, List.tag) else { return .null }
-            let list: List = Unmanaged<List>.fromOpaque(pointer).takeUnretainedValue()
-            let index: Int = Int(truncatingIfNeeded: arguments[1].integer)
+            let list = Unmanaged<List>.fromOpaque(pointer).takeUnretainedValue()
+            let index = Int(truncatingIfNeeded: arguments[1].integer)
             return list.values.indices.contains(index) ? list.values[index] : .null
         }
         add("fold", 2) { .string($0[0].text.folded(TextOptions(rawValue: Int($0[1].integer)))) }
+        add("canonical", 1) { .string($0[0].text.canonical) }
         add("uppercase", 1) { .string($0[0].text.uppercased()) }
         add("lowercase", 1) { .string($0[0].text.lowercased()) }
         add("has_prefix", 2) { .bool($0[0].text.hasPrefix($0[1].text)) }
         add("has_suffix", 2) { .bool($0[0].text.hasSuffix($0[1].text)) }
         add("contains", 2) { arguments in
-            let part: String = arguments[1].text
+            let part = arguments[1].text
             return .bool(part.isEmpty || arguments[0].text.contains(part))
         }
-        add("like_pattern", 1) { .string(WholePattern.translating(like: $0[0].text)) }
+        add("like", 2) { .bool(LikePattern($0[1].text).matches($0[0].text)) }
         var last: (source: String, ignoresCase: Bool, pattern: WholePattern)?
         add("matches", 3) { arguments in
-            let (source, ignoresCase): (String, Bool) = (arguments[1].text, arguments[2].integer != 0)
+            let source = arguments[1].text
+            let ignoresCase = arguments[2].integer != 0
             if last?.source != source || last?.ignoresCase != ignoresCase {
                 last = (source, ignoresCase, try WholePattern(source, ignoringCase: ignoresCase))
             }
-            return .bool(last?.pattern.matches(arguments[0].text) == true)
+            return .bool(try last?.pattern.matches(arguments[0].text) == true)
         }
         add("float", 1) { $0[0].value(.double).converted(to: .float) ?? .null }
         // The sum of a comma-separated list of decimals, divided by the second argument.
         add("decimal_sum", 2) { arguments in
-            let terms: [Substring] = arguments[0].text.split(separator: ",")
+            let terms = arguments[0].text.split(separator: ",")
             let sum: Decimal = terms.reduce(0) { $0 + (Decimal(canonicalText: String($1)) ?? 0) }
             return .decimal(sum / Decimal(arguments[1].integer))
         }
@@ -85,10 +87,10 @@ enum SQLFunctions {
     private static func compareDecimals(_ first: UnsafeRawBufferPointer, _ second: UnsafeRawBufferPointer) -> Int32 {
         func rank(_ text: UnsafeRawBufferPointer) -> Int {
             if text.first == UInt8(ascii: "N") { return .max }
-            let wholeDigits: Int = text.firstIndex(of: UInt8(ascii: ".")) ?? text.count
+            let wholeDigits = text.firstIndex(of: UInt8(ascii: ".")) ?? text.count
             return text.first == UInt8(ascii: "-") ? -wholeDigits : wholeDigits
         }
-        let (lhs, rhs): (Int, Int) = (rank(first), rank(second))
+        let (lhs, rhs) = (rank(first), rank(second))
         if lhs != rhs { return lhs < rhs ? -1 : 1 }
         if first.elementsEqual(second) { return 0 }
         return first.lexicographicallyPrecedes(second) == (lhs > 0) ? -1 : 1
@@ -107,7 +109,7 @@ enum SQLFunctions {
     }
 
     private static func call(_ context: OpaquePointer?, _ arguments: Arguments) {
-        let function: Function = Unmanaged<Function>.fromOpaque(sqlite3_user_data(context)).takeUnretainedValue()
+        let function = Unmanaged<Function>.fromOpaque(sqlite3_user_data(context)).takeUnretainedValue()
         do {
             switch SQLValue(try function.body(arguments)) {
             case .null: sqlite3_result_null(context)

@@ -5,16 +5,45 @@ extension String {
     @inline(__always)
     var composed: String {
         // Nothing below U+0300, whose first byte this is, combines or has another form.
-        hasBytes(from: 0xCC) ? precomposedStringWithCanonicalMapping : self
+        hasBytes(from: 0xCC) ? normalized() : self
+    }
+
+    /// Uses the normalizer behind `==`, which the standard library exports under this name only. Foundation's takes
+    /// quadratic time, and turns some letters above U+FFFF into others.
+    private func normalized() -> String {
+        let result = String(decoding: _nfcCodeUnits, as: UTF8.self)
+        // After some marks, Swift does not find a Tibetan vowel sign such as U+0F81 equal to its own normal form.
+        return result == self ? result : self
     }
 
     /// The form in which two strings that differ only in what `options` ignores are equal.
     func folded(_ options: TextOptions) -> String {
         guard hasBytes(from: 0x80) else { return options.contains(.caseInsensitive) ? lowercased() : self }
-        var ignored: String.CompareOptions = []
-        if options.contains(.caseInsensitive) { ignored.insert(.caseInsensitive) }
-        if options.contains(.diacriticInsensitive) { ignored.insert(.diacriticInsensitive) }
-        return ignored.isEmpty ? self : folding(options: ignored, locale: nil)
+        // Composing comes first, since a mark that is part of a letter, as in が, is not a diacritic.
+        let text = options.contains(.diacriticInsensitive) ? composed.inPieces(\.withoutDiacritics) : self
+        guard options.contains(.caseInsensitive) else { return text }
+        return text.inPieces { $0.folding(options: .caseInsensitive, locale: nil) }
+    }
+
+    /// What a `canonical:` derivation stores. Unlike `folded(_:)` it cannot change, since stores hold its results.
+    var canonical: String {
+        guard hasBytes(from: 0x80) else { return lowercased() }
+        return inPieces { $0.folding(options: [.caseInsensitive, .diacriticInsensitive], locale: nil) }
+    }
+
+    /// Transforms a run of characters at a time. Foundation's folding moves the whole rest of a string wherever a
+    /// letter changes its length, as ß does, which would take quadratic time.
+    private func inPieces(_ transform: (String) -> String) -> String {
+        let pieceLength = 1024
+        guard utf8.count > pieceLength else { return transform(self) }
+        var result = ""
+        var rest = self[...]
+        while !rest.isEmpty {
+            let piece = rest.prefix(pieceLength)
+            result += transform(String(piece))
+            rest = rest[piece.endIndex...]
+        }
+        return result
     }
 
     @inline(__always)
