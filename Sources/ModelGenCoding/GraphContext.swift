@@ -5,6 +5,9 @@ public protocol EntityContext: AnyObject {
 }
 
 /// All that JSON and structs need from a back end's context.
+///
+/// Importing and exporting are written once, over this protocol and `GraphObject`. The runtime's context and Core
+/// Data's adopt them, and speak in the model's resolved properties and in `StoredValue`s. Nothing here saves.
 package protocol GraphContext: EntityContext {
     /// The schema to look for a class in. On Core Data one context can serve several.
     func graphSchema(for type: AnyClass) throws -> _Schema
@@ -72,7 +75,7 @@ extension ManagedEntity {
 
 extension _Schema {
     func requireEntity(for type: AnyClass) throws(ModelError) -> ResolvedEntity {
-        let name: String = try model.get().description.name
+        let name = try model.get().description.name
         guard let entity = entity(for: type) else { throw ModelError("\(type) is not a class of the model \(name)") }
         return entity
     }

@@ -31,6 +31,24 @@ import Testing
         #expect(try shop.encode(sample) == json)
     }
 
+    @Test func numbersAndBooleansComeInTheFormsThatAPIsSend() throws {
+        let samples = try shop.decode(
+            Many<Sample>.self,
+            """
+            [{'id': 1, 'money': '12.50', 'long': '-9007199254740993', 'real': '1e-3', 'single': '0.1', 'flag': 1,
+              'short': '12', 'spot': {'x': '2.5'}},
+             {'id': 2, 'flag': 0}, {'id': 3, 'flag': 'true'}, {'id': 4, 'flag': '0'}]
+            """)
+        #expect(samples.map { $0.get("flag") } == [true, false, true, false])
+        let first = samples[0]
+        #expect(first.get("money") == Decimal(string: "12.5"))
+        #expect(first.get("long") == Int64(-9_007_199_254_740_993))
+        #expect(first.get("short") == Int16(12))
+        #expect(first.get("real") == 0.001)
+        #expect(first.get("single") == Float(0.1))
+        #expect(try shop.encode(first).contains("'x':2.5"))
+    }
+
     @Test func propertyListsWorkToo() throws {
         let sample = try shop.decode(Sample.self, "{'id': 1, 'madeAt': 5, 'money': 1.5, 'spot': {'x': 2}}")
         let other = try Shop()
@@ -152,9 +170,12 @@ import Testing
 
     @Test(arguments: [
         ("'text': 5", "text"), ("'short': 40000", "short"), ("'long': 1e30", "long"), ("'long': 1.5", "long"),
-        ("'long': '1'", "long"), ("'single': 1e300", "single"), ("'remoteID': 'xyz'", "remoteID"),
+        ("'long': '1.5'", "long"), ("'single': 1e300", "single"), ("'remoteID': 'xyz'", "remoteID"),
         ("'flag': 'yes'", "flag"), ("'madeAt': []", "madeAt"), ("'days': [1, 'a']", "days.1"),
-        ("'spot': {'x': 'a'}", "spot.x"), ("'bytes': '!'", "bytes"),
+        ("'spot': {'x': 'a'}", "spot.x"), ("'bytes': '!'", "bytes"), ("'money': '1,250'", "money"),
+        ("'money': '12 EUR'", "money"), ("'money': ''", "money"), ("'money': '1.2.3'", "money"), ("'flag': 2", "flag"),
+        ("'real': 'nan'", "real"), ("'real': '0x10'", "real"), ("'short': '40000'", "short"),
+        ("'single': '1e300'", "single"), ("'long': true", "long"), ("'money': '1e-200'", "money"),
     ])
     func aBadValueIsReportedWithItsPath(entry: String, path: String) throws {
         #expect(shop.failure(Many<Sample>.self, "[{'id': 1}, {'id': 2, \(entry)}]").path == "1." + path)

@@ -217,12 +217,59 @@ private struct OrderValue: EntityValue, Decodable, Equatable {
         let object = try Numbers(real: CGFloat(1.5), long: UInt64.max).toObject(in: shop.context)
         let copy = try Numbers<CGFloat, UInt64>(object)
         #expect(copy.real == 1.5 && copy.long == .max)
-        try Numbers(real: UInt64.max, long: 1).save(in: shop.context)
-        #expect(object.get("real") == Double(UInt64.max))
+        try Numbers(real: UInt64(1) << 63, long: 1).save(in: shop.context)
+        #expect(try Numbers<UInt64, Int>(object).real == 1 << 63)
+        #expect(throws: EntityValueError.self) { try Numbers(real: UInt64.max, long: 1).save(in: shop.context) }
+        #expect(throws: EntityValueError.self) { try Numbers(real: (1 << 53) + 1, long: 1).save(in: shop.context) }
+        try Numbers(real: 0.1, long: (1 << 53) + 1).save(in: shop.context)
+        #expect(try Numbers<Float, Int>(object).real == 0.1)
+        #expect(throws: EntityValueError.self) { try Numbers<Double, Double>(object) }
+        #expect(throws: EntityValueError.self) { try Numbers<Double, Float>(object) }
         try Numbers(real: 1e300, long: 1).save(in: shop.context)
         #expect(throws: EntityValueError.self) { try Numbers<Float, Int>(object) }
         try Numbers(real: -1, long: 1).save(in: shop.context)
         #expect(throws: EntityValueError.self) { try Numbers<UInt, Int>(object) }
+    }
+
+    @Test func aNumberIsNotRoundedIntoAnother() throws {
+        struct Numbers<Single: Decodable, Money: Decodable>: EntityValue, Decodable {
+            static var entityName: String { "Sample" }
+            var id = 1
+            let single: Single
+            let money: Money
+        }
+        func copy<Single, Money>(_ single: Single, _ money: Money) throws -> Numbers<Single, Money> {
+            try Numbers(Numbers(single: single, money: money).toObject(in: shop.context))
+        }
+        let price = try #require(Decimal(string: "19.99"))
+        #expect(try copy(16_777_216, 0).single == 16_777_216)
+        #expect(try copy(price, 0).single == price)
+        #expect(try copy(0, UInt64.max).money == .max)
+        #expect(try copy(0, 0.1).money == 0.1)
+        #expect(try copy(1.0 / 3, 0).single == Double(Float(1.0 / 3)))
+        #expect(throws: EntityValueError.self) { try copy(16_777_217, 0) }
+        #expect(throws: EntityValueError.self) { try copy(16_777_217.0, 0) }
+        #expect(throws: EntityValueError.self) { try copy(1e-60, 0) }
+        #expect(throws: EntityValueError.self) { try copy(price / 7, 0) }
+        #expect(throws: EntityValueError.self) { try copy(0, 1e-200) }
+    }
+
+    @Test func aSaveFailsIfAChildWithoutAnIdentityCannotGetItsID() throws {
+        struct Memo: EntityValue, Decodable {
+            static let entityName = "Note"
+            var objectID: ManagedObjectID?
+            var text = "a"
+
+            private enum CodingKeys: String, CodingKey { case text = "body" }
+        }
+        struct Writer: EntityValue, Decodable {
+            static let entityName = "Customer"
+            let email: String
+            let notes: [Memo]
+        }
+        var writer = Writer(email: "a", notes: [Memo()])
+        #expect(throws: EntityValueError.self) { try writer.save(in: shop.context) }
+        #expect(!shop.context.hasChanges)
     }
 
     @Test func aValueGetsItsIDThoughItsCodingKeysLeaveItOut() throws {

@@ -23,6 +23,13 @@ struct OtherToolsTests {
         #expect(try read(ModelJSON.write(model)).entities == model.entities)
     }
 
+    @Test(arguments: ["sync.nonExportable", "hyper.nonExportable", "modelgen.jsonImportOnly"])
+    func whatIsNotExportableIsOnlyImported(entry: String) throws {
+        let text = model("String", [entry: "YES"])
+        #expect(try read(text).entities[0].attributes[0].traits.isImportOnly)
+        try expectRoundTrip(text)
+    }
+
     @Test(arguments: ["String", "Integer 16", "Date", "Binary", "URI"])
     func aClassEntryOnAPlainTypeLeavesItPlain(_ type: String) throws {
         let text = model(type, ["attributeValueClassName": "NSURL"])

@@ -1,6 +1,8 @@
 import Foundation
 
 /// Decodes and encodes one attribute's value through its own Swift type, so that the coder's strategies apply.
+///
+/// It is the one place that knows how each attribute type looks in JSON. A composite has a coder for each member.
 struct AttributeCoder {
     let description: AttributeDescription
     let schema: _Schema
@@ -21,11 +23,15 @@ struct AttributeCoder {
 
     /// The members of a composite.
     var members: [AttributeCoder] {
-        let composite: CompositeDescription? = try? schema.model.get().composite(named: description.compositeName)
-        return composite?.attributes.map { AttributeCoder(member: $0, in: schema) } ?? []
+        get throws {
+            let composite = try schema.model.get().composite(named: description.compositeName)
+            return composite?.attributes.map { AttributeCoder(member: $0, in: schema) } ?? []
+        }
     }
 
-    /// A value of one of the commonest types, without the decoder of its own that `decode` needs. Nil for all else.
+    /// A value of one of the commonest types, without the decoder of its own that `decode` needs.
+    ///
+    /// Nil for all else, a failure included: the caller then goes to `decode`, which reports it.
     static func quickValue(
         _ type: AttributeType, forKey key: AnyKey, in container: KeyedDecodingContainer<AnyKey>
     ) -> StoredValue? {
@@ -41,17 +47,13 @@ struct AttributeCoder {
         }
     }
 
-    func decode(from decoder: any Decoder, isIdentity: Bool, convertsKeys: Bool) throws -> StoredValue {
-        let container: any SingleValueDecodingContainer = try decoder.singleValueContainer()
+    func decode(from decoder: any Decoder, convertsKeys: Bool) throws -> StoredValue {
+        let container = try decoder.singleValueContainer()
         if container.decodeNil() { return .null }
         do {
             switch description.type {
             case .string: return .string(try container.decode(String.self))
-            case .int16, .int32, .int64: return try decodeInteger(from: container, acceptsText: isIdentity)
-            case .double: return .double(try container.decode(Double.self))
-            case .float: return try container.decode(Float.self).storedValue
-            case .decimal: return .decimal(try container.decode(Decimal.self))
-            case .bool: return .bool(try container.decode(Bool.self))
+            case .int16, .int32, .int64, .double, .float, .decimal, .bool: return try decodeScalar(from: container)
             case .date: return .date(try container.decode(Date.self))
             case .uuid: return .uuid(try container.decode(UUID.self))
             case .url: return .url(try container.decode(URL.self))
@@ -74,25 +76,50 @@ struct AttributeCoder {
         try TransformableCoding.encode(try container.decode(type))
     }
 
-    private func decodeInteger(from container: any SingleValueDecodingContainer, acceptsText: Bool) throws
-        -> StoredValue
-    {
-        let text: String? = acceptsText ? try? container.decode(String.self) : nil
-        let number: Int64 = try text.flatMap { Int64($0) } ?? container.decode(Int64.self)
-        guard let value = StoredValue.integer(number).converted(to: description.type) else {
-            throw DecodingError.corrupted(at: container.codingPath, "\(number) does not fit in \(description.type)")
+    /// A number or a Boolean, in its own form or in another that can mean only one thing, as APIs often send them.
+    private func decodeScalar(from container: any SingleValueDecodingContainer) throws -> StoredValue {
+        let type = description.type
+        let value: StoredValue
+        do {
+            switch type {
+            case .bool: value = .bool(try container.decode(Bool.self))
+            case .double: value = .double(try container.decode(Double.self))
+            case .float: value = try container.decode(Float.self).storedValue
+            case .decimal: value = .decimal(try container.decode(Decimal.self))
+            default: value = .integer(try container.decode(Int64.self))
+            }
+        } catch {
+            // Where no other form fits either, the first error says best what was expected.
+            let text = (try? container.decode(String.self)) ?? (try? container.decode(Int64.self))?.description
+            guard let other = text.flatMap({ Self.scalar(type, spelled: $0) }) else { throw error }
+            value = other
         }
-        return value
+        guard let fitted = value.converted(to: type) else {
+            throw DecodingError.corrupted(at: container.codingPath, "\(value) does not fit in \(type)")
+        }
+        return fitted
+    }
+
+    /// Nil unless the whole text is a plain value. `Decimal` alone would read "1,250" as 1, and `Double` takes "nan".
+    private static func scalar(_ type: AttributeType, spelled text: String) -> StoredValue? {
+        if type == .bool { return ["true": true, "1": true, "false": false, "0": false][text].map(StoredValue.bool) }
+        if type.integerRange != nil { return Int64(text).map(StoredValue.integer) }
+        guard text.allSatisfy("0123456789+-.eE".contains), let number = Double(text), number.isFinite else {
+            return nil
+        }
+        return type == .decimal ? Decimal(string: text).map(StoredValue.decimal) : .double(number)
     }
 
     private func decodeMembers(from decoder: any Decoder, convertsKeys: Bool) throws -> StoredValue {
-        let members: [AttributeCoder] = members
+        let members = try members
         var values: [String: StoredValue] = [:]
-        try Self.keys(of: members).locate(in: decoder.container(keyedBy: AnyKey.self), convertsKeys: convertsKeys) {
+        try Self.keys(of: members, \.jsonKey).locate(
+            in: decoder.container(keyedBy: AnyKey.self), convertsKeys: convertsKeys
+        ) {
             if case .failure(let error) = $1 { throw error }
             guard case .key(let key, let container, _) = $1, container.contains(key) else { return }
-            let value: StoredValue = try members[$0].decode(
-                from: container.superDecoder(forKey: key), isIdentity: false, convertsKeys: convertsKeys)
+            let value = try members[$0].decode(
+                from: container.superDecoder(forKey: key), convertsKeys: convertsKeys)
             if !value.isNull { values[members[$0].description.name] = value }
         }
         return .composite(values)
@@ -100,12 +127,12 @@ struct AttributeCoder {
 
     func encode(_ value: StoredValue, to encoder: any Encoder) throws {
         if case .composite(let values) = value {
-            let members: [AttributeCoder] = members
-            return try Self.keys(of: members).encode(to: encoder) { slot, _ in
+            let members = try members
+            return try Self.keys(of: members, \.exportedKey).encode(to: encoder) { slot, _ in
                 Encoding { try members[slot].encode(values[members[slot].description.name] ?? .null, to: $0) }
             }
         }
-        var container: any SingleValueEncodingContainer = encoder.singleValueContainer()
+        var container = encoder.singleValueContainer()
         switch value {
         case .null, .composite: try container.encodeNil()
         case .string(let text): try container.encode(text)
@@ -129,8 +156,8 @@ struct AttributeCoder {
         try container.encode(TransformableCoding.decode(type, from: value))
     }
 
-    private static func keys(of members: [AttributeCoder]) -> [KeyNode] {
-        KeyNode.tree(of: members.map { ($0.description.name, $0.description.traits.jsonKey) })
+    private static func keys(of members: [AttributeCoder], _ key: (PropertyTraits) -> JSONKey) -> [KeyNode] {
+        KeyNode.tree(of: members.map { ($0.description.name, key($0.description.traits)) })
     }
 }
 

@@ -18,7 +18,7 @@ extension [KeyNode] {
             let inner: [(AnyKey, Encoding)] = try node.children.entries(value)
             let own: Encoding? = try node.slots.compactMap { try value($0, !inner.isEmpty) }.first
             guard !inner.isEmpty else { return own.map { (node.key, $0) } }
-            let merged: Encoding = Encoding(isObject: true) { encoder in
+            let merged = Encoding(isObject: true) { encoder in
                 guard own?.isObject != false else {
                     throw EncodingError.invalid(
                         node.key, at: encoder, "the model puts both a value and other keys here")
@@ -31,7 +31,7 @@ extension [KeyNode] {
     }
 
     private static func write(_ entries: [(AnyKey, Encoding)], to encoder: any Encoder) throws {
-        var container: KeyedEncodingContainer<AnyKey> = encoder.container(keyedBy: AnyKey.self)
+        var container = encoder.container(keyedBy: AnyKey.self)
         for (key, value) in entries { try container.encode(value, forKey: key) }
     }
 }

@@ -1,6 +1,8 @@
 /// One encode of an object or an array, which remembers what it is inside so that it ends on any graph.
 ///
-/// It stays on one thread; it is Sendable only so that it can be a task-local value.
+/// It follows relationships depth first, leaves out the way back, and writes an object as its identity where writing
+/// it in full would never end. It only reads the objects. It stays on one thread;
+/// it is Sendable only so that it can be a task-local value.
 final class Exporter: @unchecked Sendable {
     /// How a hook that encodes a related object by itself stays within the same encode.
     @TaskLocal private static var current: Exporter?
@@ -17,7 +19,7 @@ final class Exporter: @unchecked Sendable {
 
     static func withCurrent(_ body: (Exporter) throws -> Void) rethrows {
         if let current { return try body(current) }
-        let exporter: Exporter = Exporter()
+        let exporter = Exporter()
         try $current.withValue(exporter) { try body(exporter) }
     }
 
@@ -27,7 +29,7 @@ final class Exporter: @unchecked Sendable {
     }
 
     func encodeRoot<Object: ManagedCodable>(_ root: Object, to encoder: any Encoder) throws {
-        let object: any GraphObject = try root.graphObject()
+        let object = try root.graphObject()
         let entity: ResolvedEntity? = try object.graphEntity().schema.entity(for: Object.self)
         let encoding: Encoding? = try encoding(of: object, as: entity, through: nil, needsObject: true)
         try (encoding ?? Encoding { _ = $0.container(keyedBy: AnyKey.self) }).encode(to: encoder)
@@ -38,30 +40,31 @@ final class Exporter: @unchecked Sendable {
         of object: any GraphObject, as entity: ResolvedEntity?, through relationship: ResolvedRelationship?,
         needsObject: Bool
     ) throws -> Encoding? {
-        let plan: EntityPlan = try EntityPlan.plan(of: object)
-        let id: ObjectIdentifier = ObjectIdentifier(object)
+        let plan = try EntityPlan.plan(of: object)
+        let id = ObjectIdentifier(object)
         if inside.contains(id) { return try identity(of: object, as: entity, needsObject: needsObject) }
         return Encoding(isObject: true) { [self] encoder in
             budget -= 1
-            let isTooDeep: Bool = inside.count >= Limits.depth
-            let isElsewhere: Bool = written[id] != nil || expected.contains(id)
-            let isCut: Bool = !inside.isEmpty && isElsewhere && (budget < 0 || isTooDeep)
+            let isTooDeep = inside.count >= Limits.depth
+            let isElsewhere = written[id] != nil || expected.contains(id)
+            let isCut = !inside.isEmpty && isElsewhere && (budget < 0 || isTooDeep)
             if isCut, let identity = try identity(of: object, as: entity, needsObject: needsObject) {
                 return try identity.encode(to: encoder)
             }
             guard !isTooDeep else {
                 throw EncodingError.invalid(object, at: encoder, "objects nest more than \(Limits.depth) levels deep")
             }
-            let isFirst: Bool = written.updateValue(object, forKey: id) == nil
+            let isFirst = written.updateValue(object, forKey: id) == nil
             if isFirst { budget += Self.repeatsPerLink }
             inside.insert(id)
             defer { inside.remove(id) }
             var selections: [(Int) -> Bool] = []
-            let writer: ObjectEncoder = ObjectEncoder(base: encoder, plan: plan) { [self] isIncluded in
+            let writer = ObjectEncoder(base: encoder, plan: plan) { [self] isIncluded in
                 if plan.entity !== entity { try Self.name(plan.entity, to: encoder) }
                 // Writing a key replaces all that is inside it, so a hook's further call repeats what it would drop.
-                let keys: [KeyNode] =
-                    selections.isEmpty ? plan.keys : plan.keys.filter { $0.allSlots.contains(where: isIncluded) }
+                let keys =
+                    selections.isEmpty
+                    ? plan.exportedKeys : plan.exportedKeys.filter { $0.allSlots.contains(where: isIncluded) }
                 selections.append(isIncluded)
                 try keys.encode(to: encoder) { slot, isShared in
                     guard selections.contains(where: { $0(slot) }) else { return nil }
@@ -81,7 +84,7 @@ final class Exporter: @unchecked Sendable {
         -> Encoding?
     {
         guard case .attribute(let attribute) = property else { return nil }
-        let value: StoredValue = try object.graphValue(of: attribute)
+        let value = try object.graphValue(of: attribute)
         return Encoding(isObject: attribute.type == .composite && !value.isNull) {
             try AttributeCoder(attribute, in: plan.schema).encode(value, to: $0)
         }
@@ -90,7 +93,7 @@ final class Exporter: @unchecked Sendable {
     private func members(
         _ relationship: ResolvedRelationship, of object: any GraphObject, isFirst: Bool, needsObject: Bool
     ) throws -> Encoding? {
-        let members: [any GraphObject] = try object.graphMembers(of: relationship)
+        let members = try object.graphMembers(of: relationship)
         if isFirst { budget += Self.repeatsPerLink * members.count }
         let encodings: [Encoding] = try members.compactMap {
             try encoding(of: $0, as: relationship.destination, through: relationship, needsObject: needsObject)
@@ -103,18 +106,18 @@ final class Exporter: @unchecked Sendable {
     private func identity(
         of object: any GraphObject, as entity: ResolvedEntity?, needsObject: Bool, depth: Int = 0
     ) throws -> Encoding? {
-        let plan: EntityPlan = try EntityPlan.plan(of: object)
-        let isWritable: Bool = !plan.identity.isEmpty && !plan.identity.contains { $0.traits.jsonKey == .omitted }
+        let plan = try EntityPlan.plan(of: object)
+        let isWritable = !plan.identity.isEmpty && !plan.identity.contains { $0.traits.exportedKey == .omitted }
         guard isWritable, depth < Limits.depth else { return nil }
         // An identity that the entity of its place does not have can be read only under the sub-entity's name.
-        let needsName: Bool = entity?.isKind(of: plan.identityOwner) != true
+        let needsName = entity?.isKind(of: plan.identityOwner) != true
         var parts: [Int: Encoding] = [:]
         for slot in plan.identity.map(\.slot) {
             switch plan.properties[slot] {
             case .attribute(let attribute):
                 guard try !object.graphValue(of: attribute).isNull else { return nil }
                 parts[slot] = try self.attribute(plan.properties[slot], of: object, plan: plan)
-                let isBare: Bool =
+                let isBare =
                     plan.identity.count == 1 && !needsObject && !needsName && attribute.type != .composite
                 if isBare { return parts[slot] }
             case .relationship(let relationship):
@@ -127,12 +130,12 @@ final class Exporter: @unchecked Sendable {
         }
         return Encoding(isObject: true) { encoder in
             if needsName { try Self.name(plan.entity, to: encoder) }
-            try plan.keys.encode(to: encoder) { slot, _ in parts[slot] }
+            try plan.exportedKeys.encode(to: encoder) { slot, _ in parts[slot] }
         }
     }
 
     private static func name(_ entity: ResolvedEntity, to encoder: any Encoder) throws {
-        var container: KeyedEncodingContainer<AnyKey> = encoder.container(keyedBy: AnyKey.self)
+        var container = encoder.container(keyedBy: AnyKey.self)
         try container.encode(entity.name, forKey: .entity)
     }
 }

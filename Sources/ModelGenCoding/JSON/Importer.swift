@@ -1,5 +1,8 @@
 /// One decode of an object or an array: reads drafts, looks their identities up, then updates the objects.
 ///
+/// Reading changes nothing, and a value that does not decode is kept as a failure, since a hook may read that key in
+/// its own way. Updating runs each class's hook, and throws the failures of the properties that it is asked to write.
+///
 /// A draft keeps its decoder for the hooks. That is a `superDecoder`, since the one that `init(from:)` is given may
 /// move on to the next value.
 final class Importer {
@@ -18,13 +21,13 @@ final class Importer {
     static func objects<Object: ManagedCodable>(
         of type: Object.Type, from decoder: any Decoder, isArray: Bool
     ) throws -> [Object] {
-        let source: DecodingContext = try DecodingContext(of: decoder, for: type)
-        let graph: any GraphContext = try source.context.graph()
-        let schema: _Schema = try graph.graphSchema(for: type)
-        let plan: EntityPlan = .plan(for: try schema.requireEntity(for: type), in: schema)
+        let source = try DecodingContext(of: decoder, for: type)
+        let graph = try source.context.graph()
+        let schema = try graph.graphSchema(for: type)
+        let plan = EntityPlan.plan(for: try schema.requireEntity(for: type), in: schema)
         return try IdentityMap.importing(into: graph) { identities in
-            let importer: Importer = Importer(identities: identities, convertsKeys: source.convertsKeys)
-            var drafts: [Draft] = try Self.map(decoder, isArray: isArray) {
+            let importer = Importer(identities: identities, convertsKeys: source.convertsKeys)
+            var drafts = try Self.map(decoder, isArray: isArray) {
                 try importer.read($0, container: $0.container(keyedBy: AnyKey.self), plan: plan, in: nil, depth: 0)
             }
             try importer.lookUp()
@@ -46,7 +49,7 @@ final class Importer {
         -> [Draft]
     {
         guard isArray else { return [try read(decoder)] }
-        var elements: any UnkeyedDecodingContainer = try decoder.unkeyedContainer()
+        var elements = try decoder.unkeyedContainer()
         var drafts: [Draft] = []
         while !elements.isAtEnd { drafts.append(try read(elements.superDecoder())) }
         return drafts
@@ -54,14 +57,14 @@ final class Importer {
 
     /// Finds or makes a draft's object, and updates it.
     func apply(_ draft: Draft) throws -> any GraphObject {
-        let (object, entity): (any GraphObject, ResolvedEntity) = try identities.object(for: draft)
+        let (object, entity) = try identities.object(for: draft)
         guard !draft.isReference, let decoder = draft.decoder else { return object }
         if entity !== draft.plan.entity {
             try narrow(draft, to: entity)
             try lookUp()
         }
         guard let hooks = draft.plan.hooks else {
-            try draft.write(to: object, resolve: apply)
+            try draft.write(to: object, in: identities, resolve: apply)
             return object
         }
         try hooks.update(object, from: ObjectDecoder(base: decoder, importer: self, draft: draft, object: object))
@@ -71,11 +74,12 @@ final class Importer {
 
     /// Looks up the identities that have been read, and then those under the keys of the sub-entities that it found.
     private func lookUp() throws {
-        var hasReadMore: Bool = true
+        var hasReadMore = true
         while hasReadMore {
             try identities.lookUp()
-            let drafts: [Draft] = general
-            (general, hasReadMore) = ([], false)
+            let drafts = general
+            general = []
+            hasReadMore = false
             for draft in drafts {
                 guard let entity = try draft.target?.existing?.graphEntity().entity,
                     entity !== draft.plan.entity, entity.isKind(of: draft.plan.entity)
@@ -89,7 +93,7 @@ final class Importer {
     /// Reads the keys of a sub-entity, which were not known when the draft was read.
     private func narrow(_ draft: Draft, to entity: ResolvedEntity) throws {
         guard let decoder = draft.decoder else { return }
-        let known: Int = draft.fields.count
+        let known = draft.fields.count
         draft.plan = draft.plan.plan(for: entity)
         draft.fields += repeatElement(.absent, count: draft.plan.properties.count - known)
         read(readAttributes(of: draft, in: try decoder.container(keyedBy: AnyKey.self), from: known), into: draft)
@@ -99,9 +103,9 @@ final class Importer {
         _ decoder: any Decoder, container: KeyedDecodingContainer<AnyKey>, plan: EntityPlan, in parent: Draft.Parent?,
         depth: Int
     ) throws -> Draft {
-        let draft: Draft = Draft(plan: try concretePlan(plan, decoder, container), decoder: decoder, depth: depth)
+        let draft = Draft(plan: try concretePlan(plan, decoder, container), decoder: decoder, depth: depth)
         guard depth <= Limits.depth else { throw draft.error("objects nest more than \(Limits.depth) levels deep") }
-        let links: [Link] = readAttributes(of: draft, in: container, from: 0)
+        let links = readAttributes(of: draft, in: container, from: 0)
         // The identity comes before the other relationships, since their members' identities may include it.
         read(links.filter { draft.plan.isIdentity($0.relationship) }, into: draft)
         try identify(draft, from: decoder, in: parent)
@@ -130,9 +134,9 @@ final class Importer {
     private func readAttributes(of draft: Draft, in container: KeyedDecodingContainer<AnyKey>, from first: Int)
         -> [Link]
     {
-        let plan: EntityPlan = draft.plan
+        let plan = draft.plan
         var links: [Link] = []
-        var remaining: [KeyNode] = plan.otherKeys
+        var remaining = plan.otherKeys
         for (node, slot, type) in plan.plainKeys where slot >= first {
             if let value = AttributeCoder.quickValue(type, forKey: node.key, in: container) {
                 draft.fields[slot] = .value(value)
@@ -174,7 +178,7 @@ final class Importer {
         do {
             return .value(
                 try AttributeCoder(attribute, in: plan.schema)
-                    .decode(from: decoder, isIdentity: plan.isIdentity(attribute), convertsKeys: convertsKeys))
+                    .decode(from: decoder, convertsKeys: convertsKeys))
         } catch {
             return .failure(error)
         }
@@ -182,15 +186,15 @@ final class Importer {
 
     private func read(_ links: [Link], into draft: Draft) {
         for (relationship, decoder, isShared) in links {
-            let plan: EntityPlan = draft.plan.plan(for: relationship.destination)
-            let parent: Draft.Parent? = draft.target.map { Draft.Parent(target: $0, relationship: relationship) }
+            let plan = draft.plan.plan(for: relationship.destination)
+            let parent = draft.target.map { Draft.Parent(target: $0, relationship: relationship) }
             do {
-                let members: [Draft] = try Self.map(decoder, isArray: relationship.isToMany) {
+                let members = try Self.map(decoder, isArray: relationship.isToMany) {
                     try readMember($0, plan: plan, in: parent, depth: draft.depth + 1)
                 }
                 // An object that is there only to hold its parent's keys says nothing about the relationship.
                 if isShared, members.count == 1, members[0].fields.allSatisfy(\.isAbsent) { continue }
-                let adds: Bool = relationship.isToMany && relationship.description.mergesJSON
+                let adds = relationship.isToMany && relationship.description.mergesJSON
                 identities.set(relationship, of: draft, to: members, adding: adds)
             } catch {
                 draft.fields[relationship.slot] = .failure(error)
@@ -206,7 +210,7 @@ final class Importer {
         do {
             container = try decoder.container(keyedBy: AnyKey.self)
         } catch {
-            let draft: Draft = Draft(plan: plan, decoder: decoder)
+            let draft = Draft(plan: plan, decoder: decoder)
             draft.isReference = true
             let attributes: [ResolvedAttribute] = plan.identity.compactMap { $0 as? ResolvedAttribute }
             if attributes.count == 1 {
@@ -222,7 +226,7 @@ final class Importer {
     @discardableResult
     private func identify(_ draft: Draft, from decoder: any Decoder, in parent: Draft.Parent?) throws -> Target {
         if let hooks = draft.plan.hooks {
-            var identity: ObjectIdentity = ObjectIdentity(draft)
+            var identity = ObjectIdentity(draft)
             try hooks.adjustIdentity(&identity, from: decoder)
             if let failure = identity.failure { throw draft.error(failure.description) }
         }

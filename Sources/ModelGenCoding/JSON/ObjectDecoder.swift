@@ -9,7 +9,7 @@ public struct ObjectDecoder: Decoder {
 
     /// Updates each property whose key is present, but for those in `excluded`, whose JSON may then be of any type.
     public func decodeProperties(except excluded: [String] = []) throws {
-        let slots: [Int] = try draft.plan.slots(named: excluded)
+        let slots = try draft.plan.slots(named: excluded)
         try decode { !slots.contains($0) }
     }
 
@@ -20,11 +20,11 @@ public struct ObjectDecoder: Decoder {
 
     private func decode(where isIncluded: (Int) -> Bool) throws {
         importer.identities.hooksHaveRun = true
-        try draft.write(to: object, where: isIncluded, resolve: importer.apply)
+        try draft.write(to: object, in: importer.identities, where: isIncluded, resolve: importer.apply)
     }
 
     func decodeWithoutHook() throws {
-        try draft.write(to: object, resolve: importer.apply)
+        try draft.write(to: object, in: importer.identities, resolve: importer.apply)
         draft.isUpdatedByDefault = true
     }
 

@@ -8,7 +8,7 @@ public struct ObjectEncoder: Encoder {
 
     /// Writes each property that has a key, but for those in `excluded`.
     public func encodeProperties(except excluded: [String] = []) throws {
-        let slots: [Int] = try plan.slots(named: excluded)
+        let slots = try plan.slots(named: excluded)
         try write { !slots.contains($0) }
     }
 

@@ -17,9 +17,10 @@ public struct ObjectIdentity {
             return Value(storedValue: value)
         }
         set {
-            guard let attribute = attribute(named: name), let value = newValue.storedValue.converted(to: attribute.type)
+            guard let attribute = attribute(named: name),
+                let value = NumberConversion.convert(newValue.storedValue, to: attribute.type)
             else {
-                let reason: String = "has no attribute '\(name)' that can hold \(newValue.storedValue)"
+                let reason = "has no attribute '\(name)' that can hold \(newValue.storedValue)"
                 failure = ModelError("the identity of \(draft.plan.entity.name) \(reason)")
                 return
             }

@@ -17,7 +17,7 @@ final class Draft {
     }
 
     var plan: EntityPlan
-    /// By slot.
+    /// What the input says about each property, indexed by slot.
     @exclusivity(unchecked) var fields: [Field]
     /// Set once the fields that make up its identity have been read.
     var target: Target?
@@ -27,6 +27,8 @@ final class Draft {
     let depth: Int
     /// Whether the JSON gave an identity in place of an object.
     var isReference: Bool = false
+    /// Whether it comes from an object's ID, or from a struct that has a place for one.
+    var hasObjectID: Bool = false
     /// Set by the default `update(from:)`, which is how a user's own is told from it.
     var isUpdatedByDefault: Bool = false
 
@@ -44,10 +46,10 @@ final class Draft {
 
     /// Writes the fields that are present. `resolve` turns a nested draft into its finished object.
     func write(
-        to object: any GraphObject, where isIncluded: (_ slot: Int) -> Bool = { _ in true },
+        to object: any GraphObject, in identities: IdentityMap, where isIncluded: (_ slot: Int) -> Bool = { _ in true },
         resolve: (Draft) throws -> any GraphObject
     ) throws {
-        let properties: [EntityPlan.Property] = plan.properties
+        let properties = plan.properties
         for (slot, field) in fields.enumerated() where isIncluded(slot) {
             switch field {
             case .value(let value):
@@ -55,10 +57,18 @@ final class Draft {
             case .members(let drafts, let adding):
                 guard case .relationship(let relationship) = properties[slot] else { continue }
                 // Members come first, so that what they say about the way back cannot undo this link.
-                var members: [any GraphObject] = try drafts.map(resolve)
+                var members = try drafts.map(resolve)
                 if members.count > 1 {
                     var seen: Set<ObjectIdentifier> = []
                     members.removeAll { !seen.insert(ObjectIdentifier($0)).inserted }
+                }
+                if !adding, plan.owningRelationships.contains(where: { $0 === relationship }), replacesForGood(drafts) {
+                    try identities.orphans.willReplace(relationship, of: object)
+                }
+                if !hasObjectID, plan.displacingRelationships.contains(where: { $0 === relationship }),
+                    let inverse = relationship.inverse, let owner = members.first
+                {
+                    try identities.orphans.willReplace(inverse, of: owner)
                 }
                 object.setGraphMembers(members, of: relationship, adding: adding)
             case .failure(let error):
@@ -67,5 +77,11 @@ final class Draft {
                 continue
             }
         }
+    }
+
+    /// Whether the input has no way to name the children that `members` replace. JSON has none. A struct that holds a
+    /// child's ID can move it to another owner by a later save, and an empty array does not show whether it could.
+    private func replacesForGood(_ members: [Draft]) -> Bool {
+        decoder != nil || (!members.isEmpty && !members.contains(where: \.hasObjectID))
     }
 }

@@ -1,19 +1,17 @@
-import Foundation
-
 /// What importing and exporting need to know about an entity, worked out once.
+///
+/// It holds the entity's properties by slot, their JSON keys, its identity and its class's hooks, so that no work for
+/// one object searches the model. A plan never changes, and threads share it. Its schema owns it, and outlives every
+/// use, since each has a context or an object in hand.
 final class EntityPlan: Sendable {
     enum Property: Sendable {
         case attribute(ResolvedAttribute)
         case relationship(ResolvedRelationship)
     }
 
-    private static let lock: NSLock = NSLock()
-    /// Guarded by `lock`. A plan keeps its schema, so an entity's address is never reused for another.
-    private nonisolated(unsafe) static var plans: [ObjectIdentifier: EntityPlan] = [:]
-
     let entity: ResolvedEntity
-    let schema: _Schema
-    /// By slot.
+    unowned let schema: _Schema
+    /// The entity's properties, indexed by slot.
     let properties: [Property]
     let keyTable: KeyTable
     let identity: [ResolvedProperty]
@@ -23,25 +21,26 @@ final class EntityPlan: Sendable {
     /// Those of `keys` that hold one imported attribute and nothing else, which a large import spends its time on.
     let plainKeys: [(node: KeyNode, slot: Int, type: AttributeType)]
     let otherKeys: [KeyNode]
+    /// The keys that encoding writes, which are `keys` less those of the properties that are only imported.
+    let exportedKeys: [KeyNode]
+    /// The relationships to children that cannot be found again once they are unlinked; see `Orphans`.
+    let owningRelationships: [ResolvedRelationship]
+    /// The relationships by which an object takes the place of such a child, in its owner's to-one.
+    let displacingRelationships: [ResolvedRelationship]
     /// Nil where the class does not conform, which leaves it with the default behaviour.
     let hooks: (any ManagedCodable.Type)?
 
     static func plan(for entity: ResolvedEntity, in schema: _Schema) -> EntityPlan {
-        lock.withLock {
-            if let plan = plans[ObjectIdentifier(entity)] { return plan }
-            let plan: EntityPlan = EntityPlan(entity, schema)
-            plans[ObjectIdentifier(entity)] = plan
-            return plan
-        }
+        schema.codingPlans.value(for: entity) { EntityPlan(entity, schema) }
     }
 
     static func plan(of object: any GraphObject) throws -> EntityPlan {
-        let (entity, schema): (ResolvedEntity, _Schema) = try object.graphEntity()
+        let (entity, schema) = try object.graphEntity()
         return plan(for: entity, in: schema)
     }
 
     private init(_ entity: ResolvedEntity, _ schema: _Schema) {
-        let identity: [ResolvedProperty] = entity.identity
+        let identity = entity.identity
         self.entity = entity
         self.schema = schema
         self.identity = identity
@@ -52,7 +51,14 @@ final class EntityPlan: Sendable {
                 ?? ($0 as? ResolvedRelationship).map(Property.relationship)
         }
         keys = KeyNode.tree(of: entity.properties.map { ($0.name, $0.isTransient ? .omitted : $0.traits.jsonKey) })
-        var (plain, others): ([(KeyNode, Int, AttributeType)], [KeyNode]) = ([], [])
+        exportedKeys = KeyNode.tree(
+            of: entity.properties.map { ($0.name, $0.isTransient ? .omitted : $0.traits.exportedKey) })
+        owningRelationships = entity.relationships.filter(\.ownsMembers)
+        displacingRelationships = entity.relationships.filter {
+            $0.inverse?.ownsMembers == true && $0.inverse?.isToMany == false
+        }
+        var plain: [(KeyNode, Int, AttributeType)] = []
+        var others: [KeyNode] = []
         for node in keys {
             if node.allSlots.count == 1, let slot = node.slots.first, case .attribute(let attribute) = properties[slot],
                 !attribute.isDerived
@@ -62,7 +68,8 @@ final class EntityPlan: Sendable {
                 others.append(node)
             }
         }
-        (plainKeys, otherKeys) = (plain, others)
+        plainKeys = plain
+        otherKeys = others
         hooks = entity.lineage.reversed().lazy.compactMap { schema.classes[$0.name] }.first as? any ManagedCodable.Type
     }
 
@@ -83,4 +90,9 @@ final class EntityPlan: Sendable {
     }
 
     func isIdentity(_ property: ResolvedProperty) -> Bool { identity.contains { $0 === property } }
+}
+
+extension PropertyTraits {
+    /// Where encoding writes the property.
+    var exportedKey: JSONKey { isImportOnly ? .omitted : jsonKey }
 }

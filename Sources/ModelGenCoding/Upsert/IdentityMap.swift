@@ -1,8 +1,13 @@
 /// Gives each identity of one import one object: the existing one, looked up in a batch, or else a new one.
+///
+/// An import first names every draft's identity with `identify`, then calls `lookUp`, which costs a few statements for
+/// each entity, and only then asks for objects. JSON and structs both go through it, so they match objects alike. It
+/// lives for one import, which it makes all or nothing.
 final class IdentityMap {
     let graph: any GraphContext
     /// Set once a user's hook has run. It may have inserted objects that a look-up came too early to see.
     var hooksHaveRun: Bool = false
+    var orphans: Orphans = Orphans()
     private let takeInsertions: () -> [any GraphObject]
     private var tables: [TargetTable] = []
     private var waiting: [Target] = []
@@ -17,13 +22,18 @@ final class IdentityMap {
     /// Runs one import, which leaves the context as it was if it throws.
     static func importing<Result>(into graph: any GraphContext, _ body: (IdentityMap) throws -> Result) throws -> Result
     {
-        try graph.undoingOnFailure { try body(IdentityMap(graph: graph, takeInsertions: $0)) }
+        try graph.undoingOnFailure { takeInsertions in
+            let identities = IdentityMap(graph: graph, takeInsertions: takeInsertions)
+            let result = try body(identities)
+            try identities.orphans.delete(in: graph)
+            return result
+        }
     }
 
     /// Sets a draft's target from the fields of its identity. A to-one that leads back to `parent` is implied.
     @discardableResult
     func identify(_ draft: Draft, in parent: Draft.Parent?) -> Target {
-        let plan: EntityPlan = draft.plan
+        let plan = draft.plan
         var parts: [Target.Part] = []
         parts.reserveCapacity(plan.identity.count)
         for property in plan.identity {
@@ -60,15 +70,15 @@ final class IdentityMap {
 
     /// Finds the objects of all identities given so far: one batch for each entity and each level of to-ones in them.
     func lookUp() throws {
-        var hasProgressed: Bool = true
+        var hasProgressed = true
         while hasProgressed {
             for table in tables where !table.unsought.isEmpty {
-                let found: [any GraphObject] = try graph.findObjects(
+                let found = try graph.findObjects(
                     of: table.plan.identityOwner, where: table.plan.identity, isIn: table.unsought)
                 table.unsought = []
                 for object in found { try adopt(object, in: table) }
             }
-            let count: Int = waiting.count
+            let count = waiting.count
             waiting.removeAll { target in
                 guard case .waiting(let parts) = target.identity else { return true }
                 guard let key = key(from: parts, object: \.existing) else { return false }
@@ -80,7 +90,7 @@ final class IdentityMap {
         // The rest depend on objects that are new, so they are new too.
         waiting = []
         for (relationship, targets) in owners.values {
-            let objects: [any GraphObject] = targets.compactMap(\.existing)
+            let objects = targets.compactMap(\.existing)
             if objects.count > 1 { try graph.prefetch(relationship, of: objects) }
         }
         owners = [:]
@@ -88,8 +98,8 @@ final class IdentityMap {
 
     /// The draft's object, inserted with its identity if there is none. `lookUp` must have run.
     func object(for draft: Draft) throws -> (object: any GraphObject, entity: ResolvedEntity) {
-        let object: any GraphObject = try self.object(for: draft.target ?? identify(draft, in: nil), draft: draft)
-        let entity: ResolvedEntity = try object.graphEntity().entity
+        let object = try self.object(for: draft.target ?? identify(draft, in: nil), draft: draft)
+        let entity = try object.graphEntity().entity
         guard entity.isKind(of: draft.plan.entity) else {
             throw draft.error("the object with this identity is a \(entity.name), not a \(draft.plan.entity.name)")
         }
@@ -112,11 +122,11 @@ final class IdentityMap {
             target.identity = .same(self.target(for: key, plan: target.plan, isSought: false))
             return try self.object(for: target, draft: draft)
         }
-        let entity: ResolvedEntity = target.plan.entity
+        let entity = target.plan.entity
         guard !entity.description.isAbstract else {
             throw draft.error("no such \(entity.name) exists, and it is abstract: name the sub-entity to make")
         }
-        let object: any GraphObject = try graph.insertObject(of: entity)
+        let object = try graph.insertObject(of: entity)
         target.object = object
         for (property, constant) in zip(target.plan.identity, key) {
             switch (target.plan.properties[property.slot], constant) {
@@ -150,14 +160,14 @@ final class IdentityMap {
 
     private func table(of plan: EntityPlan) -> TargetTable {
         if let table = tables.first(where: { $0.plan.identityOwner === plan.identityOwner }) { return table }
-        let table: TargetTable = TargetTable(plan: plan)
+        let table = TargetTable(plan: plan)
         tables.append(table)
         return table
     }
 
     private func target(for key: [Constant], plan: EntityPlan, isSought: Bool = true) -> Target {
-        let table: TargetTable = table(of: plan)
-        let (target, isNew): (Target, Bool) = table.target(for: key, plan: plan)
+        let table = table(of: plan)
+        let (target, isNew) = table.target(for: key, plan: plan)
         if isNew {
             if isSought { table.unsought.append(key) }
         } else if plan.entity.isKind(of: target.plan.entity) {
@@ -168,7 +178,7 @@ final class IdentityMap {
 
     private func adoptInsertions() throws {
         for object in takeInsertions() {
-            let plan: EntityPlan = try EntityPlan.plan(of: object)
+            let plan = try EntityPlan.plan(of: object)
             if !plan.identity.isEmpty { try adopt(object, in: table(of: plan)) }
         }
     }
@@ -180,7 +190,7 @@ final class IdentityMap {
             case .relationship(let link): object.graphID(of: link).map(Constant.object) ?? .value(.null)
             }
         }
-        let target: Target = table.target(for: key, plan: table.plan).target
+        let target = table.target(for: key, plan: table.plan).target
         if target.object == nil { target.object = object }
     }
 }

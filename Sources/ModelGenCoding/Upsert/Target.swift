@@ -1,4 +1,7 @@
 /// The object that one or more drafts stand for, which may not exist yet.
+///
+/// Drafts with the same identity share one target, which is how a payload that repeats an identity makes one object.
+/// `IdentityMap` gives it its object: at the look-up if there is one, or else when a draft is first applied.
 final class Target {
     enum Part {
         case value(StoredValue)

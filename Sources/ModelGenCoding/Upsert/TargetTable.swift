@@ -16,12 +16,12 @@ final class TargetTable {
 
     /// The target with this identity, which is added with `plan` if there is none.
     func target(for key: [Constant], plan: EntityPlan) -> (target: Target, isNew: Bool) {
-        var hash: Int = key.hashValue
+        var hash = key.hashValue
         while let index = indices[hash] {
             if case .known(key) = targets[index].identity { return (targets[index], false) }
             hash &+= 1
         }
-        let target: Target = Target(plan: plan, identity: .known(key))
+        let target = Target(plan: plan, identity: .known(key))
         indices[hash] = targets.count
         targets.append(target)
         return (target, true)

@@ -1,7 +1,7 @@
 extension EntitySnapshot {
     /// Copies an object's attributes, and its to-ones as IDs. Unsaved changes are included.
     public init(_ object: _Entity) {
-        let id: ManagedObjectID = object._objectID
+        let id = object._objectID
         var values: [StoredValue] = []
         var references: [Int: ManagedObjectID] = [:]
         var table: KeyTable?
@@ -20,7 +20,7 @@ extension EntitySnapshot {
                     value = held ?? .null
                 case .relationship(let link) where !link.isToMany && !link.isTransient:
                     guard let other = object.graphID(of: link) else { break }
-                    let isInSameStore: Bool = other.store == id.store && other.key != 0
+                    let isInSameStore = other.store == id.store && other.key != 0
                     if isInSameStore { value = .integer(other.key) } else { references[link.slot] = other }
                 default:
                     break
@@ -39,7 +39,7 @@ extension EntitySnapshot {
     /// If it throws, the context is as it was.
     @_disfavoredOverload
     public func save(in context: some EntityContext) throws {
-        var copy: Self = self
+        var copy = self
         try copy.writeChanges(to: context.graph())
     }
 
@@ -55,8 +55,8 @@ extension EntitySnapshot {
         if let failure = _storage.edits?.failures.min(by: { $0.key < $1.key })?.value { throw failure }
         let missing: () -> EntityValueError = { .objectNotFound(type: "\(_Entity.self).Snapshot") }
         guard let object = try graph.findObject(with: objectID) else { throw missing() }
-        let plan: EntityPlan = try EntityPlan.plan(of: object)
-        let storage: _SnapshotStorage = _storage
+        let plan = try EntityPlan.plan(of: object)
+        let storage = _storage
         try graph.undoingOnFailure { _ in
             for (slot, _) in storage.changes where slot < plan.properties.count {
                 switch plan.properties[slot] {
@@ -69,7 +69,7 @@ extension EntitySnapshot {
                         {
                             return found
                         }
-                        let reason: String = "no \(link.destination.name) has the ID \(id)"
+                        let reason = "no \(link.destination.name) has the ID \(id)"
                         throw EntityValueError.cannotStore(
                             property: link.name, type: "\(_Entity.self).Snapshot", reason: reason)
                     }

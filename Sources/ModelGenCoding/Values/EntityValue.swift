@@ -29,7 +29,7 @@ extension EntityValue {
     @discardableResult
     public func toObject<Context: EntityContext>(in context: Context) throws -> Context._Object {
         // Only a back end's context gets this far, and all its objects are of its base class.
-        unsafeDowncast(try ValueWriter.write(self, to: context.graph()).object as AnyObject, to: Context._Object.self)
+        unsafeDowncast(try ValueWriter.write(self, to: context.graph()) as AnyObject, to: Context._Object.self)
     }
 
     /// Does what `toObject(in:)` does, and returns the object's ID.
@@ -43,18 +43,12 @@ extension EntityValue {
     /// Where nested values are waiting for IDs too, a `Decodable` value is read back from its object to get them.
     @discardableResult
     public mutating func save(in context: any EntityContext) throws -> ManagedObjectID {
-        let result: ValueWriter.Result = try ValueWriter.write(self, to: context.graph())
-        if result.hasNewNestedIDs, let type = Self.self as? any Decodable.Type {
-            // The save has succeeded, whether or not its objects can be read as values.
-            self = (try? ValueDecoder.read(type, from: result.object)) as? Self ?? self
-        }
-        objectID = result.object._objectID
-        return result.object._objectID
+        try ValueWriter.write(updating: &self, to: context.graph())._objectID
     }
 
     /// Deletes the object with this value's ID or identity. The context still needs its `save()`.
     public func delete(in context: some EntityContext) throws {
-        let graph: any GraphContext = try context.graph()
+        let graph = try context.graph()
         graph.deleteObject(try ValueWriter.find(self, in: graph))
     }
 
@@ -75,8 +69,8 @@ extension EntityValue where Self: Decodable {
 
     /// A value for every object of the entity.
     public static func fetchAll(in context: some EntityContext) throws -> [Self] {
-        let graph: any GraphContext = try context.graph()
-        let entity: ResolvedEntity = try plan(in: graph.graphSchema(forEntity: entityName)).entity
+        let graph = try context.graph()
+        let entity = try plan(in: graph.graphSchema(forEntity: entityName)).entity
         return try ValueDecoder.read(Self.self, from: graph.findObjects(of: entity, matching: FetchSpecification()))
     }
 }
@@ -86,11 +80,11 @@ extension EntityContext {
     public func fetch<Root, Value: EntityValue & Decodable>(
         _ request: EntityRequest<Root>, as type: Value.Type
     ) throws -> [Value] {
-        let graph: any GraphContext = try graph()
-        let schema: _Schema = try graph.graphSchema(for: Root.self)
+        let graph = try graph()
+        let schema = try graph.graphSchema(for: Root.self)
         // A wrong name is reported even where nothing is found.
         _ = try type.plan(in: schema)
-        let entity: ResolvedEntity =
+        let entity =
             try request.specification.entityName.map(schema.model.get().requireEntity(named:))
             ?? schema.requireEntity(for: Root.self)
         return try ValueDecoder.read(type, from: graph.findObjects(of: entity, matching: request.specification))

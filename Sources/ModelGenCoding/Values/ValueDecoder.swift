@@ -1,6 +1,9 @@
 import Foundation
 
 /// Shows an object to a struct's `init(from:)`: its properties as keys, and each to-many as an array.
+///
+/// A key that the entity lacks, or a value that the struct's type cannot hold, is an error and never a nil. An object
+/// that several values share is read once, and one that would contain itself is reported as a cycle.
 struct ValueDecoder: Decoder, SingleValueDecodingContainer {
     fileprivate enum Source {
         case nothing
@@ -29,7 +32,7 @@ struct ValueDecoder: Decoder, SingleValueDecodingContainer {
     var userInfo: [CodingUserInfoKey: Any] { [:] }
 
     static func read<Value: Decodable>(_ type: Value.Type, from objects: [any GraphObject]) throws -> [Value] {
-        let history: History = History()
+        let history = History()
         return try objects.map { try ValueDecoder(history: history, source: .object($0), owner: type).decode(type) }
     }
 
@@ -56,16 +59,18 @@ struct ValueDecoder: Decoder, SingleValueDecodingContainer {
     }
 
     func decode<Value: Decodable>(_ type: Value.Type) throws -> Value {
-        let isOptional: Bool = type is any ExpressibleByNilLiteral.Type
+        let isOptional = type is any ExpressibleByNilLiteral.Type
         switch source {
         case .nothing:
             guard isOptional else { throw refusal("it is nil, which \(type) cannot be") }
         case .value(let value, let coder) where !isOptional:
             if coder.description.type == .transformable, coder.transformable != nil || type != Data.self {
-                guard let decoded = try? TransformableCoding.decode(type, from: value) else {
-                    throw refusal("what is stored is not a \(type)")
+                do {
+                    if let decoded = try TransformableCoding.decode(type, from: value) { return decoded }
+                } catch {
+                    throw refusal("what is stored is not a \(type): \(error)")
                 }
-                return decoded
+                throw refusal("what is stored is not a \(type)")
             }
             guard let plain = type as? any AttributeValue.Type else { break }
             let converted: Any? = NumberConversion.value(plain, from: value, of: coder.description.type)
@@ -84,23 +89,23 @@ struct ValueDecoder: Decoder, SingleValueDecodingContainer {
     }
 
     private func decode<Value: Decodable>(_ type: Value.Type, from object: any GraphObject) throws -> Value {
-        let visit: Visit = Visit(object: ObjectIdentifier(object), type: ObjectIdentifier(type))
+        let visit = Visit(object: ObjectIdentifier(object), type: ObjectIdentifier(type))
         if let earlier = history.visits[visit] {
             if let value = earlier.value.flatMap({ $0 as? Value }) { return value }
             throw EntityValueError.cycle(type: "\(type)", path: codingPath.map(\.stringValue).joined(separator: "."))
         }
         guard depth < Limits.depth else { throw refusal("values nest more than \(Limits.depth) levels deep") }
-        let (entity, schema): (ResolvedEntity, _Schema) = try object.graphEntity()
+        let (entity, schema) = try object.graphEntity()
         if let named = type as? any EntityValue.Type, try !entity.isKind(of: named.plan(in: schema).entity) {
             throw EntityValueError.wrongEntity(name: entity.name, type: "\(type)")
         }
-        var inner: ValueDecoder = self
+        var inner = self
         inner.owner = type
         inner.depth += 1
         history.visits[visit] = (object, nil)
         // A struct may catch this failure, and the next attempt is no cycle.
         defer { if history.visits[visit]?.value == nil { history.visits[visit] = nil } }
-        var value: Value = try Value(from: inner)
+        var value = try Value(from: inner)
         // Coding keys that also serve for JSON leave the ID out, and a save without it would insert a copy.
         if var named = value as? any EntityValue, named.objectID == nil {
             named.objectID = object._objectID
@@ -112,25 +117,25 @@ struct ValueDecoder: Decoder, SingleValueDecodingContainer {
 
     /// A decoder for one property of the object, or one member of the composite.
     fileprivate func decoder(for key: any CodingKey) throws -> ValueDecoder {
-        var inner: ValueDecoder = self
+        var inner = self
         inner.codingPath.append(key)
-        let name: String = key.stringValue
+        let name = key.stringValue
         if case .value(.composite(let values), let coder) = source,
-            let member = coder.members.first(where: { $0.description.name == name })
+            let member = try coder.members.first(where: { $0.description.name == name })
         {
             inner.source = values[name].map { .value($0, member) } ?? .nothing
             return inner
         }
         guard case .object(let object) = source else { throw inner.refusal("the composite has no such member") }
-        let plan: EntityPlan = try EntityPlan.plan(of: object)
+        let plan = try EntityPlan.plan(of: object)
         // A struct's coding keys may be those of the JSON that it is also decoded from.
         let keyed: () -> Int? = { plan.keys.first { $0.key.stringValue == name }?.slots.first }
         switch plan.property(named: name) ?? keyed().map({ plan.properties[$0] }) {
         case .attribute(let attribute):
-            let value: StoredValue = try object.graphValue(of: attribute)
+            let value = try object.graphValue(of: attribute)
             inner.source = value.isNull ? .nothing : .value(value, AttributeCoder(attribute, in: plan.schema))
         case .relationship(let relationship):
-            let members: [any GraphObject] = try object.graphMembers(of: relationship)
+            let members = try object.graphMembers(of: relationship)
             inner.source = relationship.isToMany ? .members(members) : members.first.map(Source.object) ?? .nothing
         case nil:
             let hint: () -> String = { Suggestion.hint(for: name, among: plan.entity.properties.map(\.name)) }
@@ -203,7 +208,7 @@ private struct Members: UnkeyedDecodingContainer {
 
     private mutating func next() throws -> ValueDecoder {
         guard !isAtEnd else { throw decoder.refusal("it has no more members") }
-        var inner: ValueDecoder = decoder
+        var inner = decoder
         inner.source = .object(members[currentIndex])
         currentIndex += 1
         return inner

@@ -1,9 +1,10 @@
 import Foundation
 
 /// Saves a struct: turns it into drafts by reflection, looks their identities up, then updates the objects.
+///
+/// Each stored property is matched with the entity's by name. A value that the attribute cannot hold is refused while
+/// the drafts are made, before any object changes. One writer serves one save.
 final class ValueWriter {
-    typealias Result = (object: any GraphObject, hasNewNestedIDs: Bool)
-
     /// Why one property cannot be stored. The caller knows which.
     private struct Refusal: Error {
         let reason: String
@@ -12,7 +13,8 @@ final class ValueWriter {
     private let identities: IdentityMap
     /// Whether relationships outside the identity are read.
     private let isDeep: Bool
-    private var hasNewNestedIDs: Bool = false
+    /// The drafts of the nested values whose `objectID` is nil.
+    private var awaitingIDs: [Draft] = []
     private var depth: Int = 0
 
     private init(_ identities: IdentityMap, isDeep: Bool) {
@@ -20,34 +22,59 @@ final class ValueWriter {
         self.isDeep = isDeep
     }
 
-    static func write(_ value: some EntityValue, to graph: any GraphContext) throws -> Result {
-        try IdentityMap.importing(into: graph) { identities in
-            let writer: ValueWriter = ValueWriter(identities, isDeep: true)
-            let draft: Draft = try writer.draft(of: value, in: nil)
-            try identities.lookUp()
-            return (try writer.apply(draft), writer.hasNewNestedIDs)
+    static func write(_ value: some EntityValue, to graph: any GraphContext) throws -> any GraphObject {
+        try IdentityMap.importing(into: graph) { try ValueWriter($0, isDeep: true).write(value) }
+    }
+
+    /// Saves a value, and gives it its ID. If nested values are waiting for theirs, it is read back from its object.
+    static func write<Value: EntityValue>(updating value: inout Value, to graph: any GraphContext) throws
+        -> any GraphObject
+    {
+        var saved = value
+        let object = try IdentityMap.importing(into: graph) { identities in
+            let writer = ValueWriter(identities, isDeep: true)
+            let object = try writer.write(value)
+            guard !writer.awaitingIDs.isEmpty, let type = Value.self as? any Decodable.Type else { return object }
+            do {
+                saved = try ValueDecoder.read(type, from: object) as? Value ?? value
+            } catch {
+                // A nested value can do without its ID if it has an identity. Any other would be inserted again.
+                for draft in writer.awaitingIDs {
+                    if case .some(.none) = draft.target?.identity { throw error }
+                }
+            }
+            return object
         }
+        saved.objectID = object._objectID
+        value = saved
+        return object
     }
 
     static func find<Value: EntityValue>(_ value: Value, in graph: any GraphContext) throws -> any GraphObject {
         try IdentityMap.importing(into: graph) { identities in
-            let draft: Draft = try ValueWriter(identities, isDeep: false).draft(of: value, in: nil)
+            let draft = try ValueWriter(identities, isDeep: false).draft(of: value, in: nil)
             try identities.lookUp()
             guard draft.target?.existing != nil else { throw EntityValueError.objectNotFound(type: "\(Value.self)") }
             return try identities.object(for: draft).object
         }
     }
 
+    private func write(_ value: some EntityValue) throws -> any GraphObject {
+        let draft = try draft(of: value, in: nil)
+        try identities.lookUp()
+        return try apply(draft)
+    }
+
     private func apply(_ draft: Draft) throws -> any GraphObject {
-        let object: any GraphObject = try identities.object(for: draft).object
-        try draft.write(to: object, resolve: apply)
+        let object = try identities.object(for: draft).object
+        try draft.write(to: object, in: identities, resolve: apply)
         return object
     }
 
     private func draft<Value: EntityValue>(of value: Value, in parent: Draft.Parent?) throws -> Draft {
-        let mirror: Mirror = Mirror(reflecting: value)
+        let mirror = Mirror(reflecting: value)
         guard mirror.displayStyle == .struct else { throw EntityValueError.notAStruct(type: "\(Value.self)") }
-        let draft: Draft = Draft(plan: try Value.plan(in: identities.graph.graphSchema(forEntity: Value.entityName)))
+        let draft = Draft(plan: try Value.plan(in: identities.graph.graphSchema(forEntity: Value.entityName)))
         depth += 1
         defer { depth -= 1 }
         func store(_ name: String, _ body: () throws -> Void) throws {
@@ -70,10 +97,11 @@ final class ValueWriter {
                     links.append((name, relationship, Self.unwrapped(child)))
                 case nil where name == "objectID" && (child is ManagedObjectID || Self.unwrapped(child) == nil):
                     id = child as? ManagedObjectID
-                    if id == nil, depth > 1 { hasNewNestedIDs = true }
+                    draft.hasObjectID = true
+                    if id == nil, depth > 1 { awaitingIDs.append(draft) }
                 case nil:
-                    let names: [String] = draft.plan.entity.properties.map(\.name)
-                    let hint: String = Suggestion.hint(for: name, among: names)
+                    let names = draft.plan.entity.properties.map(\.name)
+                    let hint = Suggestion.hint(for: name, among: names)
                     throw Refusal(reason: "\(draft.plan.entity.name) has no such property\(hint)")
                 }
             }
@@ -82,6 +110,7 @@ final class ValueWriter {
         for link in links where draft.plan.isIdentity(link.relationship) {
             try store(link.name) { try read(link.value, into: link.relationship, of: draft) }
         }
+        if id != nil { draft.hasObjectID = true }
         draft.target = try id.map { try target(for: $0, plan: draft.plan, type: Value.self) }
         if draft.target == nil { identities.identify(draft, in: parent) }
         for link in links where isDeep && !draft.plan.isIdentity(link.relationship) {
@@ -94,7 +123,7 @@ final class ValueWriter {
         guard let object = try identities.graph.findObject(with: id) else {
             throw EntityValueError.objectNotFound(type: "\(type)")
         }
-        let entity: ResolvedEntity = try object.graphEntity().entity
+        let entity = try object.graphEntity().entity
         guard entity.isKind(of: plan.entity) else {
             throw EntityValueError.wrongEntity(name: entity.name, type: "\(type)")
         }
@@ -112,10 +141,11 @@ final class ValueWriter {
         guard elements.isEmpty || depth < Limits.depth else {
             throw Refusal(reason: "values nest more than \(Limits.depth) levels deep")
         }
-        let parent: Draft.Parent? = owner.target.map { Draft.Parent(target: $0, relationship: relationship) }
-        let members: [Draft] = try elements.map { element in
+        let parent = owner.target.map { Draft.Parent(target: $0, relationship: relationship) }
+        let members = try elements.map { element in
             if let id = element as? ManagedObjectID {
-                let member: Draft = Draft(plan: owner.plan.plan(for: relationship.destination))
+                let member = Draft(plan: owner.plan.plan(for: relationship.destination))
+                member.hasObjectID = true
                 member.target = try target(for: id, plan: member.plan, type: ManagedObjectID.self)
                 return member
             }
@@ -130,12 +160,12 @@ final class ValueWriter {
 
     private static func stored(_ wrapped: Any, as coder: AttributeCoder) throws -> StoredValue {
         guard let value = unwrapped(wrapped) else { return .null }
-        let type: AttributeType = coder.description.type
+        let type = coder.description.type
         var result: StoredValue?
         if type == .transformable, coder.transformable != nil || !(value is Data) {
             result = try (value as? any Encodable).map { try transformed($0, as: coder.transformable) }
         } else if type != .undefined, let plain = NumberConversion.storedValue(of: value, for: type) {
-            result = plain.converted(to: type)
+            result = NumberConversion.convert(plain, to: type)
             if result == nil {
                 throw Refusal(reason: "the model's type is \(type), which cannot hold \(plain)")
             }
@@ -144,7 +174,7 @@ final class ValueWriter {
         } else if type == .composite, Mirror(reflecting: value).displayStyle == .struct {
             var values: [String: StoredValue] = [:]
             for case (let name?, let child) in Mirror(reflecting: value).children {
-                guard let member = coder.members.first(where: { $0.description.name == name }) else {
+                guard let member = try coder.members.first(where: { $0.description.name == name }) else {
                     throw Refusal(reason: "the composite has no member '\(name)'")
                 }
                 values[name] = try stored(child, as: member)
@@ -161,7 +191,7 @@ final class ValueWriter {
             guard (try? TransformableCoding.decode(type, from: stored)) == nil else { return }
             throw Refusal(reason: "the model's type is \(type), not \(Swift.type(of: value))")
         }
-        let stored: StoredValue = try TransformableCoding.encode(value)
+        let stored = try TransformableCoding.encode(value)
         if let type, type != Swift.type(of: value) { try check(stored, type) }
         return stored
     }

@@ -47,6 +47,9 @@ extension UserInfoKeys {
         if implied.doc != traits.doc { entries[Key.doc.entry] = traits.doc ?? "" }
         if implied.isReadOnly != traits.isReadOnly { entries[Key.readOnly.entry] = traits.isReadOnly ? "YES" : "NO" }
         if implied.jsonKey != traits.jsonKey { entries[Key.jsonKey.entry] = text(of: traits.jsonKey) }
+        if implied.isImportOnly != traits.isImportOnly {
+            entries[Key.jsonImportOnly.entry] = traits.isImportOnly ? "YES" : "NO"
+        }
         if renamedFrom.count > 1 { entries[Key.renamedFrom.entry] = text(of: renamedFrom) }
         return entries
     }

@@ -6,7 +6,7 @@ import ModelGenSchema
 /// tools may still read them.
 struct UserInfoKeys {
     enum Key: String, CaseIterable {
-        case doc, renamedFrom, identity, swiftName, jsonKey, readOnly, swiftType, jsonMerge
+        case doc, renamedFrom, identity, swiftName, jsonKey, jsonImportOnly, readOnly, swiftType, jsonMerge
         /// In JSON, for binary data and composites.
         case `default`
 
@@ -18,6 +18,7 @@ struct UserInfoKeys {
             case .doc: ["documentation"]
             case .identity: ["identityAttributes", "identityAttribute"]
             case .jsonKey: ["JSONKeyPath", "sync.remoteKey", "hyper.remoteKey"]
+            case .jsonImportOnly: ["sync.nonExportable", "hyper.nonExportable"]
             case .readOnly: ["mogenerator.readonly"]
             case .swiftType: ["RawType"]
             case .renamedFrom, .swiftName, .jsonMerge, .default: []
@@ -72,6 +73,7 @@ struct UserInfoKeys {
         traits.doc = text(.doc)
         traits.isReadOnly = flag(.readOnly, of: name, at: traits.origin)
         traits.jsonKey = Self.jsonKey(from: entry(.jsonKey) ?? "")
+        traits.isImportOnly = flag(.jsonImportOnly, of: name, at: traits.origin)
         renamedFrom = list(.renamedFrom) ?? renamedFrom
     }
 
@@ -127,7 +129,7 @@ struct UserInfoKeys {
         let isOurs = entries[key.entry] != nil
         guard let word = entry(key) else { return false }
         if let flag = Bool(word: word) { return flag }
-        // mogenerator asks only whether its entry is there.
+        // Another tool's entry counts by being there.
         guard isOurs else { return true }
         diagnostics.append(
             .error("\(owner).\(name): \(key.entry) must be YES or NO, not '\(word)'", at: origin.position))

@@ -105,6 +105,7 @@ package struct TextReport {
             }
         let shared: [String?] = [
             traits.isReadOnly ? "read-only" : nil, traits.swiftName.map { "named \($0) in Swift" }, json,
+            traits.isImportOnly ? "never written to JSON" : nil,
             renamedFrom.isEmpty ? nil : "renamed from \(renamedFrom.listed)",
         ]
         let doc = traits.doc.map { " " + Self.sentence($0) } ?? ""

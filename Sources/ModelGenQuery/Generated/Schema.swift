@@ -6,6 +6,8 @@ public final class _Schema: Sendable {
     package let classes: [String: AnyClass]
     /// By `ResolvedProperty.qualifiedName`.
     package let transformables: [String: any (Codable & SendableMetatype).Type]
+    /// How each entity is imported and exported.
+    package let codingPlans: EntityCache = EntityCache()
     private let entitiesByClass: [ObjectIdentifier: ResolvedEntity]
 
     /// Reads a model in the JSON format.

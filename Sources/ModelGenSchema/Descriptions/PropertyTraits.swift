@@ -14,6 +14,8 @@ package struct PropertyTraits: Sendable, Hashable {
     }
 
     package var jsonKey: JSONKey = .name
+    /// Whether JSON is read into it, but never written from it.
+    package var isImportOnly: Bool = false
     package var isReadOnly: Bool = false
     package var origin: Origin = Origin()
     private var storage: Storage = .empty

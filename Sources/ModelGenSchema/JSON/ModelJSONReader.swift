@@ -165,6 +165,7 @@ struct ModelJSONReader {
         traits.origin = fields.origin
         traits.swiftName = fields.string("swiftName")
         traits.jsonKey = fields.value("jsonKey", expecting: "a path, a list of keys or false", JSONKey.init) ?? .name
+        traits.isImportOnly = fields.bool("jsonImportOnly") ?? false
         traits.isReadOnly = fields.bool("readOnly") ?? false
         traits.doc = fields.string("doc")
         traits.versionHashModifier = fields.string("versionHashModifier")

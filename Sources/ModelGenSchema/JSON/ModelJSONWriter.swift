@@ -107,6 +107,7 @@ extension JSONWriter {
         } else if case .omitted = traits.jsonKey {
             member("jsonKey", false, default: nil)
         }
+        member("jsonImportOnly", traits.isImportOnly)
         member("readOnly", traits.isReadOnly)
         renamedFrom(names)
         member("doc", traits.doc)
