@@ -15,8 +15,8 @@
             let finished = DispatchSemaphore(value: 0)
             let output: URL
 
-            init(_ command: String, _ store: URL, _ number: Int) throws {
-                output = store.deletingLastPathComponent().appendingPathComponent(UUID().uuidString)
+            init(_ command: String, _ store: URL, _ number: Int, outputFolder: URL? = nil) throws {
+                output = (outputFolder ?? store.deletingLastPathComponent()).appendingPathComponent(UUID().uuidString)
                 try Data().write(to: output)
                 let handle = try FileHandle(forWritingTo: output)
                 defer { try? handle.close() }
@@ -77,6 +77,48 @@
                     ["\(acknowledged) \(acknowledged)", "\(acknowledged + 20) \(acknowledged + 20)"].contains(found))
                 #expect(try query(url, "PRAGMA integrity_check") == .string("ok"))
             }
+        }
+
+        @Test func aKilledRestoreLeavesTheOldDataOrTheNew() throws {
+            let folder = try TemporaryFolder()
+            _ = try Worker("deposit", folder["backup"], 3).result()
+            _ = try Worker("deposit", folder["original"], 5).result()
+            // Ballast, so that the restore takes long enough to be hit.
+            _ = try query(folder["backup"], "CREATE TABLE ballast AS SELECT zeroblob(20000000)")
+            _ = try query(folder["original"], "PRAGMA wal_checkpoint(TRUNCATE)")
+            var (round, interrupted) = (0, 0)
+            while interrupted < Self.kills / 4 {
+                round += 1
+                try #require(round < Self.kills * 10, "the restore always ended before the kill")
+                let url = folder["store\(round)"]
+                try FileManager.default.copyItem(at: folder["original"], to: url)
+                let worker = try Worker("restore", url, 0)
+                var log = stat()
+                while worker.process.isRunning, stat(url.path + "-wal", &log) != 0 || log.st_size < round * 1_000_000 {
+                    Thread.sleep(forTimeInterval: 0.0005)
+                }
+                worker.kill(after: 0)
+                let found = try Worker("audit", url, 1).result()
+                #expect(["5 5", "3 3"].contains(found))
+                #expect(try query(url, "PRAGMA integrity_check") == .string("ok"))
+                if found == "5 5" { interrupted += 1 }
+            }
+            #expect(try Worker("restore", folder["original"], 0).result() == "restored")
+            #expect(try Worker("audit", folder["original"], 1).result() == "3 3")
+        }
+
+        @Test(arguments: [true, false]) func aReadOnlyFolderServesAWholeFileOrNamesTheRemedy(isWhole: Bool) throws {
+            let folder = try TemporaryFolder()
+            let url = folder["bundle/a seed?.sqlite"]
+            let bundle = url.deletingLastPathComponent().path
+            try FileManager.default.createDirectory(atPath: bundle, withIntermediateDirectories: true)
+            _ = try Worker("deposit", url, 3).result()
+            if isWhole { _ = try query(url, "PRAGMA wal_checkpoint(TRUNCATE)") } else { unlink(url.path + "-shm") }
+            chmod(folder.url.path, 0o755)
+            chmod(bundle, 0o555)
+            defer { chmod(bundle, 0o755) }
+            let answer = try Worker("read", url, 0, outputFolder: folder.url).result()
+            #expect(isWhole ? answer == "3" : answer.contains("backup(to:)"), "\(answer)")
         }
 
         @Test func aKilledMigrationLeavesOneModelOrTheOther() throws {

@@ -45,6 +45,23 @@ let (command, url, number): (String, URL, Int) = (
     CommandLine.arguments[1], URL(fileURLWithPath: CommandLine.arguments[2]), Int(CommandLine.arguments[3]) ?? 0
 )
 say("started")
+if command == "restore" {
+    try PersistentContainer.restoreStore(
+        at: url, from: url.deletingLastPathComponent().appendingPathComponent("backup"))
+    say("restored")
+    exit(0)
+}
+if command == "read" {
+    // Root ignores a folder's permissions.
+    if getuid() == 0, setuid(65534) != 0 { exit(1) }
+    do {
+        let seed = try PersistentContainer(model: model(version: 1), url: url, options: StoreOptions(isReadOnly: true))
+        say("\(try seed.newContext().count(EntityRequest(entityName: "Entry")))")
+    } catch {
+        say("\(error)")
+    }
+    exit(0)
+}
 let version: Int = command == "audit" ? number : 1
 let context: ManagedObjectContext = try PersistentContainer(
     model: model(version: version), url: url, options: StoreOptions(lockTimeout: 120)

@@ -49,5 +49,30 @@ public final class PersistentContainer: Sendable {
     }
 
     /// Copies the store, as of its last save, to a file that must not exist yet. Others can go on saving meanwhile.
-    public func backup(to url: URL) throws { try store.backup(to: url) }
+    public func backup(to url: URL) throws { try store.withConnection { try StoreFiles.backUp($0, to: url) } }
+
+    /// Gives the space of deleted data back to the file system. It rewrites the store, and keeps writers waiting.
+    public func compact() throws { try store.withConnection { try $0.compact() } }
+
+    /// Closes the store, and leaves it whole in one file unless another container has it open.
+    ///
+    /// It waits for a save or a fetch that is running, and saves nothing itself. Whatever needs the store afterwards
+    /// throws `StoreError.Code.closed`. Closing again does nothing.
+    public func close() throws { try store.connections.close() }
+
+    /// Removes the store at `url` with its log files. That there is none is no error.
+    ///
+    /// A container that still has it open throws `StoreError.Code.replaced` from then on.
+    public static func destroyStore(at url: URL) throws {
+        try StoreFiles.destroy(at: StoreFiles.path(of: url))
+        try StoreFiles.syncFolder(of: url)
+    }
+
+    /// Replaces the store at `url`, which may be missing or damaged, by a copy of `backup`: all of it, or nothing.
+    ///
+    /// A backup that is damaged or is no store is refused. A container that still has the store open throws
+    /// `StoreError.Code.replaced` from then on.
+    public static func restoreStore(at url: URL, from backup: URL) throws {
+        try StoreFiles.restore(at: url, from: backup)
+    }
 }

@@ -22,6 +22,11 @@ public struct StoreError: LocalizedError, Sendable, CustomStringConvertible {
         /// The store was migrated after this container opened it.
         public static let modelChanged: Code = Code(
             description: "the store was migrated to another model after this container opened it")
+        /// The container has been closed.
+        public static let closed: Code = Code(description: "the container is closed")
+        /// The store or its log was removed, replaced or restored after this container opened it.
+        public static let replaced: Code = Code(
+            description: "the file was removed or replaced after this container opened it")
         /// Any other failure of the file system or of SQLite.
         public static let other: Code = Code(description: "the store failed")
 

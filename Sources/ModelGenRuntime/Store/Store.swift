@@ -1,54 +1,46 @@
-import CModelGenSQLite
 import Foundation
 
 /// An open store: what the contexts of one container share.
 final class Store: @unchecked Sendable {
     let model: PreparedModel
     let identifier: String
+    let connections: ConnectionPool
 
-    private let location: Connection.Location
-    private let generation: Int64
     /// Guards the properties below it.
     private let lock: NSLock = NSLock()
-    private var idle: [Connection] = []
     private var freeKeys: Range<Int64> = 0..<0
     /// The keys of objects that a merge policy folded into others.
     private var mergedKeys: [Int64: Int64] = [:]
-    /// A store in memory lasts while it has a connection.
-    private let anchor: Connection?
 
-    init(model: PreparedModel, url: URL?, migration: MigrationPolicy, options: StoreOptions) throws {
+    init(model: PreparedModel, identifier: String, connections: ConnectionPool) {
         self.model = model
+        self.identifier = identifier
+        self.connections = connections
+    }
+
+    convenience init(model: PreparedModel, url: URL?, migration: MigrationPolicy, options: StoreOptions) throws {
+        var location = Connection.Location(path: url?.path ?? "in-memory store", options: options)
         if let url {
-            guard url.isFileURL else { throw StoreError(.other, path: url.absoluteString, detail: "not a file URL") }
-            location = Connection.Location(path: url.path, options: options, memory: nil)
-            // If this fails, so does opening the file, with the better message.
-            if !options.isReadOnly {
-                try? FileManager.default.createDirectory(
-                    at: url.deletingLastPathComponent(), withIntermediateDirectories: true)
-            }
+            _ = try StoreFiles.path(of: url)
+            if !options.isReadOnly { try StoreFiles.createFolder(for: url) }
         } else {
-            location = Connection.Location(
-                path: "in-memory store", options: options, memory: ("/\(UUID())", NSRecursiveLock()))
+            location.memory = ("/\(UUID())", NSRecursiveLock())
         }
-        let connection: Connection = try Connection(location)
-        let metadata: StoreMetadata = try StoreOpener(connection: connection, model: model, policy: migration).open()
-        identifier = metadata.identifier
-        generation = metadata.generation
-        connection.generation = generation
-        anchor = url == nil ? connection : nil
-        idle = [connection]
+        let connection = try options.isReadOnly ? Connection.forReading(location) : Connection(location)
+        let metadata = try StoreOpener(connection: connection, model: model, policy: migration).open()
+        connection.identity = StoreIdentity(metadata, in: connection)
+        self.init(model: model, identifier: metadata.identifier, connections: ConnectionPool(connection))
     }
 
-    func takeConnection() throws -> Connection {
-        if let connection = lock.withLock({ idle.popLast() }) { return connection }
-        let connection: Connection = try Connection(location)
-        connection.generation = generation
-        return connection
-    }
+    func takeConnection() throws -> Connection { try connections.take() }
 
-    func giveBack(_ connection: Connection) {
-        lock.withLock { if idle.count < 4 { idle.append(connection) } }
+    func giveBack(_ connection: Connection) { connections.giveBack(connection) }
+
+    /// Lends a connection for work that belongs to no context.
+    func withConnection<Result>(_ body: (Connection) throws -> Result) throws -> Result {
+        let connection = try takeConnection()
+        defer { giveBack(connection) }
+        return try body(connection)
     }
 
     /// The key for a new object. It is final from the start, so an ID never changes, and it is never given out again.
@@ -76,31 +68,5 @@ final class Store: @unchecked Sendable {
 
     func recordMerges(_ merges: [Int64: Int64]) {
         lock.withLock { mergedKeys.merge(merges) { _, new in new } }
-    }
-
-    /// Copies the store as of one moment. The copy appears under its name only once it is whole.
-    func backup(to url: URL) throws {
-        let partial: URL = url.deletingLastPathComponent().appendingPathComponent(".\(url.lastPathComponent).\(UUID())")
-        guard !FileManager.default.fileExists(atPath: url.path) else {
-            throw StoreError(.other, path: url.path, detail: "a backup does not replace a file")
-        }
-        defer { try? FileManager.default.removeItem(at: partial) }
-        let source: Connection = try takeConnection()
-        defer { giveBack(source) }
-        do {
-            let copy: Connection = try Connection(
-                Connection.Location(path: partial.path, options: StoreOptions(), memory: nil))
-            try source.transaction(isWriting: false) {
-                guard let backup = sqlite3_backup_init(copy.handle, "main", source.handle, "main") else {
-                    throw copy.error(sqlite3_errcode(copy.handle))
-                }
-                let status: Int32 = sqlite3_backup_step(backup, -1)
-                sqlite3_backup_finish(backup)
-                guard status == SQLITE_DONE else { throw copy.error(status) }
-            }
-            // Without a write-ahead log the copy is one file, which opens from a read-only folder too.
-            try copy.run("PRAGMA journal_mode = DELETE")
-        }
-        try FileManager.default.moveItem(at: partial, to: url)
     }
 }

@@ -6,7 +6,12 @@ struct StoreMetadata {
     /// "MGEN", in the file's header.
     static let applicationID: Int64 = 0x4D47_454E
     static let formatVersion: Int64 = 1
-    static let generationQuery: String = "SELECT value FROM main._modelgen WHERE name = 'generation'"
+    /// Gives the generation, and the identifier followed by the restoration.
+    static let generationQuery: String = """
+        SELECT value, (SELECT value FROM main._modelgen WHERE name = 'identifier') \
+        || ifnull((SELECT value FROM main._modelgen WHERE name = 'restoration'), '') \
+        FROM main._modelgen WHERE name = 'generation'
+        """
 
     /// Tells this store's object IDs from another's.
     let identifier: String
@@ -14,6 +19,8 @@ struct StoreMetadata {
     var model: String
     /// Counts the migrations.
     var generation: Int64
+    /// Differs after each restore, which leaves the identifier as the backup has it.
+    var restoration: String = ""
 
     /// Nil for an empty database. It only reads, so a file that it refuses is left as it was.
     static func read(from connection: Connection) throws -> StoreMetadata? {
@@ -35,7 +42,8 @@ struct StoreMetadata {
         guard let identifier = values["identifier"], let model = values["model"],
             let generation = values["generation"].flatMap({ Int64($0) })
         else { throw StoreError(.corrupt, path: path, detail: "its record of its model is missing") }
-        return StoreMetadata(identifier: identifier, model: model, generation: generation)
+        return StoreMetadata(
+            identifier: identifier, model: model, generation: generation, restoration: values["restoration"] ?? "")
     }
 
     static func create(model: String, in connection: Connection) throws -> StoreMetadata {
@@ -57,6 +65,15 @@ struct StoreMetadata {
             SQL(
                 "REPLACE INTO _modelgen VALUES ('identifier', ?), ('model', CAST(? AS TEXT)), ('generation', ?)",
                 [.string(identifier), .binary(Data(model.utf8)), .integer(generation)]))
+        if !restoration.isEmpty {
+            try connection.run(SQL("REPLACE INTO _modelgen VALUES ('restoration', ?)", [.string(restoration)]))
+        }
+    }
+
+    /// Keeps `target` from handing out a key that `source` has.
+    static func copyNextKey(from source: Connection, to target: Connection) throws {
+        let key = try source.integer("SELECT value FROM _modelgen WHERE name = 'nextKey'") ?? 0
+        try target.run(SQL("UPDATE _modelgen SET value = max(value, ?) WHERE name = 'nextKey'", [.integer(key)]))
     }
 
     /// Takes `count` keys that no object of this store has had or will have.

@@ -52,7 +52,9 @@ struct StoreOpener {
         let deadline: Date = Date(timeIntervalSinceNow: connection.location.options.lockTimeout)
         while true {
             do {
-                return try connection.run("PRAGMA journal_mode = WAL")
+                try connection.run("PRAGMA journal_mode = WAL")
+                // The first read makes the log, which is part of the store's identity.
+                return try connection.run("SELECT count(*) FROM sqlite_master")
             } catch let error as StoreError where error.code == .locked && Date() < deadline {
                 // SQLite does not wait by itself where two connections switch at once.
                 Thread.sleep(forTimeInterval: 0.005)

@@ -1,70 +1,152 @@
 import CModelGenSQLite
 import Foundation
 
-/// One SQLite connection with its prepared statements. One thread uses it at a time.
+/// One SQLite connection with its prepared statements.
+///
+/// One thread uses it at a time, but any may close it. So all use of SQLite's handles is inside `exclusively`, which
+/// `run` and `transaction` see to. Once it has an `identity`, it refuses a store that has been migrated or replaced.
 final class Connection {
     /// Where a store is, and how to open it.
     struct Location: Sendable {
         /// What errors call the store.
         let path: String
-        let options: StoreOptions
+        var options: StoreOptions = StoreOptions()
         /// For a store in memory: its name, and a lock that keeps readers away from a writer. SQLite's own locks on
         /// shared memory would do that by sleeping.
-        let memory: (name: String, lock: NSRecursiveLock)?
+        var memory: (name: String, lock: NSRecursiveLock)?
+        /// What SQLite opens, where that is not `path`.
+        var file: String?
+        /// Whether the file is read without SQLite's locks and log, which cannot be made in a read-only folder.
+        var isImmutable: Bool = false
+        /// Before SQLite 3.51.3, two connections that write and checkpoint at once can corrupt the store.
+        let writeLock: NSRecursiveLock = NSRecursiveLock()
     }
 
     let location: Location
-    private(set) var handle: OpaquePointer?
+    /// The file with its symbolic links resolved; nil for a store in memory.
+    private(set) var filePath: String?
     /// Counts the times that this connection has found that another one committed. What was read in the current
     /// epoch is as fresh as anything that this connection has seen.
     @exclusivity(unchecked) private(set) var epoch: Int = 0
-    /// The generation of the model that this connection's container expects; nil while the store is being opened.
-    var generation: Int64? {
+    /// The store that this connection's container expects; nil while the store is being opened.
+    var identity: StoreIdentity? {
         // So that the next statement checks it.
         didSet { dataVersion = nil }
     }
+    /// Called when a unique index refuses a statement, which is then tried once more.
+    var onDuplicate: (() throws -> Void)?
 
-    private let lock: NSRecursiveLock?
+    private var handle: OpaquePointer?
+    private let lock: NSRecursiveLock
     private let log: (@Sendable (String) -> Void)?
+    /// Every statement that is not finalized.
     private var statements: [String: Statement] = [:]
     private var dataVersion: UInt32?
+    /// How many calls of `exclusively`, and of `transaction`, have not returned.
+    private var useDepth: Int = 0
+    private var transactionDepth: Int = 0
+    private var isClosed: Bool = false
 
-    init(_ location: Location) throws {
+    init(_ location: Location, mayCreate: Bool = true) throws {
         self.location = location
-        lock = location.memory?.lock
+        lock = location.memory?.lock ?? NSRecursiveLock()
         log = location.options.logSQL
-        let access: Int32 =
-            location.options.isReadOnly ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE
-        let status: Int32 = sqlite3_open_v2(
-            location.memory?.name ?? location.path, &handle, access | SQLITE_OPEN_NOMUTEX,
-            location.memory == nil ? nil : "memdb")
+        try Self.requireVersion(sqlite3_libversion_number(), path: location.path)
+        var name = location.memory?.name ?? location.file ?? location.path
+        var flags = location.options.isReadOnly ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE
+        if mayCreate, !location.options.isReadOnly { flags |= SQLITE_OPEN_CREATE }
+        if location.isImmutable {
+            name = URL(fileURLWithPath: name).absoluteString + "?immutable=1"
+            flags |= SQLITE_OPEN_URI
+        }
+        let status = sqlite3_open_v2(name, &handle, flags | SQLITE_OPEN_NOMUTEX, location.memory == nil ? nil : "memdb")
         guard status == SQLITE_OK else { throw error(status) }
-        let timeout: Double = location.options.lockTimeout * 1000
-        sqlite3_busy_timeout(handle, timeout > 0 ? Int32(min(timeout, Double(Int32.max))) : 0)
-        if location.memory != nil {
+        sqlite3_busy_timeout(handle, timeoutInMilliseconds)
+        if location.memory == nil {
+            filePath = sqlite3_db_filename(handle, "main").map { String(cString: $0) }
+            // Apple's SQLite would keep the log files after the last connection.
+            var keepsLog: Int32 = 0
+            sqlite3_file_control(handle, "main", SQLITE_FCNTL_PERSIST_WAL, &keepsLog)
+        } else {
             var limit: Int64 = .max
             sqlite3_file_control(handle, "main", SQLITE_FCNTL_SIZE_LIMIT, &limit)
         }
         SQLFunctions.register(in: handle)
         // With the default of some systems, a commit that has returned can still be lost in a power cut.
         for pragma in ["synchronous = FULL", "fullfsync = ON", "cache_size = -16384"] { try run("PRAGMA " + pragma) }
+        // The log otherwise stays as large as the largest save. Ordinary use fills half of this.
+        try run("PRAGMA journal_size_limit = \(8 << 20)")
     }
 
-    deinit {
+    /// A read-only connection, which opens a store that is whole in one file even where no log can be made beside it.
+    static func forReading(_ location: Location) throws -> Connection {
+        var location = location
+        location.options.isReadOnly = true
+        do {
+            return try Connection(location)
+        } catch let error as StoreError where error.code == .readOnly {
+            let path = try StoreFiles.path(of: URL(fileURLWithPath: location.path))
+            if ["-wal", "-journal"].contains(where: { FileManager.default.fileExists(atPath: path + $0) }) {
+                throw error
+            }
+            location.isImmutable = true
+            return try Connection(location)
+        }
+    }
+
+    static func requireVersion(_ number: Int32, path: String) throws {
+        guard number < 3_037_000 else { return }
+        let found = "\(number / 1_000_000).\(number / 1000 % 1000)"
+        throw StoreError(.other, path: path, detail: "it needs SQLite 3.37 or later, and this system has \(found)")
+    }
+
+    deinit { release() }
+
+    /// Waits for another thread's use to end. Called during this thread's own, it takes effect when that ends.
+    func close() {
+        lock.withLock {
+            isClosed = true
+            if useDepth == 0 { release() }
+        }
+    }
+
+    private func release() {
+        for statement in statements.values { statement.finalize() }
         statements = [:]
         sqlite3_close_v2(handle)
+        handle = nil
     }
 
-    var isInTransaction: Bool { sqlite3_get_autocommit(handle) == 0 }
+    /// Keeps the connection open while `body` runs.
+    @inline(__always)
+    func exclusively<Result>(_ body: () throws -> Result) throws -> Result {
+        lock.lock()
+        useDepth += 1
+        defer {
+            useDepth -= 1
+            if isClosed, useDepth == 0 { release() }
+            lock.unlock()
+        }
+        guard !isClosed else { throw StoreError(.closed, path: location.path) }
+        return try body()
+    }
 
-    var isReadOnly: Bool { sqlite3_db_readonly(handle, "main") == 1 }
+    var isInTransaction: Bool { lock.withLock { handle != nil && sqlite3_get_autocommit(handle) == 0 } }
 
-    var changedRows: Int { Int(sqlite3_changes(handle)) }
+    var isReadOnly: Bool { lock.withLock { handle != nil && sqlite3_db_readonly(handle, "main") == 1 } }
 
-    func prepare(_ text: String) throws -> Statement {
+    var changedRows: Int { lock.withLock { handle == nil ? 0 : Int(sqlite3_changes(handle)) } }
+
+    private var timeoutInMilliseconds: Int32 {
+        let timeout = location.options.lockTimeout * 1000
+        return timeout > 0 ? Int32(min(timeout, Double(Int32.max))) : 0
+    }
+
+    /// The statement may be bound and written only inside `transaction` or `exclusively`.
+    func prepare(_ text: String) throws -> Statement { try exclusively { try statement(text) } }
+
+    private func statement(_ text: String) throws -> Statement {
         if let cached = statements[text] { return cached }
-        lock?.lock()
-        defer { lock?.unlock() }
         var prepared: OpaquePointer?
         let status: Int32 = sqlite3_prepare_v2(handle, text, -1, &prepared, nil)
         guard status == SQLITE_OK, let prepared else {
@@ -72,9 +154,13 @@ final class Connection {
             throw ModelError(
                 "the filter nests too deeply for SQLite; fetch an inner part first, and use its result with isIn")
         }
-        // Filters built at run time can have endless shapes.
-        if statements.count >= 512 { statements.removeAll() }
-        let statement: Statement = Statement(handle: prepared, text: text)
+        // Filters built at run time can have endless shapes. What someone still holds stays, for `close` to find.
+        if statements.count >= 512 {
+            for text in Array(statements.keys) where isKnownUniquelyReferenced(&statements[text]) {
+                statements[text] = nil
+            }
+        }
+        let statement = Statement(handle: prepared, text: text)
         statements[text] = statement
         return statement
     }
@@ -88,19 +174,21 @@ final class Connection {
 
     /// Runs a statement, and calls `row` for each row of its result.
     func run(_ sql: SQL, row: (Statement) throws -> Void = { _ in }) throws {
-        let statement: Statement = try prepare(sql.text)
-        lock?.lock()
-        defer {
-            sqlite3_reset(statement.handle)
-            sqlite3_clear_bindings(statement.handle)
-            lock?.unlock()
-        }
-        statement.bind(sql.arguments)
-        var hasRow: Bool = try start(statement)
-        try noticeOtherCommits()
-        while hasRow {
-            try row(statement)
-            hasRow = try step(statement)
+        try exclusively {
+            let statement = try statement(sql.text)
+            defer {
+                sqlite3_reset(statement.handle)
+                sqlite3_clear_bindings(statement.handle)
+            }
+            statement.bind(sql.arguments)
+            var hasRow = try start(statement)
+            try noticeOtherCommits()
+            while hasRow {
+                try row(statement)
+                hasRow = try step(statement)
+            }
+            // No lock kept a writer with more rights away.
+            if location.isImmutable { try identity?.checkFiles() }
         }
     }
 
@@ -121,22 +209,91 @@ final class Connection {
         _ = try start(statement)
     }
 
-    /// Runs `body` in a transaction. With `isWriting` it holds the store's write lock from the start, since a reader
-    /// that begins to write fails at once if it has fallen behind.
+    /// Runs `body` in a transaction, or in a savepoint of the one that is open.
+    ///
+    /// With `isWriting` it holds the store's write lock from the start, since a reader that begins to write fails at
+    /// once if it has fallen behind.
     func transaction<Result>(isWriting: Bool = true, _ body: () throws -> Result) throws -> Result {
-        lock?.lock()
-        defer { lock?.unlock() }
+        try exclusively {
+            transactionDepth += 1
+            defer { transactionDepth -= 1 }
+            if transactionDepth > 1 {
+                try requireTransaction()
+                return try bracket("SAVEPOINT part", "RELEASE part", undo: ["ROLLBACK TO part", "RELEASE part"], body)
+            }
+            guard isWriting else { return try bracket("BEGIN", "COMMIT", undo: ["ROLLBACK"], body) }
+            return try asOnlyWriter {
+                let result = try bracket("BEGIN IMMEDIATE", "COMMIT", undo: ["ROLLBACK"]) {
+                    let result = try body()
+                    try identity?.checkFiles()
+                    return result
+                }
+                // This commit moved the version too, and is no news.
+                dataVersion = currentDataVersion
+                return result
+            }
+        }
+    }
+
+    /// Some errors, such as a full disk, roll the whole transaction back. Whoever ignores one must not go on writing.
+    func requireTransaction() throws {
+        guard !isInTransaction else { return }
+        throw StoreError(.other, path: location.path, detail: "an earlier error has ended the transaction")
+    }
+
+    private func bracket<Result>(_ begin: String, _ end: String, undo: [String], _ body: () throws -> Result) throws
+        -> Result
+    {
         do {
-            try run(isWriting ? "BEGIN IMMEDIATE" : "BEGIN")
-            let result: Result = try body()
-            try write(prepare("COMMIT"))
-            // This commit moved the version too, and is no news.
-            if isWriting { dataVersion = currentDataVersion }
+            try run(begin)
+            let result = try body()
+            try write(statement(end))
             return result
         } catch {
             // A full disk has rolled back already, and the first error is the one that says why.
-            if isInTransaction { try? write(prepare("ROLLBACK")) }
+            for text in undo where isInTransaction { try? write(statement(text)) }
             throw error
+        }
+    }
+
+    private func asOnlyWriter<Result>(_ body: () throws -> Result) throws -> Result {
+        let writeLock = location.writeLock
+        guard
+            writeLock.try() || writeLock.lock(before: Date(timeIntervalSinceNow: Double(timeoutInMilliseconds) / 1000))
+        else { throw StoreError(.locked, path: location.path) }
+        defer { writeLock.unlock() }
+        try identity?.checkFiles()
+        return try body()
+    }
+
+    /// Rewrites the store without its free pages.
+    func compact() throws {
+        try exclusively { try asOnlyWriter { try run("VACUUM") } }
+        try emptyLog()
+    }
+
+    /// Moves what the log holds into the main file, as far as other connections' reading and writing allow.
+    func emptyLog() throws {
+        try exclusively {
+            guard !isReadOnly, !isInTransaction, filePath != nil else { return }
+            let status = try asOnlyWriter {
+                sqlite3_wal_checkpoint_v2(handle, "main", SQLITE_CHECKPOINT_TRUNCATE, nil, nil)
+            }
+            guard status == SQLITE_OK || status == SQLITE_BUSY else { throw error(status) }
+        }
+    }
+
+    /// Replaces all that `target` holds by this store as of one moment, in one transaction of the target.
+    func copy(to target: Connection) throws {
+        try transaction(isWriting: false) {
+            // Reading begins here, so that the check of the identity holds for what is copied.
+            try run("SELECT count(*) FROM main.sqlite_master")
+            guard let backup = sqlite3_backup_init(target.handle, "main", handle, "main") else {
+                throw target.error(sqlite3_errcode(target.handle))
+            }
+            let status = sqlite3_backup_step(backup, -1)
+            sqlite3_backup_finish(backup)
+            guard status == SQLITE_DONE else { throw target.error(status) }
         }
     }
 
@@ -146,7 +303,13 @@ final class Connection {
             defer { statement.bindStatus = SQLITE_OK }
             throw StoreError(.other, path: location.path, detail: String(cString: sqlite3_errstr(statement.bindStatus)))
         }
-        return try step(statement)
+        do {
+            return try step(statement)
+        } catch let error as StoreError where error.code == .duplicate && onDuplicate != nil {
+            sqlite3_reset(statement.handle)
+            try onDuplicate?()
+            return try step(statement)
+        }
     }
 
     @inline(__always)
@@ -167,34 +330,36 @@ final class Connection {
         guard currentDataVersion != dataVersion else { return }
         epoch += 1
         let version: UInt32 = currentDataVersion
-        try checkGeneration()
+        try checkMetadata()
         dataVersion = version
     }
 
-    /// After a migration the old statements may still run, and would read the wrong columns.
-    private func checkGeneration() throws {
-        guard let expected = generation else { return }
-        let statement: Statement = try prepare(StoreMetadata.generationQuery)
-        defer { sqlite3_reset(statement.handle) }
-        let status: Int32 = sqlite3_step(statement.handle)
+    /// After a migration or a restore the old statements may still run, and would read the wrong columns or rows.
+    private func checkMetadata() throws {
+        guard let identity else { return }
+        var query: OpaquePointer?
+        defer { sqlite3_finalize(query) }
+        var status = sqlite3_prepare_v2(handle, StoreMetadata.generationQuery, -1, &query, nil)
+        if status == SQLITE_OK { status = sqlite3_step(query) }
         guard status == SQLITE_ROW || status == SQLITE_DONE else { throw error(status) }
-        if status == SQLITE_DONE || statement[0].integer != expected {
-            throw StoreError(.modelChanged, path: location.path)
+        let cells = status == SQLITE_ROW ? (0..<2).map { SQLCell(handle: sqlite3_column_value(query, $0)) } : []
+        try identity.check(generation: cells.first?.integer, origin: cells.last?.text)
+    }
+
+    /// A missing table or column is most likely the doing of a migration or a restore.
+    private func explained(_ status: Int32) -> any Error {
+        let failure = error(status)
+        do {
+            if status == SQLITE_ERROR { try checkMetadata() }
+            return failure
+        } catch {
+            return error
         }
     }
 
-    /// A missing table or column is most likely a migration's doing.
-    private func explained(_ status: Int32) -> StoreError {
-        let failure: StoreError = error(status)
-        guard status == SQLITE_ERROR, let expected = generation else { return failure }
-        generation = nil
-        defer { generation = expected }
-        let found: Int64? = try? integer(StoreMetadata.generationQuery)
-        return found ?? expected == expected ? failure : StoreError(.modelChanged, path: location.path)
-    }
-
-    func error(_ status: Int32) -> StoreError {
-        let code: StoreError.Code =
+    private func error(_ status: Int32) -> StoreError {
+        let number = sqlite3_system_errno(handle)
+        var code: StoreError.Code =
             switch status {
             case SQLITE_BUSY, SQLITE_LOCKED: .locked
             case SQLITE_READONLY, SQLITE_PERM: .readOnly
@@ -202,8 +367,18 @@ final class Connection {
             case SQLITE_NOTADB: .notAStore
             case SQLITE_FULL: .diskFull
             case SQLITE_CONSTRAINT: .duplicate
-            default: status == SQLITE_IOERR && sqlite3_system_errno(handle) == ENOSPC ? .diskFull : .other
+            default: status == SQLITE_IOERR && number == ENOSPC ? .diskFull : .other
             }
-        return StoreError(code, path: location.path, detail: String(cString: sqlite3_errmsg(handle)))
+        var detail = String(cString: sqlite3_errmsg(handle))
+        // Once the file itself is open, what cannot be opened or made is its log.
+        if status == SQLITE_CANTOPEN || status == SQLITE_READONLY, let filePath,
+            access(URL(fileURLWithPath: filePath).deletingLastPathComponent().path, W_OK) != 0
+        {
+            code = .readOnly
+            detail = "so is its folder, from which isReadOnly opens a file that backup(to:) made or close() left"
+        } else if status == SQLITE_CANTOPEN || status == SQLITE_IOERR, number != 0 {
+            detail += ": " + String(cString: strerror(number))
+        }
+        return StoreError(code, path: location.path, detail: detail)
     }
 }

@@ -54,7 +54,8 @@ struct SQL {
 
 /// A prepared statement. `Connection` runs it.
 final class Statement {
-    let handle: OpaquePointer
+    /// Nil once its connection is closed.
+    @exclusivity(unchecked) private(set) var handle: OpaquePointer?
     let text: String
     /// The first failure to bind since the last run, such as a value over SQLite's size limit.
     @exclusivity(unchecked) var bindStatus: Int32 = SQLITE_OK
@@ -64,7 +65,12 @@ final class Statement {
         self.text = text
     }
 
-    deinit { sqlite3_finalize(handle) }
+    deinit { finalize() }
+
+    func finalize() {
+        sqlite3_finalize(handle)
+        handle = nil
+    }
 
     @inline(__always)
     subscript(column: Int32) -> SQLCell { SQLCell(handle: sqlite3_column_value(handle, column)) }

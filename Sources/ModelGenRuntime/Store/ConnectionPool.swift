@@ -1,0 +1,58 @@
+import Foundation
+
+/// The connections of one container. It lends them to contexts, and knows those that are out, so that it can close all.
+///
+/// Until then at least one stays open, which keeps a store in memory alive and the inodes of a file its own.
+final class ConnectionPool: @unchecked Sendable {
+    private struct Member {
+        weak var connection: Connection?
+    }
+
+    private let first: Connection
+    /// Whether `first` is in the transaction of a migration, whose work no other connection would see.
+    let isMigrating: Bool
+    /// Guards the properties below it.
+    private let lock: NSLock = NSLock()
+    private var idle: [Connection]
+    private var others: [Member] = []
+    private var isClosed: Bool = false
+
+    init(_ connection: Connection, isMigrating: Bool = false) {
+        first = connection
+        self.isMigrating = isMigrating
+        idle = [connection]
+    }
+
+    func take() throws -> Connection {
+        if isMigrating { return first }
+        return try lock.withLock {
+            guard !isClosed else { throw StoreError(.closed, path: first.location.path) }
+            try first.identity?.checkFiles()
+            if let connection = idle.popLast() { return connection }
+            let connection = try Connection(first.location, mayCreate: false)
+            connection.identity = first.identity
+            others = others.filter { $0.connection != nil } + [Member(connection: connection)]
+            return connection
+        }
+    }
+
+    func giveBack(_ connection: Connection) {
+        lock.withLock { if idle.count < 4 || connection === first { idle.append(connection) } }
+    }
+
+    /// Waits for statements and transactions that are running. If the log cannot be emptied, it closes all the same.
+    func close() throws {
+        let open: [Connection]? = lock.withLock {
+            defer { isClosed = true }
+            return isClosed ? nil : others.compactMap(\.connection)
+        }
+        guard let open else { return }
+        for connection in open { connection.close() }
+        defer { first.close() }
+        do {
+            try first.emptyLog()
+        } catch let error as StoreError where error.code == .replaced {
+            // The files by these names are not this container's to tidy.
+        }
+    }
+}

@@ -1,0 +1,119 @@
+import Foundation
+
+/// What is done to a store as a whole file: copying it, putting a copy back, and removing it.
+///
+/// A store's content is only ever read through SQLite. Closing any other descriptor of the file would drop the locks
+/// that this process holds on it.
+enum StoreFiles {
+    /// SQLite keeps its logs beside the file that a symbolic link leads to.
+    static func path(of url: URL) throws -> String {
+        guard url.isFileURL else { throw StoreError(.other, path: url.absoluteString, detail: "not a file URL") }
+        return url.resolvingSymlinksInPath().path
+    }
+
+    static func createFolder(for url: URL) throws {
+        let folder = url.deletingLastPathComponent()
+        do {
+            try FileManager.default.createDirectory(at: folder, withIntermediateDirectories: true)
+        } catch {
+            let detail = "its folder cannot be made: \(error.localizedDescription)"
+            throw StoreError(.other, path: url.path, detail: detail)
+        }
+    }
+
+    /// The main file goes first. Without it the logs are ignored, whereas without its log it would be an older store.
+    static func destroy(at path: String) throws {
+        for file in ["", "-wal", "-shm", "-journal"].map({ path + $0 }) where unlink(file) != 0 && errno != ENOENT {
+            throw systemError(path: file)
+        }
+    }
+
+    /// Copies the store as of one moment. The copy appears under its name only once it is whole.
+    static func backUp(_ source: Connection, to url: URL) throws {
+        let path = try path(of: url)
+        guard !FileManager.default.fileExists(atPath: path) else {
+            throw StoreError(.other, path: url.path, detail: "a backup does not replace a file")
+        }
+        let partial = url.deletingLastPathComponent().appendingPathComponent(".\(UUID()).partial").path
+        try createFile(partial, like: source.filePath, named: url.path)
+        defer { try? destroy(at: partial) }
+        let copy = try Connection(Connection.Location(path: url.path, file: partial))
+        try source.copy(to: copy)
+        // Without a write-ahead log the copy is one file, which any program opens from a read-only folder too.
+        try copy.run("PRAGMA journal_mode = DELETE")
+        copy.close()
+        // SQLite would replay the log of an earlier file of this name.
+        for log in ["-wal", "-shm", "-journal"] { try destroy(at: path + log) }
+        try FileManager.default.moveItem(atPath: partial, toPath: path)
+        try syncFolder(of: url)
+    }
+
+    /// Replaces the content of the store in one of its own transactions, so that a crash leaves the old or the new.
+    static func restore(at url: URL, from backup: URL) throws {
+        // SQLite removes a database without a name, even after a crash. Its faults are the backup's.
+        let staged = try Connection(Connection.Location(path: backup.path, file: ""))
+        let source = try Connection.forReading(Connection.Location(path: try path(of: backup)))
+        guard var metadata = try StoreMetadata.read(from: source) else {
+            throw StoreError(.notAStore, path: backup.path, detail: "it is empty")
+        }
+        let template = source.filePath
+        try source.copy(to: staged)
+        source.close()
+        let verdict = try staged.value(SQL("PRAGMA quick_check(1)"), as: .string)
+        guard verdict == .string("ok") else { throw StoreError(.corrupt, path: backup.path, detail: "\(verdict)") }
+
+        let (target, replaced) = try openForRestoring(url, like: template)
+        defer { target.close() }
+        metadata.restoration = UUID().uuidString
+        if let replaced { metadata.generation = replaced.generation &+ 1 }
+        try metadata.write(to: staged)
+        // IDs that were handed out since the backup must not come to name other objects.
+        if replaced?.identifier == metadata.identifier { try StoreMetadata.copyNextKey(from: target, to: staged) }
+        try staged.copy(to: target)
+    }
+
+    /// A file that is missing, or no readable store, gives way to an empty one.
+    private static func openForRestoring(_ url: URL, like template: String?) throws -> (Connection, StoreMetadata?) {
+        let location = Connection.Location(path: url.path, file: try path(of: url))
+        if FileManager.default.fileExists(atPath: url.path) {
+            do {
+                let connection = try Connection(location, mayCreate: false)
+                return (connection, try StoreMetadata.read(from: connection))
+            } catch let error as StoreError where error.code == .corrupt || error.code == .notAStore {}
+        }
+        try createFolder(for: url)
+        let path = try path(of: url)
+        try destroy(at: path)
+        try createFile(path, like: template, named: url.path)
+        try syncFolder(of: url)
+        return (try Connection(location, mayCreate: false), nil)
+    }
+
+    /// An empty file that no more people can read than can read `template`.
+    private static func createFile(_ path: String, like template: String?, named name: String) throws {
+        var info = stat()
+        let mode: mode_t = template.map { stat($0, &info) } == 0 ? info.st_mode & 0o666 | 0o600 : 0o644
+        let descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode)
+        guard descriptor >= 0 else { throw systemError(path: name) }
+        close(descriptor)
+    }
+
+    /// Makes the coming or going of a file outlast a power cut.
+    static func syncFolder(of url: URL) throws {
+        // As for SQLite itself, a folder that cannot be opened, or a file system that cannot do this, is no error.
+        let descriptor = open(url.deletingLastPathComponent().path, O_RDONLY | O_CLOEXEC)
+        guard descriptor >= 0 else { return }
+        defer { close(descriptor) }
+        guard fsync(descriptor) == 0 || errno == EINVAL || errno == ENOTSUP else { throw systemError(path: url.path) }
+    }
+
+    private static func systemError(path: String, number: Int32 = errno) -> StoreError {
+        let code: StoreError.Code =
+            switch number {
+            case EACCES, EROFS: .readOnly
+            case ENOSPC: .diskFull
+            default: .other
+            }
+        return StoreError(code, path: path, detail: String(cString: strerror(number)))
+    }
+}
