@@ -32,11 +32,14 @@ let package: Package = Package(
         .target(name: "ModelGenSchema"),
         .target(name: "ModelGenQuery", dependencies: ["ModelGenSchema"]),
 
+        // What is known of Core Data, on any platform. An app on the runtime does not compile it.
+        .target(name: "ModelGenCoreDataModel", dependencies: ["ModelGenSchema"]),
+
         // The generator.
         libxml2,
         .target(
             name: "ModelGenCore",
-            dependencies: ["ModelGenMustache", "CModelGenXML", "ModelGenSchema"]),
+            dependencies: ["ModelGenMustache", "CModelGenXML", "ModelGenCoreDataModel", "ModelGenSchema"]),
         .target(name: "ModelGenMustache"),
         .executableTarget(name: "modelgen", dependencies: ["ModelGenCore"]),
         .plugin(name: "ModelGenPlugin", capability: .buildTool(), dependencies: ["modelgen"]),
@@ -48,7 +51,7 @@ let package: Package = Package(
             dependencies: ["modelgen"]),
 
         // The back ends.
-        .target(name: "ModelGenCoreData", dependencies: ["ModelGenCoding", "ModelGenQuery"]),
+        .target(name: "ModelGenCoreData", dependencies: ["ModelGenCoding", "ModelGenCoreDataModel", "ModelGenQuery"]),
         .target(name: "ModelGenCoding", dependencies: ["ModelGenQuery"]),
         .systemLibrary(name: "CModelGenSQLite", providers: [.apt(["libsqlite3-dev"]), .yum(["sqlite-devel"])]),
         .target(name: "ModelGenRuntime", dependencies: ["CModelGenSQLite", "ModelGenCoding"]),
@@ -68,7 +71,9 @@ let package: Package = Package(
         .testTarget(
             name: "ModelGenManualTests",
             dependencies: ["ModelGenCore", "ModelGenExample", "ModelGenRuntime", "ModelGenTestSupport", "modelgen"]),
-        .testTarget(name: "ModelGenPredicateTests", dependencies: ["ModelGenRuntime", "ModelGenTestSupport"]),
+        .testTarget(
+            name: "ModelGenPredicateTests",
+            dependencies: ["ModelGenCoreDataModel", "ModelGenRuntime", "ModelGenTestSupport"]),
         .testTarget(
             name: "ModelGenCodingTests", dependencies: ["ModelGenCore", "ModelGenRuntime", "ModelGenTestSupport"]),
         .testTarget(name: "ModelGenToolTests", dependencies: ["ModelGenCore", "ModelGenTestSupport", "modelgen"]),
@@ -92,7 +97,12 @@ let package: Package = Package(
             }),
         .testTarget(
             name: "ModelGenGeneratedCodeTests", dependencies: ["ModelGenReferenceAwkward", "ModelGenReferenceCases"]),
-        .testTarget(name: "ModelGenCoreDataTests", dependencies: ["ModelGenCoreData"], exclude: needsCoreData),
+        .testTarget(
+            name: "ModelGenCoreDataModelTests",
+            dependencies: ["CModelGenSQLite", "ModelGenCore", "ModelGenCoreDataModel", "ModelGenTestSupport"]),
+        .testTarget(
+            name: "ModelGenCoreDataTests", dependencies: ["ModelGenCoreData", "ModelGenCoreDataModel"],
+            exclude: needsCoreData),
         .testTarget(name: "ModelGenMustacheTests", dependencies: ["ModelGenMustache", "ModelGenTestSupport"]),
     ]
 )

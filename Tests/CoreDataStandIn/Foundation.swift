@@ -26,6 +26,9 @@ public func NSSelectorFromString(_ name: String) -> Selector { fatalError() }
     @objc(mutableOrderedSetValueForKey:) open func mutableOrderedSetValue(forKey key: String) -> NSMutableOrderedSet {
         fatalError()
     }
+    public func perform(_ aSelector: Selector!, with object1: Any!, with object2: Any!) -> Unmanaged<AnyObject>! {
+        fatalError()
+    }
     public static func == (lhs: NSObject, rhs: NSObject) -> Bool { fatalError() }
     public func hash(into hasher: inout Hasher) {}
 }
@@ -47,6 +50,11 @@ public func NSSelectorFromString(_ name: String) -> Selector { fatalError() }
 
 @objc open class NSDecimalNumber: NSNumber {
     public init(decimal: Decimal) { fatalError() }
+}
+
+@objc open class NSMutableDictionary: NSObject {
+    open func object(forKey aKey: Any) -> Any? { fatalError() }
+    open func removeObject(forKey aKey: Any) {}
 }
 
 @objc open class NSAttributedString: NSObject {}

@@ -2,9 +2,11 @@
     public override init() { fatalError() }
     public convenience init?(contentsOf url: URL) { fatalError() }
     open var entities: [NSEntityDescription]
+    open var versionIdentifiers: Set<AnyHashable>
     open var entitiesByName: [String: NSEntityDescription] { fatalError() }
     open var entityVersionHashesByName: [String: Data] { fatalError() }
     open func setEntities(_ entities: [NSEntityDescription], forConfigurationName configuration: String) {}
+    open func fetchRequestTemplate(forName name: String) -> NSFetchRequest<any NSFetchRequestResult>? { fatalError() }
     open func setFetchRequestTemplate(
         _ fetchRequestTemplate: NSFetchRequest<any NSFetchRequestResult>?, forName name: String
     ) {}

@@ -61,6 +61,7 @@ public enum NSManagedObjectContextConcurrencyType: UInt {
     public static var didChangeObjectsNotification: Notification.Name { fatalError() }
     open var persistentStoreCoordinator: NSPersistentStoreCoordinator?
     open var parent: NSManagedObjectContext?
+    open var userInfo: NSMutableDictionary { fatalError() }
     open var hasChanges: Bool { fatalError() }
     open var insertedObjects: Set<NSManagedObject> { fatalError() }
     open func registeredObject(for objectID: NSManagedObjectID) -> NSManagedObject? { fatalError() }

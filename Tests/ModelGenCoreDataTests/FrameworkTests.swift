@@ -53,6 +53,35 @@
             try context.save()
         }
 
+        @Test(arguments: [("b", 1, 1670), ("b1", -1, 1620)] as [(String, Int32, Int)])
+        func aBrokenRuleHasItsOwnCode(isbn: String, pages: Int32, code: Int) throws {
+            let context = try makeContext()
+            Book(context: context, isbn: isbn, added: Date()).pages = pages
+            let error = #expect(throws: CocoaError.self) { try context.save() }
+            #expect(error?.code.rawValue == code)
+        }
+
+        @Test func rewrittenFiltersRunInTheStore() throws {
+            let context = try makeContext()
+            let book = Book(context: context, isbn: "b1", added: Date())
+            let shelf = Shelf(context: context, label: "S")
+            (book.writer, book.shelf) = (Writer(context: context, name: "Ann"), shelf)
+            try context.save()
+            let codes = (0..<2000).map { Constant.value(.string("B\($0)")) }
+            let listed = Filter<Book>(.isIn(.path(PropertyPath(["isbn"])), codes, .caseInsensitive))
+            #expect(try context.fetch(Book.all().filter(listed)) == [book])
+            #expect(try context.fetch(Shelf.all().filter { $0.books.any { $0.writer.books.count == 1 } }) == [shelf])
+        }
+
+        @Test func anAccessorsFailureStopsACheckedSave() throws {
+            let context = try makeContext()
+            let book = Book(context: context, isbn: "b1", added: Date())
+            book.setPrimitiveValue(Data("not JSON".utf8), forKey: "review")
+            #expect(book.review == nil && context.accessorError != nil)
+            #expect(throws: ModelError.self) { try context.saveCheckingAccessors() }
+            #expect(context.hasChanges && context.accessorError == nil)
+        }
+
         @Test func requestsConvert() throws {
             let context = try makeContext()
             let book = Book(context: context, isbn: "b1", added: Date())

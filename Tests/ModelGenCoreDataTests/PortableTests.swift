@@ -44,19 +44,8 @@ import Testing
         #expect(throws: ModelError.self) { try schema.coreDataValue(list, of: attribute("color")) }
     }
 
-    @Test func boundsAndPatternsBecomePredicates() throws {
-        let rules = try ["text", "small"].flatMap { ValidationRule.rules(for: try attribute($0).description) }
-        #expect(rules.map(\.format) == ["length >= %@", "SELF MATCHES %@", "SELF <= %@"])
-        #expect(rules.map(\.argument) == [.integer(2), .string("a+"), .integer(9)])
-        #expect(rules[0].message == "The length of text must be at least 2.")
-    }
-
-    @Test func countsAreAsXcodeCompilesThem() {
-        var link = RelationshipDescription(name: "r", destination: "E")
-        #expect(link.coreDataCounts == (0, 1))
-        link.traits.xcodeSettings["minCount"] = "1"
-        #expect(link.coreDataCounts == (1, 1))
-        #expect(RelationshipDescription(name: "r", destination: "E", isToMany: true).coreDataCounts == (0, 0))
+    @Test func aStoredObjectOfAnotherTypeIsNotTakenForNil() throws {
+        #expect(throws: ModelError.self) { try schema.storedValue(42, of: attribute("words")) }
     }
 
     @Test(

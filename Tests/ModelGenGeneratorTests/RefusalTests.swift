@@ -54,13 +54,15 @@ import Testing
             #""entities": [{"name": "A", "attributes": [\#(attributes(1))], "unique": [[\#(names(2001))]]}]"#,
     ]
 
-    @Test(arguments: refused.keys.sorted()) func stopsOnlyTheRuntimeAndSaysWhere(message: String) throws {
+    @Test(arguments: refused.keys.sorted()) func stopsTheRuntimeAndSaysWhere(message: String) throws {
         let model = try model(#require(Self.refused[message]))
         let output = try Output(model)
         #expect(output.files.isEmpty && output.errors.map { $0.hasPrefix(message) } == [true], "\(output.errors)")
         #expect(output.diagnostics.allSatisfy { $0.position?.file == "Shop.json" && $0.position?.line != 0 })
         #expect(failureToOpen(model) != nil)
-        #expect(try Output(model) { $0.backend = .coreData }.errors == [])
+        // SQLite's limits are the runtime's alone. A faulty pattern or derivation stops Core Data too.
+        let onCoreData = try Output(model) { $0.backend = .coreData }.errors
+        #expect(onCoreData.allSatisfy { $0.contains("its pattern") || $0.contains("cannot be derived") })
     }
 
     @Test func whatOpensIsPassed() throws {

@@ -1,4 +1,5 @@
 import Foundation
+import ModelGenCoreDataModel
 import ModelGenQuery
 import ModelGenTestSupport
 import Testing
@@ -191,9 +192,10 @@ import Testing
                 ($0.name, $0.isList ? .list([]) : .single(.value(.null)))
             }
             #expect(throws: Never.self, "\(format)") {
-                try PredicateFormat(
-                    Condition.predicate(format, Dictionary(uniqueKeysWithValues: arguments)).expanded(for: Library.book)
-                )
+                let condition = try Condition.predicate(format, Dictionary(uniqueKeysWithValues: arguments))
+                    .expanded(for: Library.book)
+                // On Core Data too, unless the generator refuses it there.
+                if (try? StoreLimits.check(parsed.condition)) != nil { _ = try PredicateFormat(condition) }
             }
         }
         #expect(read > 20 && refused > 20)

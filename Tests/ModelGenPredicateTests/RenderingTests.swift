@@ -1,3 +1,4 @@
+import ModelGenCoreDataModel
 import ModelGenRuntime
 import ModelGenTestSupport
 import Testing
@@ -36,10 +37,20 @@ import Testing
         let shelves = books.flatMap { $0.links["shelf"] ?? [] }
         maker.objects = [("", books[1].id), ("shelf", shelves[0].id)]
         var selective = 0
+        var refused = 0
         for _ in 0..<250 {
             let condition = maker.condition(depth: 3, scopes: 1)
+            guard !maker.madeWhatCoreDataCannotRun else {
+                #expect(throws: ModelError.self, "\(condition)") { try PredicateFormat(condition) }
+                maker.madeWhatCoreDataCannotRun = false
+                refused += 1
+                continue
+            }
             let rendered = try PredicateFormat(condition)
-            let parsed = try Self.predicate(from: rendered).expanded(for: Library.book)
+            let predicate = Self.predicate(from: rendered)
+            guard case .predicate(let text, _) = predicate else { continue }
+            for form in Self.formsThatTheStoreRefuses { try #require(!text.contains(form), "\(text)") }
+            let parsed = try predicate.expanded(for: Library.book)
             let expected = books.map { Logic.runtime.holds(condition, [$0]) == true }
             if Set(expected).count == 2 { selective += 1 }
             for asked in [condition, parsed] {
@@ -51,7 +62,43 @@ import Testing
                 try #require(books.map { logic.holds(parsed, [$0]) == true } == expected, "\(logic): \(rendered)")
             }
         }
-        #expect(selective > 100)
+        #expect(selective > 80 && refused > 5)
+    }
+
+    /// An operator after a subquery's variable; IN with options; a part of one attribute sought in another; ALL or NONE.
+    private static var formsThatTheStoreRefuses: [Regex<Substring>] {
+        [
+            #/\$m\d+[\w.]*@/#, #/ IN\[/#, #/[^v\d] (?:BEGINSWITH|ENDSWITH|CONTAINS)\S* (?!\$v)/#,
+            #/\b(?:ALL|NONE) /#,
+        ]
+    }
+
+    @Test func aCountInsideASubqueryIsASubquery() throws {
+        let count = Operand.count(path("sequels"), .constant(true))
+        let some = Condition.compare(count, .greater, .constant(.value(.integer(1))), [])
+        #expect(try PredicateFormat(some).arguments.first == .keyPath("sequels.@count"))
+        #expect(
+            try PredicateFormat(.any(path("sequels"), some)).format.contains("SUBQUERY($m1.%K, $m2, TRUEPREDICATE)"))
+    }
+
+    @Test func aLongListWithOptionsStaysShallow() throws {
+        let values = (0..<5000).map { Constant.value(.string("t\($0)")) }
+        let rendered = try PredicateFormat(.isIn(.path(path("title")), values, .caseInsensitive))
+        #expect(rendered.arguments == values.flatMap { [.keyPath("title"), .constant($0)] })
+        // SQLite's tree is as deep as the chains that lead to a term are long.
+        var chains = [0]
+        var deepest = 0
+        for character in rendered.format {
+            if character == "(" { chains.append(1) }
+            if character == ")" { chains.removeLast() }
+            if character == "O" { chains[chains.count - 1] += 1 }
+            deepest = max(deepest, chains.reduce(0, +))
+        }
+        #expect(deepest < 100 && rendered.format.contains("%K ==[c] %@ OR %K ==[c] %@"))
+    }
+
+    @Test func aMalformedPatternThrows() {
+        #expect(throws: ModelError.self) { try PredicateFormat(test("title", .matches, .string("(a"))) }
     }
 
     /// Puts each key path in its place, and a variable in the place of each value.
@@ -79,6 +126,7 @@ private struct ConditionMaker {
     var random: SeededGenerator
     /// Objects to compare with, and the path to one of their kind.
     var objects: [(keys: String, id: ManagedObjectID)] = []
+    var madeWhatCoreDataCannotRun = false
 
     private mutating func pick<Value>(_ values: Value...) -> Value { values.randomElement(using: &random)! }
 
@@ -87,7 +135,7 @@ private struct ConditionMaker {
     }
 
     mutating func condition(depth: Int, scopes: Int) -> Condition {
-        switch Int.random(in: (depth > 0 ? 0 : 5)..<11, using: &random) {
+        switch Int.random(in: (depth > 0 ? 0 : 5)..<13, using: &random) {
         case 0, 1:
             return .not(condition(depth: depth - 1, scopes: scopes))
         case 2, 3:
@@ -98,9 +146,9 @@ private struct ConditionMaker {
                 anyPath("sequels", "shelf.books", scopes: scopes), condition(depth: depth - 1, scopes: scopes + 1))
         case 5, 6:
             let value = Operand.constant(.value(pick(.null, .integer(0), .integer(1), .integer(2))))
-            let other = number(depth: depth, scopes: scopes)
+            let other = pick(true, false) ? value : number(depth: depth, scopes: scopes)
             let comparison: Comparison = pick(.equal, .equal, .less, .lessOrEqual, .greater, .greaterOrEqual)
-            return .compare(number(depth: depth, scopes: scopes), comparison, pick(value, other), [])
+            return .compare(number(depth: depth, scopes: scopes), comparison, other, [])
         case 7:
             let values: [StoredValue] = pick([], [.integer(0)], [.integer(1), .null], [.integer(1), .integer(2)])
             return .isIn(number(depth: depth, scopes: scopes), values.map(Constant.value), [])
@@ -108,6 +156,15 @@ private struct ConditionMaker {
             return .compare(
                 .path(anyPath("title", "shelf.title", scopes: scopes)), pick(.equal, .contains, .hasPrefix, .hasSuffix),
                 .constant(.value(pick(.null, .string(""), .string("b"), .string("AB")))), pick([], .caseInsensitive))
+        case 10:
+            let values: [StoredValue] = pick([.string("AB")], [.string("b"), .string("")], [.string("Ab"), .null])
+            return .isIn(
+                .path(anyPath("title", "shelf.title", scopes: scopes)), values.map(Constant.value),
+                pick([], .caseInsensitive, .caseInsensitive))
+        case 11:
+            let comparison: Comparison = pick(.equal, .equal, .equal, .equal, pick(.contains, .hasPrefix, .hasSuffix))
+            if comparison != .equal { madeWhatCoreDataCannotRun = true }
+            return .compare(.path(path("title")), comparison, .path(path("shelf.title")), [])
         default:
             let (keys, id) = pick(objects[0], objects[1])
             return .compare(.path(path(keys)), .equal, .constant(pick(.object(id), .value(.null))), [])
@@ -119,7 +176,9 @@ private struct ConditionMaker {
         switch Int.random(in: (depth > 0 ? 0 : 1)..<6, using: &random) {
         case 0: return .count(members, condition(depth: depth - 1, scopes: scopes + 1))
         case 1: return .count(members, .constant(true))
-        case 2: return .aggregate(pick(.sum, .max), members, attribute: "size")
+        case 2:
+            if members.scope < scopes - 1 { madeWhatCoreDataCannotRun = true }
+            return .aggregate(pick(.sum, .max), members, attribute: "size")
         default: return .path(anyPath("size", "shelf.size", scopes: scopes))
         }
     }

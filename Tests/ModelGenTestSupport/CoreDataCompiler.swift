@@ -24,7 +24,9 @@ package enum CoreDataCompiler {
         private static let standIn: [(name: String, path: String)] = []
         private static let objcOptions: [String] = []
     #else
-        private static let standIn: [(name: String, path: String)] = [("CoreData", "Tests/CoreDataStandIn")]
+        private static let standIn: [(name: String, path: String)] = [
+            ("CoreData", "Tests/CoreDataStandIn"), ("SwiftUI", "Tests/SwiftUIStandIn"),
+        ]
         private static let objcOptions: [String] = [
             "-Xfrontend", "-enable-objc-interop", "-Xfrontend", "-disable-objc-attr-requires-foundation-module",
         ]
@@ -35,7 +37,9 @@ package enum CoreDataCompiler {
         let folder: URL = Project.products.appendingPathComponent("CoreDataModules")
         try FileManager.default.createDirectory(at: folder, withIntermediateDirectories: true)
         let options: [String] = ["-I", folder.path] + objcOptions
-        let libraries: [String] = ["ModelGenSchema", "ModelGenQuery", "ModelGenCoding", "ModelGenCoreData"]
+        let libraries: [String] = [
+            "ModelGenSchema", "ModelGenCoreDataModel", "ModelGenQuery", "ModelGenCoding", "ModelGenCoreData",
+        ]
         for (name, path) in standIn + libraries.map({ ($0, "Sources/\($0)") }) {
             let result: Subprocess = try SwiftCompiler.run(
                 [

@@ -28,7 +28,8 @@ struct CoreDataBackend: Backend {
             """))
 
     func diagnostics(for model: ResolvedModel, generating entities: [ResolvedEntity]) -> [Diagnostic] {
-        CoreDataWarnings(style: style, isPlain: isPlain).warnings(for: entities)
+        CoreDataRefusals.diagnostics(for: model, isPlain: isPlain)
+            + CoreDataWarnings(style: style, isPlain: isPlain).warnings(for: entities)
     }
 
     /// Core Data's transformer archives an object of any class, unless modelgen's library encodes a `swiftType` first.

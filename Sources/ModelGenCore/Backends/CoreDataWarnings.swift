@@ -6,15 +6,7 @@ struct CoreDataWarnings {
     let isPlain: Bool
 
     func warnings(for entities: [ResolvedEntity]) -> [Diagnostic] {
-        var warnings: [Diagnostic] = []
-        let twice = entities.filter { $0.description.codeGenerationType != nil }
-        if let first = twice.first {
-            warnings.append(
-                .warning(
-                    "Xcode also generates code for \(twice.map(\.name).joined(separator: ", ")), which would be declared "
-                        + "twice; set Codegen to Manual/None in the model editor", at: first.description.origin.position
-                ))
-        }
+        var warnings = Self.codegenWarnings(for: entities)
         for entity in entities {
             if isPlain, !SwiftNames.hasOwnClass(entity.description) {
                 warnings.append(
@@ -32,6 +24,16 @@ struct CoreDataWarnings {
             }
         }
         return warnings
+    }
+
+    /// Xcode and Swift Build generate classes for any model among a target's files, whatever ours run on.
+    static func codegenWarnings(for entities: [ResolvedEntity]) -> [Diagnostic] {
+        let twice = entities.filter { $0.description.codeGenerationType != nil }
+        guard let first = twice.first else { return [] }
+        let message =
+            "Xcode also generates code for \(twice.map(\.name).joined(separator: ", ")), which would be declared twice; "
+            + "set Codegen to Manual/None in the model editor, or exclude the model from the target"
+        return [.warning(message, at: first.description.origin.position)]
     }
 
     private func maximumOfOne(_ property: ResolvedProperty) -> String? {

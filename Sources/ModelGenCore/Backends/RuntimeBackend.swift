@@ -17,7 +17,9 @@ struct RuntimeBackend: Backend {
             """))
 
     func diagnostics(for model: ResolvedModel, generating entities: [ResolvedEntity]) -> [Diagnostic] {
-        RuntimeRefusals.diagnostics(for: model)
+        // Xcode reads no JSON model, even one that was converted from its own.
+        let isJSON = model.description.origin.position?.file.stem(before: ".json") != nil
+        return RuntimeRefusals.diagnostics(for: model) + (isJSON ? [] : CoreDataWarnings.codegenWarnings(for: entities))
     }
 
     /// The runtime stores a transformable as JSON, so it needs a type that is known to be `Codable`.

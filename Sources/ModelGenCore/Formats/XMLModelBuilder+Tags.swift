@@ -110,6 +110,9 @@ extension XMLModelBuilder {
             case .transient: link.isTransient = field.flag
             case .toMany: link.isToMany = field.flag
             case .ordered: link.isOrdered = field.flag
+            // A negative count sets no limit either, but it enters Core Data's version hash.
+            case .minCount where field.isNegative, .maxCount where field.isNegative && tag[.toMany]?.flag == true:
+                link.traits.xcodeSettings[field.spelling] = field.text
             case .minCount: link.minCount = field.count
             case .maxCount: link.maxCount = field.count
             case .deletionRule:
@@ -122,7 +125,8 @@ extension XMLModelBuilder {
             default: readShared(field, of: link.name, &link.traits, &link.renamedFrom)
             }
         }
-        // It means nothing on a to-one, but it enters Core Data's version hash.
+        // These mean nothing on a to-one, but they enter Core Data's version hash.
+        if !link.isToMany, link.isOrdered { link.traits.xcodeSettings["ordered"] = "YES" }
         if !link.isToMany, let count = link.minCount { link.traits.xcodeSettings["minCount"] = String(count) }
         link.dropToManySettings()
         guard link.destination.isEmpty else { return link }
@@ -182,6 +186,8 @@ extension XMLModelBuilder {
 extension XMLTag.Attribute {
     /// Nil for 0, which stands for no limit.
     fileprivate var count: Int? { Int(text).flatMap { $0 > 0 ? $0 : nil } }
+
+    fileprivate var isNegative: Bool { (Int(text) ?? 0) < 0 }
 }
 
 extension [String] {

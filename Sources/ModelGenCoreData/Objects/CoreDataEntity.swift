@@ -12,50 +12,53 @@
     extension _CoreDataEntity {
         /// For generated code: the primitive value, with a fault fired first.
         public func _primitive(_ key: String) -> Any? {
-            guard Self.has(key, in: entity) else { return nil }
+            guard has(key) else { return nil }
             return notifyingPrimitive(key)
         }
 
         /// For generated code: sets the primitive value, with change notifications.
         public func _setPrimitive(_ key: String, _ value: Any?) {
-            if Self.has(key, in: entity) { setNotifyingPrimitive(key, value) }
+            if has(key) { setNotifyingPrimitive(key, value) }
         }
 
         /// For generated code: an attribute's stored value.
         public func _value(_ key: String) -> StoredValue {
             guard let attribute = Self._schema.entity(for: Self.self)?.property(named: key) as? ResolvedAttribute else {
-                Self.logMismatch(key)
+                recordMismatch(key)
                 return .null
             }
-            return (try? Self._schema.storedValue(_primitive(key), of: attribute)) ?? .null
+            return recordingFailure("read \(key)") { try Self._schema.storedValue(_primitive(key), of: attribute) }
+                ?? .null
         }
 
         /// For generated code: a composite.
         public func _get<Value: AttributeValue>(_ key: String) -> Value {
-            guard Self.matches(key, Value._access) else { return Value._empty }
+            guard matches(key, Value._access) else { return Value._empty }
             return Value(storedValue: _value(key)) ?? Value._empty
         }
 
         /// For generated code: sets a composite.
         public func _set(_ key: String, _ value: some AttributeValue) {
-            if Self.matches(key, type(of: value)._access) { _setPrimitive(key, value.storedValue.coreDataValue) }
+            if matches(key, type(of: value)._access) { _setPrimitive(key, value.storedValue.coreDataValue) }
         }
 
         /// For generated code: a transformable with a `swiftType`; nil where what is stored does not decode.
         public func _getCodable<Value: Decodable>(_ key: String) -> Value? {
-            guard Self.matches(key, _Access(.codable, of: Value.self)) else { return nil }
-            return try? TransformableCoding.decode(Value.self, from: _value(key))
+            guard matches(key, _Access(.codable, of: Value.self)) else { return nil }
+            return recordingFailure("read \(key)") { try TransformableCoding.decode(Value.self, from: _value(key)) }
         }
 
         /// For generated code: sets a transformable with a `swiftType`. A value that does not encode changes nothing.
         public func _setCodable<Value: Encodable>(_ key: String, _ value: Value?) {
-            guard Self.matches(key, _Access(.codable, of: Value.self)) else { return }
-            if let stored = try? TransformableCoding.encode(value) { _setPrimitive(key, stored.coreDataValue) }
+            guard matches(key, _Access(.codable, of: Value.self)) else { return }
+            let stored: StoredValue? = recordingFailure("set \(key)") { try TransformableCoding.encode(value) }
+            if let stored { _setPrimitive(key, stored.coreDataValue) }
         }
 
         /// For generated code: a fetched property, which is empty where the fetch fails.
         public func _fetched<Member: _CoreDataEntity>(_ request: EntityRequest<Member>) -> [Member] {
-            (try? managedObjectContext?.fetch(request)) ?? []
+            recordingFailure("fetch \(Member.self) for a fetched property") { try managedObjectContext?.fetch(request) }
+                ?? []
         }
 
         /// For generated code: the object with these values in a unique key.
@@ -77,27 +80,26 @@
         }
 
         /// Whether the model that Core Data has loaded knows the key. It would raise an exception for any other.
-        private static func has(_ key: String, in entity: NSEntityDescription) -> Bool {
+        private func has(_ key: String) -> Bool {
             // The cast keeps Core Data's dictionary from being copied into a Swift one at each read.
             if (entity.propertiesByName as NSDictionary).object(forKey: key) != nil { return true }
-            logMismatch(key)
+            recordMismatch(key)
             return false
         }
 
         /// Whether the schema holds the key as what the accessor takes it for.
-        private static func matches(_ key: String, _ access: _Access) -> Bool {
-            if let property = _schema.entity(for: self)?.property(named: key),
-                access.fits(_Access(property, schema: _schema), storedAs: (property as? ResolvedAttribute)?.type)
+        private func matches(_ key: String, _ access: _Access) -> Bool {
+            if let property = Self._schema.entity(for: Self.self)?.property(named: key),
+                access.fits(_Access(property, schema: Self._schema), storedAs: (property as? ResolvedAttribute)?.type)
             {
                 return true
             }
-            logMismatch(key)
+            recordMismatch(key)
             return false
         }
 
-        /// Only an override in the class could fail Core Data's save, so a mismatch is logged instead.
-        private static func logMismatch(_ key: String) {
-            NSLog("%@", "modelgen: \(self).\(key) does not match the model, and is ignored; regenerate the classes")
+        private func recordMismatch(_ key: String) {
+            recordFailure("\(key) does not match the model, and is ignored; regenerate the classes")
         }
     }
 

@@ -77,6 +77,9 @@ extension _Schema {
     }
 
     private static func encode<Value: Encodable>(_ value: Any?, as type: Value.Type) throws -> StoredValue {
-        try TransformableCoding.encode(value as? Value)
+        if let value, !(value is Value) {
+            throw ModelError("the stored value is of type \(Swift.type(of: value)), not \(type)")
+        }
+        return try TransformableCoding.encode(value as? Value)
     }
 }

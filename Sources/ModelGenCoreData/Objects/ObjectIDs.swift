@@ -4,7 +4,9 @@
     extension NSManagedObject: ManagedEntity {
         /// For the back ends. A new object gets its permanent ID first, so that the ID stays valid across a save.
         public var _objectID: ManagedObjectID {
-            if objectID.isTemporaryID { try? managedObjectContext?.obtainPermanentIDs(for: [self]) }
+            if objectID.isTemporaryID {
+                _ = recordingFailure("get a permanent ID") { try managedObjectContext?.obtainPermanentIDs(for: [self]) }
+            }
             return ManagedObjectID(objectID)
         }
     }

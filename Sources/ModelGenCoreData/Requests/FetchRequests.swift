@@ -1,5 +1,6 @@
 #if canImport(CoreData)
     import CoreData
+    import ModelGenCoreDataModel
 
     extension EntityRequest where Root: _CoreDataEntity {
         /// The same request for Core Data's own API, such as a fetched results controller.

@@ -13,7 +13,7 @@ package struct Derivation {
 
     package init(_ attribute: ResolvedAttribute) throws(ModelError) {
         self.attribute = attribute
-        var text: String = (attribute.description.derivation ?? "").filter { !$0.isWhitespace }
+        var text: String = (attribute.description.derivation ?? "").filter { !$0.isWhitespace && $0 != "#" }
         if text == "now()" || text == "now:()" {
             guard attribute.type == .date || attribute.type == .double else { throw problem("it gives a date") }
             return

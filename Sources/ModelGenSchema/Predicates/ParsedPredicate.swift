@@ -23,11 +23,17 @@ package struct ParsedPredicate {
 
     /// Each distinct variable, in order of appearance.
     package let variables: [Variable]
+    /// Its meaning, with nil for each variable.
+    package let condition: Condition
+    /// Where the keys stand that have no `#` before them, counted in Unicode scalars.
+    package let bareKeys: [Range<Int>]
 
     /// `fetchSource` is the owner, where the predicate is a fetched property's.
     package init(format: String, entity: ResolvedEntity, fetchSource: ResolvedEntity? = nil) throws(ModelError) {
         var resolver: PredicateResolver = .init(entity: entity, variables: PredicateVariables(source: fetchSource))
-        _ = try resolver.condition(for: PredicateParser.parse(format))
+        let parsed = try PredicateParser.parse(format)
+        self.condition = try resolver.condition(for: parsed.syntax)
+        self.bareKeys = parsed.bareKeys
         self.variables = try resolver.variables.inferred()
     }
 }
@@ -62,7 +68,7 @@ extension Condition {
         switch self {
         case .predicate(let format, let arguments):
             var resolver: PredicateResolver = .init(entity: entity, variables: PredicateVariables(arguments: arguments))
-            return try resolver.condition(for: PredicateParser.parse(format))
+            return try resolver.condition(for: PredicateParser.parse(format).syntax)
         case .not(let inner):
             return .not(try inner.expanded(for: entity))
         case .and(let terms):

@@ -19,14 +19,15 @@ struct PredicateParser {
 
     private var scanner: PredicateScanner
     private var depth: Int = 0
+    private var bareKeys: [Range<Int>] = []
 
     /// A blank text, which is what Xcode saves for a request without conditions, matches everything.
-    static func parse(_ format: String) throws(ModelError) -> PredicateSyntax {
+    static func parse(_ format: String) throws(ModelError) -> (syntax: PredicateSyntax, bareKeys: [Range<Int>]) {
         var parser: PredicateParser = PredicateParser(scanner: PredicateScanner(format))
-        if parser.scanner.isAtEnd { return .constant(true) }
+        if parser.scanner.isAtEnd { return (.constant(true), []) }
         let syntax: PredicateSyntax = try parser.predicate()
         guard parser.scanner.isAtEnd else { throw parser.unexpected("AND or OR") }
-        return syntax
+        return (syntax, parser.bareKeys)
     }
 
     private mutating func predicate() throws(ModelError) -> PredicateSyntax {
@@ -111,9 +112,10 @@ struct PredicateParser {
             try scanner.expect(")")
             return inner
         }
-        let isKey: Bool = scanner.take("#")
-        let name: String = try scanner.word("a value or a key path")
-        guard !isKey, scanner.take("(") else { return .path(variable: nil, keys: try keys(after: [name])) }
+        var trial = scanner
+        let name: String? = trial.take("#") ? nil : try trial.word("a value or a key path")
+        guard let name, trial.take("(") else { return .path(variable: nil, keys: try keys(after: [key()])) }
+        scanner = trial
         return try nested { (parser) throws(ModelError) in try parser.call(name) }
     }
 
@@ -154,7 +156,7 @@ struct PredicateParser {
         var keys: [String] = start
         while keys.count <= Limits.depth {
             if scanner.take(".") {
-                keys.append((scanner.take("@") ? "@" : "") + (try key()))
+                keys.append(try scanner.take("@") ? "@" + scanner.word("an operator's name") : key())
             } else if scanner.take("[") {
                 guard scanner.take("SIZE"), scanner.take("]") else { throw scanner.error("only [SIZE] is supported") }
                 keys.append("@count")
@@ -167,8 +169,11 @@ struct PredicateParser {
 
     /// `#` lets a reserved word be a key.
     private mutating func key() throws(ModelError) -> String {
-        _ = scanner.take("#")
-        return try scanner.word("a property's name")
+        let isBare = !scanner.take("#")
+        let start = scanner.index
+        let name = try scanner.word("a property's name")
+        if isBare { bareKeys.append(start..<start + name.unicodeScalars.count) }
+        return name
     }
 
     private mutating func nested<Result>(

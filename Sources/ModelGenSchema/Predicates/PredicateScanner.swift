@@ -8,7 +8,7 @@
 struct PredicateScanner {
     private let text: [Unicode.Scalar]
     /// Always at the start of a token, or at the end.
-    private var index: Int = 0
+    private(set) var index: Int = 0
 
     init(_ format: String) {
         text = Array(format.unicodeScalars)

@@ -1,3 +1,5 @@
+import ModelGenSchema
+
 /// A condition in Core Data's predicate format, with every key path and value bound as an argument.
 ///
 /// Core Data's SQLite store has three truth values, and drops a row for which a test is unknown. That is the same as
@@ -17,8 +19,12 @@ package struct PredicateFormat: Sendable, Hashable {
     /// How many subqueries the text that is being written is inside.
     private var depth: Int = 0
 
-    /// The condition must have been expanded.
+    /// The most alternatives that stand side by side. SQLite nests a chain of them, and refuses a depth of 1,000.
+    private static let longestChain: Int = 32
+
+    /// The condition must have been expanded. It throws for what would make Core Data's fetch raise an exception.
     package init(_ condition: Condition) throws(ModelError) {
+        try StoreLimits.check(condition)
         try write(condition, negated: false)
     }
 
@@ -105,10 +111,29 @@ package struct PredicateFormat: Sendable, Hashable {
         }
         let gaps: [(Condition, result: Condition)] = operand.gap.map { [($0, .constant(matchesInGap))] } ?? []
         try write(gaps: gaps, negated: negated) { (writer) throws(ModelError) in
+            // The store ignores the options of IN, while unsaved objects honour them.
+            guard options.isEmpty else { return try writer.writeAlternatives(operand, values[...], options) }
             try writer.write(operand)
-            writer.format += " IN\(options.modifier) %@"
+            writer.format += " IN %@"
             writer.arguments.append(.list(values))
         }
+    }
+
+    /// Writes an OR of `==`, in groups of groups where there are many.
+    private mutating func writeAlternatives(
+        _ operand: Operand, _ values: ArraySlice<Constant>, _ options: TextOptions
+    ) throws(ModelError) {
+        if values.count == 1, let value = values.first {
+            try write(operand)
+            format += " ==\(options.modifier) "
+            return try write(.constant(value))
+        }
+        let groupSize = (values.count + Self.longestChain - 1) / Self.longestChain
+        for start in stride(from: values.startIndex, to: values.endIndex, by: groupSize) {
+            format += start == values.startIndex ? "(" : " OR "
+            try writeAlternatives(operand, values[start...].prefix(groupSize), options)
+        }
+        format += ")"
     }
 
     /// Writes a test that holds outside the gaps, and beside it each gap in which the answer can be yes.
@@ -139,7 +164,8 @@ package struct PredicateFormat: Sendable, Hashable {
             arguments.append(.constant(constant))
         case .path(let path):
             write(path)
-        case .count(let path, .constant(true)):
+        // An operator cannot follow a subquery's variable, so there a count is a further subquery.
+        case .count(let path, .constant(true)) where path.scope >= depth:
             write(path, suffix: ["@count"])
         case .count(let path, let inner):
             format += "SUBQUERY("
