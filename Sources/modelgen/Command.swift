@@ -1,6 +1,6 @@
 /// What modelgen can be asked to do.
 enum Command: String, CaseIterable {
-    case generate, check, lint, describe, convert, diff, `init`, templates
+    case generate, check, lint, describe, convert, diff, lock, `init`, templates
     /// One model for the build plugin. It is no part of the public command line.
     case buildStep = "build-step"
 
@@ -10,6 +10,7 @@ enum Command: String, CaseIterable {
     var operands: [String] {
         switch self {
         case .generate, .check, .lint: ["[MODEL]"]
+        case .lock: ["[MODEL]"]
         case .describe: ["MODEL"]
         case .convert: ["MODEL", "OUT"]
         case .diff: ["OLD", "NEW"]
@@ -27,6 +28,7 @@ enum Command: String, CaseIterable {
         case .describe: [.format, .modelVersion, .name]
         case .convert: [.addVersion, .modelVersion, .name, .quiet]
         case .diff: [.allow, .quiet]
+        case .lock: [.config, .quiet]
         case .`init`: [.name, .backend, .quiet]
         case .templates: [.quiet]
         case .buildStep: [.config, .entry, .planned, .userClasses]
@@ -59,7 +61,7 @@ enum Flag: String, CaseIterable {
         case .backend: "runtime|coredata"
         case .style: "swift|xcode"
         case .access: "internal|package|public"
-        case .format: "text|json|mermaid"
+        case .format: "text|json|mermaid|hashes"
         }
     }
 }

@@ -72,11 +72,12 @@ extension Command {
     fileprivate var summary: String {
         switch self {
         case .generate, .buildStep: "write the Swift files of a model"
-        case .check: "write nothing, and fail if generate would change anything"
+        case .check: "write nothing, and fail if generate would change anything or a locked version has changed"
         case .lint: "report a model's errors, and give modelling advice"
-        case .describe: "print a model as text, as JSON or as a Mermaid diagram"
+        case .describe: "print a model as text, as JSON, as a Mermaid diagram or as Core Data's hashes"
         case .convert: "turn an .xcdatamodeld into a .model.json, or back; never overwrites"
         case .diff: "list the changes between two models; fail if one loses data or cannot be inferred"
+        case .lock: "record the versions of a model as shipped, so that check fails if one changes"
         case .`init`: "write modelgen.json for the models in this folder, or for a starter model"
         case .templates: "copy the built-in templates into a folder, to edit"
         }
@@ -95,6 +96,7 @@ extension Command {
         case .convert:
             ["Shop.xcdatamodeld Shop.model.json", "Shop.model.json Shop.xcdatamodeld --add-version 'Shop 2'"]
         case .diff: ["Shipped.model.json Shop.model.json", "Shop.xcdatamodeld/Shop.xcdatamodel Shop.xcdatamodeld"]
+        case .lock: ["Shop.xcdatamodeld", "--config Sources/Shop/modelgen.json"]
         case .`init`: ["--name Shop"]
         case .templates: ["Templates"]
         }

@@ -131,7 +131,7 @@ extension Tool {
         return paths.filter { seen.insert($0).inserted }.map { $0 == .workingFolder ? "this folder" : $0.string }.listed
     }
 
-    private static func shellWord(_ word: String) -> String {
+    static func shellWord(_ word: String) -> String {
         if word.allSatisfy({ $0.isLetter || $0.isNumber || "+,-./:=@_".contains($0) }) { return word }
         return "'" + word.map { $0 == "'" ? #"'\''"# : String($0) }.joined() + "'"
     }

@@ -4,7 +4,7 @@ import ModelGenSchema
 /// The commands that work on a model and generate no code.
 extension Tool {
     private enum Format: String, CaseIterable {
-        case text, json, mermaid
+        case text, json, mermaid, hashes
     }
 
     mutating func lint() throws(ToolError) -> Status {
@@ -33,6 +33,7 @@ extension Tool {
         case .text: try Self.print(TextReport.text(of: model))
         case .json: try Self.print(ModelJSON.write(model.description))
         case .mermaid: try Self.print(MermaidReport.text(of: model))
+        case .hashes: try Self.print(HashReport.text(of: model))
         }
         return .done
     }

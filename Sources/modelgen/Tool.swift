@@ -72,12 +72,13 @@ struct Tool {
     private mutating func run() throws(ToolError) -> Status {
         switch arguments.command {
         case .generate: try generate()
-        case .check: try check()
+        case .check: try checkShippedVersions() ? check() : .found
         case .buildStep: try buildStep()
         case .lint: try lint()
         case .describe: try describe()
         case .convert: try convert()
         case .diff: try diff()
+        case .lock: try lock()
         case .`init`: try initialize()
         case .templates: try copyTemplates()
         }
