@@ -11,3 +11,7 @@ jobs:
       - uses: actions/checkout@v4
       - run: swift --version
       - run: swift test --filter ModelGenCoreDataTests
+      - name: Build for two architectures
+        run: swift build --product modelgen --arch arm64 --arch x86_64 --scratch-path "$RUNNER_TEMP/universal"
+      - name: Archive for Mac Catalyst
+        run: .ci/outside-package catalyst

@@ -62,6 +62,15 @@ import Testing
         }
     }
 
+    @Test(arguments: [(GeneratorOptions.Access.internal, true), (.package, true), (.public, true), (.internal, false)])
+    func anAppsInternalImportCompiles(access: GeneratorOptions.Access, isPlain: Bool) throws {
+        let output = try Output(
+            json: #""entities": [{"name": "A", "className": "A"}, {"name": "B", "className": "B", "parent": "A"}]"#
+        ) { ($0.backend, $0.isPlain, $0.access) = (.coreData, isPlain, access) }
+        let app = "internal import CoreData\n" + (isPlain ? "" : "internal import ModelGenCoreData\n")
+        expectSilence(try output.typeCheckForCoreData(app, options: ["-package-name", "app"]))
+    }
+
     @Test func ownershipNamesDrawAWarning() throws {
         let output = try output("arc-family-prefix")
         #expect(

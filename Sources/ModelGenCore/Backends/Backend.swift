@@ -7,6 +7,8 @@ import ModelGenSchema
 protocol Backend {
     /// The module that each file imports.
     var module: String { get }
+    /// Whether that import must name its access level, because apps write `internal import` for such modules.
+    var needsImportLevel: Bool { get }
     /// The class that root entities inherit from, as `LibraryTypes` knows it.
     var baseClass: String { get }
     /// The class that objects are inserted into and fetched from, as `LibraryTypes` knows it.

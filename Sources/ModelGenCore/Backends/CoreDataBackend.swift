@@ -6,6 +6,7 @@ struct CoreDataBackend: Backend {
     let isPlain: Bool
 
     var module: String { isPlain ? "CoreData" : "ModelGenCoreData" }
+    let needsImportLevel: Bool = true
     let baseClass: String = "NSManagedObject"
     let contextClass: String = "NSManagedObjectContext"
     var rootProtocol: String? { isPlain ? nil : "_CoreDataEntity" }

@@ -3,6 +3,7 @@ import ModelGenSchema
 /// Code for `ModelGenRuntime`.
 struct RuntimeBackend: Backend {
     let module: String = "ModelGenRuntime"
+    let needsImportLevel: Bool = false
     let baseClass: String = "ManagedObject"
     let contextClass: String = "ManagedObjectContext"
     let rootProtocol: String? = "_RootEntity"

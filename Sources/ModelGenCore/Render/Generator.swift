@@ -6,6 +6,7 @@ package struct Generator {
     private let plan: ModelPlan
     private let modelScope: MustacheValue
     private let templates: [String: MustacheTemplate]
+    private let needsImportLevel: Bool
     private var renderer: MustacheRenderer
 
     /// There are no files if any diagnostic is an error.
@@ -28,6 +29,7 @@ package struct Generator {
         self.plan = plan
         self.modelScope = TemplateContext.model.scope(of: plan)
         self.templates = templates
+        self.needsImportLevel = plan.options.makeBackend().needsImportLevel
         // Far more than any useful template needs, and little enough that a runaway one is stopped within seconds.
         let size = plan.model.entities.reduce(0) { $0 + $1.properties.count + 4 }
         self.renderer = MustacheRenderer(
@@ -79,8 +81,11 @@ package struct Generator {
     /// an error, in the app's own files too.
     private var visibleImport: String { plan.options.access == .package ? Self.reexport : plan.options.access.modifier }
 
+    /// An import with no level fails beside an app's `internal import`, an `internal` one fails beside a bare one, and a
+    /// `public` one draws a warning unless it is used in public or exported. So where a level is needed, it is exported.
     private mutating func imports(modifier: String) throws(MustacheError) -> String {
-        try render(.imports, context: [modelScope, TemplateContext.file.scope(of: modifier)])
+        let spelled = needsImportLevel && modifier != "public " ? Self.reexport + "public " : modifier
+        return try render(.imports, context: [modelScope, TemplateContext.file.scope(of: spelled)])
     }
 
     private mutating func part(_ part: FilePart, of entity: EntityPlan? = nil) throws(MustacheError) -> String {

@@ -1,7 +1,7 @@
 // Created by modelgen from the model "Library".
-// This file is yours: once you edit it, modelgen leaves it alone. (91dbb58e)
+// This file is yours: once you edit it, modelgen leaves it alone. (1f889321)
 
-import ModelGenCoreData
+@_exported public import ModelGenCoreData
 
 @objc(Atlas)
 nonisolated class Atlas: Book {}

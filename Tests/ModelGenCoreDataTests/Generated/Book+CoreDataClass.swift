@@ -1,7 +1,7 @@
 // Created by modelgen from the model "Library".
-// This file is yours: once you edit it, modelgen leaves it alone. (7b94a3f6)
+// This file is yours: once you edit it, modelgen leaves it alone. (575781f7)
 
-import ModelGenCoreData
+@_exported public import ModelGenCoreData
 
 @objc(Book)
 nonisolated class Book: NSManagedObject {}

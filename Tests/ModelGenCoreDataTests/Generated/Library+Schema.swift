@@ -2,7 +2,7 @@
 // swift-format-ignore-file
 // swiftlint:disable all
 
-@_exported import ModelGenCoreData
+@_exported public import ModelGenCoreData
 
 /// The Library model.
 nonisolated enum LibrarySchema: ModelGenContract2 {

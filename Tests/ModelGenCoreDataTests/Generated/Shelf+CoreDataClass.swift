@@ -1,6 +1,6 @@
 // Created by modelgen from the model "Library".
-// This file is yours: once you edit it, modelgen leaves it alone. (7208ebd9)
+// This file is yours: once you edit it, modelgen leaves it alone. (eea21c1e)
 
-import ModelGenCoreData
+@_exported public import ModelGenCoreData
 
 nonisolated class Shelf: NSManagedObject {}

@@ -2,7 +2,7 @@
 // swift-format-ignore-file
 // swiftlint:disable all
 
-import ModelGenCoreData
+@_exported public import ModelGenCoreData
 
 nonisolated extension Shelf: _CoreDataEntity, Identifiable {
     @nonobjc class func fetchRequest() -> NSFetchRequest<Shelf> {

@@ -1,7 +1,7 @@
 // Created by modelgen from the model "Library".
-// This file is yours: once you edit it, modelgen leaves it alone. (64c13e9e)
+// This file is yours: once you edit it, modelgen leaves it alone. (c81f4357)
 
-import ModelGenCoreData
+@_exported public import ModelGenCoreData
 
 @objc(Writer)
 nonisolated class Writer: NSManagedObject {}

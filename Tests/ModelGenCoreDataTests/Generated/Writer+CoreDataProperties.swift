@@ -2,7 +2,7 @@
 // swift-format-ignore-file
 // swiftlint:disable all
 
-import ModelGenCoreData
+@_exported public import ModelGenCoreData
 
 nonisolated extension Writer: _CoreDataEntity, Identifiable {
     @nonobjc class func fetchRequest() -> NSFetchRequest<Writer> {

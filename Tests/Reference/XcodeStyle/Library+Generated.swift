@@ -2,7 +2,7 @@
 // swift-format-ignore-file
 // swiftlint:disable all
 
-import CoreData
+@_exported public import CoreData
 
 @objc(Atlas)
 nonisolated class Atlas: Book {}
