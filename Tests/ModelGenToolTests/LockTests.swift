@@ -116,6 +116,13 @@ import Testing
         #expect(try folder.modelgen("check", status: 2).errors.contains(/modelgen\.lock:\d+.*'One' is listed twice/))
     }
 
+    @Test func anAbandonedDraftWithErrorsDoesNotStopTheGuard() throws {
+        try folder.write(Self.first.replacing("\"String\"", with: "\"Strng\""), to: Self.contents("Draft"))
+        #expect(try failure().contains("the new version 'Draft' is not current"))
+        #expect(try folder.modelgen("lock").errors.contains("warning: 'Draft' is not recorded"))
+        try folder.modelgen("check")
+    }
+
     @Test func describePrintsWhatTheLockRecords() throws {
         struct Hashes: Decodable {
             let checksum: String

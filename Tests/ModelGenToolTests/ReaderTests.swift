@@ -80,7 +80,7 @@ struct ReaderTests {
         #expect(entity.attributes.map(\.defaultValue) == [.integer(0), .integer(0), .bool(false), nil, minute, nil])
         #expect(entity.attributes[0].minimum == .integer(1) && entity.attributes[0].maximum == nil)
         var toOne = RelationshipDescription(name: "g", destination: "A")
-        toOne.traits.xcodeSettings = ["minCount": "1"]
+        toOne.traits.xcodeSettings = ["minCount": "1", "ordered": "YES"]
         #expect(entity.relationships == [toOne])
         #expect(entity.indexes == [IndexDescription(name: "byFIndex", properties: ["f"])])
         #expect(entity.className == nil && entity.unique == [])

@@ -5,12 +5,17 @@ import ModelGenSchema
 ///
 /// It is JSON with one entity to a line and everything sorted, so that a review shows what a new lock accepts.
 package struct LockFile {
-    /// By the name of the version.
-    typealias Versions = [String: VersionHashes]
+    /// What is recorded of one model.
+    struct Record {
+        /// By the name of the version.
+        var versions: [String: VersionHashes] = [:]
+        /// The versions that were there, but had errors and so no hashes. They do not count as new.
+        var skipped: [String] = []
+    }
 
     package let path: FilePath
     /// By the model's path as seen from the file's folder.
-    var models: [String: Versions] = [:]
+    var models: [String: Record] = [:]
 
     /// Reads the file beside a configuration, which need not exist itself. It is empty where there is none.
     package init(beside configuration: FilePath) throws(ToolError) {
@@ -27,11 +32,12 @@ package struct LockFile {
         let read = JSONFields.read(root, subject: "lock", log: log) { (fields: JSONFields) in
             fields.checkVersion(isRequired: true)
             return Self.table("models", keyedBy: "path", in: fields) { model in
-                Self.table("versions", keyedBy: "name", in: model) { version in
+                let versions = Self.table("versions", keyedBy: "name", in: model) { version in
                     VersionHashes(
                         entities: version.dictionary("entities"),
                         checksum: version.string("checksum", isRequired: true) ?? "")
                 }
+                return Record(versions: versions, skipped: model.strings("skipped") ?? [])
             }
         }
         guard log.diagnostics.isEmpty else { throw ToolError(log.diagnostics.sortedByPosition) }
@@ -58,8 +64,8 @@ package struct LockFile {
                 json.member("version", 1)
                 json.key("models")
                 json.array(.lines) { json in
-                    for (path, versions) in models.sorted(by: { $0.key < $1.key }) {
-                        json.object(.lines) { Self.write(versions, of: path, to: &$0) }
+                    for (path, record) in models.sorted(by: { $0.key < $1.key }) {
+                        json.object(.lines) { Self.write(record, of: path, to: &$0) }
                     }
                 }
             }
@@ -69,11 +75,12 @@ package struct LockFile {
         try transaction.commit()
     }
 
-    private static func write(_ versions: Versions, of model: String, to json: inout JSONWriter) {
+    private static func write(_ record: Record, of model: String, to json: inout JSONWriter) {
         json.member("path", model)
+        json.member("skipped", record.skipped)
         json.key("versions")
         json.array(.lines) { json in
-            for (name, hashes) in versions.sorted(by: { $0.key < $1.key }) {
+            for (name, hashes) in record.versions.sorted(by: { $0.key < $1.key }) {
                 json.object(.lines) { json in
                     json.member("name", name)
                     HashReport.writeMembers(of: hashes, to: &json)

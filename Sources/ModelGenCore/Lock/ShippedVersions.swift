@@ -14,23 +14,40 @@ package enum ShippedVersions {
         var count = 0
         for key in Set(jobs.map { lock.key(for: VersionList.modelPath(holding: $0.modelPath)) }).sorted() {
             let list = try VersionList(lock.modelPath(for: key))
-            var versions: LockFile.Versions = [:]
-            for name in list.names { versions[name] = try list.hashes(of: name, reporting: &diagnostics) }
-            diagnostics += list.unreadable.map {
-                .warning("this version is not recorded: it is in the format from before Xcode 4", at: .init(file: $0))
-            }
-            for (name, old) in (lock.models[key] ?? [:]).sorted(by: { $0.key < $1.key }) {
-                guard let change = change(in: name, of: list, from: old, to: versions[name]) else { continue }
-                diagnostics.append(.warning("\(change.message); the lock now accepts that", at: change.position))
-            }
-            lock.models[key] = versions
-            count += versions.count
+            let new = try record(of: list, replacing: lock.models[key] ?? LockFile.Record(), reporting: &diagnostics)
+            lock.models[key] = new
+            count += new.versions.count
         }
         for key in lock.models.keys.sorted() where FileSystem.kind(of: lock.modelPath(for: key)) == nil {
             lock.models[key] = nil
             diagnostics.append(.warning("\(key) is gone, and no longer recorded", at: SourcePosition(file: lock.path)))
         }
         return (count, diagnostics)
+    }
+
+    private static func record(
+        of list: VersionList, replacing old: LockFile.Record, reporting diagnostics: inout [Diagnostic]
+    ) throws(ToolError) -> LockFile.Record {
+        var new = LockFile.Record()
+        for name in list.names {
+            var errors: [Diagnostic] = []
+            new.versions[name] = try list.hashes(of: name, reporting: &errors)
+            // Real bundles hold abandoned drafts, which must not keep the other versions from being guarded.
+            guard !errors.isEmpty, let current = list.current, name != current, old.versions[name] == nil else {
+                diagnostics += errors
+                continue
+            }
+            new.skipped.append(name)
+            diagnostics += errors.map { .warning("'\(name)' is not recorded: \($0.message)", at: $0.position) }
+        }
+        diagnostics += list.unreadable.map {
+            .warning("this version is not recorded: it is in the format from before Xcode 4", at: .init(file: $0))
+        }
+        for (name, hashes) in old.versions.sorted(by: { $0.key < $1.key }) {
+            guard let change = change(in: name, of: list, from: hashes, to: new.versions[name]) else { continue }
+            diagnostics.append(.warning("\(change.message); the lock now accepts that", at: change.position))
+        }
+        return new
     }
 
     /// An error for each way in which the models depart from the lock.
@@ -44,7 +61,7 @@ package enum ShippedVersions {
             let isGone = FileSystem.kind(of: path) == nil
             guard isGone || wanted?.contains(key) ?? true else { continue }
             let list = isGone ? VersionList(missing: path) : try VersionList(path)
-            for (name, old) in recorded.sorted(by: { $0.key < $1.key }) {
+            for (name, old) in recorded.versions.sorted(by: { $0.key < $1.key }) {
                 let now = list.names.contains(name) ? try list.hashes(of: name, reporting: &faults) : nil
                 guard var fault = change(in: name, of: list, from: old, to: now) else { continue }
                 fault.message +=
@@ -72,11 +89,11 @@ package enum ShippedVersions {
     }
 
     private static func versionsLeftNotCurrent(
-        in list: VersionList, recorded: LockFile.Versions
+        in list: VersionList, recorded: LockFile.Record
     ) throws(ToolError) -> [Diagnostic] {
-        guard let current = list.current, let shipped = recorded[current] else { return [] }
+        guard let current = list.current, let shipped = recorded.versions[current] else { return [] }
         var faults: [Diagnostic] = []
-        for name in list.names where recorded[name] == nil {
+        for name in list.names where recorded.versions[name] == nil && !recorded.skipped.contains(name) {
             let differing = try list.hashes(of: name, reporting: &faults)?.entities(differingFrom: shipped) ?? []
             let message =
                 "the new version '\(name)' is not current, and the shipped '\(current)' still is"
