@@ -31,7 +31,8 @@ final class EntityPlan: Sendable {
     let hooks: (any ManagedCodable.Type)?
 
     static func plan(for entity: ResolvedEntity, in schema: _Schema) -> EntityPlan {
-        schema.codingPlans.value(for: entity) { EntityPlan(entity, schema) }
+        // Nothing else fills this cache.
+        unsafeDowncast(schema.codingPlans.value(for: entity) { EntityPlan(entity, schema) }, to: EntityPlan.self)
     }
 
     static func plan(of object: any GraphObject) throws -> EntityPlan {

@@ -7,9 +7,11 @@ package final class EntityCache: @unchecked Sendable {
     private var values: [ObjectIdentifier: AnyObject] = [:]
 
     /// The entity's value, which is made at the first call. It must not retain the schema, which would never be freed.
-    package func value<Value: AnyObject & Sendable>(for entity: ResolvedEntity, make: () -> Value) -> Value {
+    ///
+    /// It is not generic, since a cast to a type from another module would cost more than the look-up.
+    package func value(for entity: ResolvedEntity, make: () -> AnyObject) -> AnyObject {
         lock.withLock {
-            if let value = values[ObjectIdentifier(entity)] as? Value { return value }
+            if let value = values[ObjectIdentifier(entity)] { return value }
             let value = make()
             values[ObjectIdentifier(entity)] = value
             return value
