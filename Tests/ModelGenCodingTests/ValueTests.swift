@@ -272,6 +272,32 @@ private struct OrderValue: EntityValue, Decodable, Equatable {
         #expect(!shop.context.hasChanges)
     }
 
+    @Test func aCompositeKeepsTheMembersThatAStructLeavesOut() throws {
+        struct Across { let x: Double }
+        struct Sighting { let seen: Date? }
+        struct Placed<Spot>: EntityValue {
+            static var entityName: String { "Sample" }
+            var id = 1
+            let spot: Spot
+        }
+        let sample = try shop.decode(Sample.self, "{'id': 1, 'spot': {'x': 1, 'seen': 5}}")
+        try Placed(spot: Across(x: 2)).save(in: shop.context)
+        #expect(try shop.encode(sample).contains("'spot':{'seen':5,'x':2}"))
+        try Placed(spot: Sighting(seen: nil)).save(in: shop.context)
+        #expect(try shop.encode(sample).contains("'spot':{'seen':null,'x':2}"))
+
+        /// As a generated struct does, it stores no entry for a member that is nil.
+        struct Whole: AttributeValue {
+            static var _empty: Whole { Whole() }
+            var storedValue: StoredValue { .composite(["x": .double(3)]) }
+            init() {}
+            init?(storedValue: StoredValue) { nil }
+        }
+        try Placed(spot: Sighting(seen: .now)).save(in: shop.context)
+        try Placed(spot: Whole()).save(in: shop.context)
+        #expect(try shop.encode(sample).contains("'spot':{'seen':null,'x':3}"))
+    }
+
     @Test func aValueGetsItsIDThoughItsCodingKeysLeaveItOut() throws {
         struct Memo: EntityValue, Decodable {
             enum CodingKeys: CodingKey { case text }

@@ -15,7 +15,7 @@ extension [KeyNode] {
 
     private func entries(_ value: (Int, Bool) throws -> Encoding?) throws -> [(AnyKey, Encoding)] {
         try compactMap { node in
-            let inner: [(AnyKey, Encoding)] = try node.children.entries(value)
+            let inner = try node.children.entries(value)
             let own: Encoding? = try node.slots.compactMap { try value($0, !inner.isEmpty) }.first
             guard !inner.isEmpty else { return own.map { (node.key, $0) } }
             let merged = Encoding(isObject: true) { encoder in

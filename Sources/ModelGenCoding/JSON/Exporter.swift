@@ -30,8 +30,8 @@ final class Exporter: @unchecked Sendable {
 
     func encodeRoot<Object: ManagedCodable>(_ root: Object, to encoder: any Encoder) throws {
         let object = try root.graphObject()
-        let entity: ResolvedEntity? = try object.graphEntity().schema.entity(for: Object.self)
-        let encoding: Encoding? = try encoding(of: object, as: entity, through: nil, needsObject: true)
+        let entity = try object.graphEntity().schema.entity(for: Object.self)
+        let encoding = try encoding(of: object, as: entity, through: nil, needsObject: true)
         try (encoding ?? Encoding { _ = $0.container(keyedBy: AnyKey.self) }).encode(to: encoder)
     }
 

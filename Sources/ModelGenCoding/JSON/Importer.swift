@@ -212,7 +212,7 @@ final class Importer {
         } catch {
             let draft = Draft(plan: plan, decoder: decoder)
             draft.isReference = true
-            let attributes: [ResolvedAttribute] = plan.identity.compactMap { $0 as? ResolvedAttribute }
+            let attributes = plan.identity.compactMap { $0 as? ResolvedAttribute }
             if attributes.count == 1 {
                 draft.fields[attributes[0].slot] = field(attributes[0], of: plan, from: decoder)
             }

@@ -73,7 +73,7 @@ struct ValueDecoder: Decoder, SingleValueDecodingContainer {
                 throw refusal("what is stored is not a \(type)")
             }
             guard let plain = type as? any AttributeValue.Type else { break }
-            let converted: Any? = NumberConversion.value(plain, from: value, of: coder.description.type)
+            let converted = NumberConversion.value(plain, from: value, of: coder.description.type)
             guard let result = converted as? Value else { throw refusal("\(type) cannot hold \(value)") }
             return result
         case .object(let object) where !isOptional:

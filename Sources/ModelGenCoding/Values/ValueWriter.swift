@@ -15,6 +15,8 @@ final class ValueWriter {
     private let isDeep: Bool
     /// The drafts of the nested values whose `objectID` is nil.
     private var awaitingIDs: [Draft] = []
+    /// By draft, each composite as the struct gives it, which tells a member that is nil from one that is left out.
+    private var composites: [ObjectIdentifier: [(attribute: ResolvedAttribute, value: StoredValue)]] = [:]
     private var depth: Int = 0
 
     private init(_ identities: IdentityMap, isDeep: Bool) {
@@ -67,6 +69,9 @@ final class ValueWriter {
 
     private func apply(_ draft: Draft) throws -> any GraphObject {
         let object = try identities.object(for: draft).object
+        for (attribute, value) in composites[ObjectIdentifier(draft)] ?? [] {
+            draft.fields[attribute.slot] = .value(Self.merging(value, into: try object.graphValue(of: attribute)))
+        }
         try draft.write(to: object, in: identities, resolve: apply)
         return object
     }
@@ -84,15 +89,19 @@ final class ValueWriter {
                 throw EntityValueError.cannotStore(property: name, type: "\(Value.self)", reason: refusal.reason)
             }
         }
-        var id: ManagedObjectID? = value.objectID
+        var id = value.objectID
         var links: [(name: String, relationship: ResolvedRelationship, value: Any?)] = []
         for case (let name?, let child) in mirror.children {
             try store(name) {
                 switch draft.plan.property(named: name) {
                 case .attribute(let attribute):
                     guard !attribute.isDerived else { return }
-                    draft.fields[attribute.slot] = .value(
-                        try Self.stored(child, as: .init(attribute, in: draft.plan.schema)))
+                    var stored = try Self.stored(child, as: AttributeCoder(attribute, in: draft.plan.schema))
+                    if attribute.type == .composite {
+                        composites[ObjectIdentifier(draft), default: []].append((attribute, stored))
+                        stored = Self.merging(stored, into: .null)
+                    }
+                    draft.fields[attribute.slot] = .value(stored)
                 case .relationship(let relationship):
                     links.append((name, relationship, Self.unwrapped(child)))
                 case nil where name == "objectID" && (child is ManagedObjectID || Self.unwrapped(child) == nil):
@@ -165,7 +174,7 @@ final class ValueWriter {
         if type == .transformable, coder.transformable != nil || !(value is Data) {
             result = try (value as? any Encodable).map { try transformed($0, as: coder.transformable) }
         } else if type != .undefined, let plain = NumberConversion.storedValue(of: value, for: type) {
-            result = NumberConversion.convert(plain, to: type)
+            result = try NumberConversion.convert(plain, to: type).map { try namingEveryMember(of: $0, as: coder) }
             if result == nil {
                 throw Refusal(reason: "the model's type is \(type), which cannot hold \(plain)")
             }
@@ -179,10 +188,30 @@ final class ValueWriter {
                 }
                 values[name] = try stored(child, as: member)
             }
-            result = .composite(values.filter { !$0.value.isNull })
+            result = .composite(values)
         }
         guard let result else { throw Refusal(reason: "the model's type is \(type), not \(Swift.type(of: value))") }
         return result
+    }
+
+    /// A generated composite has all its members, so those that its stored value lacks are nil, not left out.
+    private static func namingEveryMember(of value: StoredValue, as coder: AttributeCoder) throws -> StoredValue {
+        guard case .composite(var values) = value else { return value }
+        for member in try coder.members {
+            let name = member.description.name
+            values[name] = try namingEveryMember(of: values[name] ?? .null, as: member)
+        }
+        return .composite(values)
+    }
+
+    /// A composite with the members of `new`, less those that are nil, and the members of `old` that `new` leaves out.
+    private static func merging(_ new: StoredValue, into old: StoredValue) -> StoredValue {
+        guard case .composite(let changes) = new else { return new }
+        var members: [String: StoredValue] = if case .composite(let held) = old { held } else { [:] }
+        for (name, value) in changes {
+            members[name] = value.isNull ? nil : merging(value, into: members[name] ?? .null)
+        }
+        return .composite(members)
     }
 
     /// What the class could not read back is refused, where it would otherwise show as nil.
