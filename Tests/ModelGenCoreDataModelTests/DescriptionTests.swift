@@ -75,6 +75,11 @@ import Testing
         #expect(try CoreDataModel(model).property("d").derivation == nil)
     }
 
+    @Test func aRefusedDerivationStillEntersTheHash() throws {
+        let hashes = try ["@min", "@max"].map { try VersionHashes(CoreDataModel(box(derived("parts.size." + $0)))) }
+        #expect(hashes[0].entities(differingFrom: hashes[1]) == ["Box"])
+    }
+
     @Test func anRTreeTakesOnlySmallNumbers() throws {
         func indexed(_ elements: (String, String)...) throws -> ResolvedModel {
             let tags = elements.map { #"<fetchIndexElement property="\#($0)" type="\#($1)"/>"# }

@@ -104,7 +104,8 @@
         package func setGraphValue(_ value: StoredValue, of attribute: ResolvedAttribute) throws {
             // A transformable whose object is not Codable reads as nil, so for those nil is written regardless.
             let mayHideValue: Bool = attribute.type == .transformable && value.isNull
-            guard try mayHideValue ? notifyingPrimitive(attribute.name) != nil : graphValue(of: attribute) != value
+            // A stored value that cannot be read differs from any, so an import mends it.
+            guard mayHideValue ? notifyingPrimitive(attribute.name) != nil : (try? graphValue(of: attribute)) != value
             else { return }
             setNotifyingPrimitive(attribute.name, try graphEntity().schema.coreDataValue(value, of: attribute))
         }

@@ -40,13 +40,17 @@ struct ModelTranslator {
         if attribute.defaultValue != nil {
             refuse("\(subject): Core Data allows a derived attribute no default; remove the default", at: origin)
         }
+        attribute.defaultValue = nil
+        let derivation = DerivationFormat(text)
         do {
-            attribute.defaultValue = nil
-            property.kind = .derived(attribute, try DerivationFormat(text, of: entity))
+            try derivation.check(on: entity)
+            property.kind = .derived(attribute, derivation)
             // Core Data raises if it is given one, and computes the value anew under any name.
             property.renamingIdentifier = nil
         } catch {
             refuse("\(subject) cannot be derived from '\(text)': \(error)", at: origin)
+            attribute.refusedDerivation = derivation
+            property.kind = .attribute(attribute)
         }
         return property
     }

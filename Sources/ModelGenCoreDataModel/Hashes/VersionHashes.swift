@@ -81,6 +81,7 @@ private struct EntityHasher {
         var input: [UInt8]
         switch property.kind {
         case .attribute(let attribute):
+            if let derivation = attribute.refusedDerivation { return SHA256.digest(Array(derivation.hashedText.utf8)) }
             input = commonHash(of: property) + littleEndianBytes(of: attribute.typeCode ?? 0)
             if attribute.allowsExternalStorage { input.append(1) }
             if attribute.preservesValueAfterDeletion { input.append(1) }

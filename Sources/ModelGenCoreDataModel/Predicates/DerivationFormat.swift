@@ -6,29 +6,28 @@ package struct DerivationFormat: Sendable, Equatable {
     package let format: String
     /// As Core Data describes it in the version hash, where `pages.@count` is `count:(pages)`.
     package let hashedText: String
+    private let function: String?
+    private let keys: [String]
 
-    /// Throws for an expression that Core Data would raise an exception for.
-    init(_ text: String, of entity: ResolvedEntity) throws(ModelError) {
+    init(_ text: String) {
         var path = text.filter { !$0.isWhitespace && $0 != "#" }
         var function: String?
         if path.hasSuffix(")"), let bracket = path.firstIndex(of: "(") {
             function = String(path[..<bracket].prefix { $0 != ":" })
             path = String(path[bracket...].dropFirst().dropLast())
         }
-        if function == "now", path.isEmpty {
-            format = "now()"
-            hashedText = format
-            return
-        }
-        var keys = path.split(separator: ".", omittingEmptySubsequences: false).map(String.init)
+        var keys = path.isEmpty ? [] : path.split(separator: ".", omittingEmptySubsequences: false).map(String.init)
         if function == nil, keys.last?.hasPrefix("@") == true { function = String(keys.removeLast().dropFirst()) }
-        try Self.check(keys, function: function, of: entity)
         path = keys.map(ReservedWords.escaping).joined(separator: ".")
-        hashedText = function.map { "\($0):(\(path))" } ?? path
-        format = function.flatMap { $0 == "count" || $0 == "sum" ? "\(path).@\($0)" : nil } ?? hashedText
+        let call = function.map { $0 == "now" ? "now(\(path))" : "\($0):(\(path))" } ?? path
+        self.function = function
+        self.keys = keys
+        self.hashedText = call
+        self.format = function.flatMap { $0 == "count" || $0 == "sum" ? "\(path).@\($0)" : nil } ?? call
     }
 
-    private static func check(_ keys: [String], function: String?, of entity: ResolvedEntity) throws(ModelError) {
+    /// Throws for an expression that Core Data would raise an exception for.
+    func check(on entity: ResolvedEntity) throws(ModelError) {
         let forms = ModelError(
             "write 'toOne.name', 'toMany.@count', 'toMany.name.@sum', 'canonical:(name)' or 'now()'")
         guard !keys.contains(where: { $0.hasPrefix("@") }) else { throw forms }
@@ -47,6 +46,7 @@ package struct DerivationFormat: Sendable, Equatable {
         switch function {
         case nil: isWellFormed = toManys.isEmpty && type != nil
         case "canonical", "uppercase", "lowercase": isWellFormed = toManys.isEmpty && type == .string
+        case "now": isWellFormed = keys.isEmpty
         case "count": isWellFormed = toManys == [keys.count - 1]
         case "sum": isWellFormed = toManys == [0] && type?.isNumber == true
         case "avg", "min", "max": throw ModelError("of the aggregates, Core Data derives only @count and @sum")
