@@ -52,6 +52,9 @@ final class ChangeTracker {
 
     // MARK: What has changed
 
+    /// Whether an object is in `touched`, which keeps it alive.
+    func holds(_ object: ManagedObject) -> Bool { object.record.isTouched && isAttached }
+
     /// Whether saving a stored object gives its row a new version, so that it conflicts with another's edit.
     ///
     /// New members alone do not: two contexts can each add one. A new order does, since two orders cannot both hold.
@@ -119,7 +122,7 @@ final class ChangeTracker {
     /// Makes the next save and the next query look at an object.
     @inline(__always)
     func touch(_ object: ManagedObject) {
-        if !object.record.isUnflushed { list(object) }
+        if !object.record.isUnflushed, !object.isDeinitializing { list(object) }
     }
 
     private func list(_ object: ManagedObject) {
@@ -231,6 +234,7 @@ final class ChangeTracker {
     }
 
     private func addUndoStep(for object: ManagedObject) {
+        guard !object.isDeinitializing else { return }
         object.record.undoScope = undo.scope
         undo.record { [old = object.record] in
             for slot in old.values.indices { self.write(old.values[slot], at: slot, of: object) }

@@ -40,7 +40,9 @@ extension ManagedObject: _SlotReader {
 
     /// For generated code.
     public final func _getObject<Target: ManagedObject>(_ slot: Int) -> Target? {
-        guard let link = link(slot), case .integer(let key) = values[slot],
+        guard let link = link(slot), case .integer(let key) = values[slot] else { return nil }
+        // A `deinit` that loaded objects would set off theirs, perhaps without end.
+        guard graph.registry[key]?.isPinned == true || !isDeinitializing,
             let target = graph.errors.recordingError({ try graph.loader.object(key, of: link.destination) }) ?? nil,
             !target.isDeleted
         else { return nil }
@@ -105,7 +107,7 @@ extension ManagedObject: _SlotReader {
 
     /// For generated code: a fetched property.
     public final func _fetched<Result: ManagedObject>(_ request: EntityRequest<Result>) -> [Result] {
-        graph.errors.recordingError { try graph.fetcher.fetch(request) } ?? []
+        isDeinitializing ? [] : graph.errors.recordingError { try graph.fetcher.fetch(request) } ?? []
     }
 
     final func link(_ slot: Int) -> Link? { values.indices.contains(slot) ? layout.linkBySlot[slot] : nil }
@@ -113,6 +115,7 @@ extension ManagedObject: _SlotReader {
     private func view<View: MemberView>(_ slot: Int, as type: View.Type) -> View? {
         guard let link = link(slot) else { return nil }
         if let view: View = graph.toManys.cachedView(of: self, via: link) { return view }
+        guard !isDeinitializing else { return nil }
         return graph.errors.recordingRead(of: PropertyKey(object: key, slot: slot)) {
             try graph.toManys.makeView(of: self, via: link) { try graph.loader.objects($0, of: link.destination) }
         }
@@ -134,7 +137,7 @@ extension ManagedObject: _SlotReader {
 
     /// A setter cannot throw, so what it refuses fails the next save, unless the property is set again first.
     private func edit(_ slot: Int, adding members: [ManagedObject], _ change: (Link) throws -> Void) {
-        guard let link = link(slot), !isDeleted else { return }
+        guard let link = link(slot), !isDeleted, !isDeinitializing else { return }
         for member in members {
             if let reason = graph.relationships.objection(to: member, in: link) {
                 return graph.reject(self, slot: slot, .link, reason)

@@ -34,7 +34,19 @@ nonisolated open class ManagedObject: ManagedEntity, Hashable, CustomStringConve
         awakeFromInsert()
     }
 
-    deinit { graph.registry.remove(key) }
+    deinit { graph.registry.remove(self) }
+
+    /// Whether its last reference has gone. A subclass's `deinit` runs before this class's, and can call anything
+    /// meanwhile; whatever kept the object then would dangle.
+    ///
+    /// Only a weak reference tells, and making one allocates, so objects that the graph holds are spared it.
+    final var isDeinitializing: Bool { !isPinned && !graph.changes.holds(self) && !acceptsWeakReference() }
+
+    @inline(never)
+    private func acceptsWeakReference() -> Bool {
+        weak let reference = self
+        return reference != nil
+    }
 
     /// Names the object in its store, before a save as after it.
     public final var objectID: ManagedObjectID { ManagedObjectID(store: graph.store.identifier, key: key) }
@@ -42,8 +54,8 @@ nonisolated open class ManagedObject: ManagedEntity, Hashable, CustomStringConve
     /// For the back ends.
     public final var _objectID: ManagedObjectID { objectID }
 
-    /// Its context; nil once that is gone or has been reset.
-    public final var managedObjectContext: ManagedObjectContext? { graph.context }
+    /// Its context; nil once that is gone or has been reset, and in `deinit`.
+    public final var managedObjectContext: ManagedObjectContext? { isDeinitializing ? nil : graph.context }
 
     /// Its entity.
     public final var entity: EntityDescription { layout.resolved.description }

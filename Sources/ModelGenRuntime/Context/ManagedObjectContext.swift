@@ -89,8 +89,9 @@ public final class ManagedObjectContext {
     }
 
     private func requireOwn(_ object: ManagedObject) throws {
-        guard object.graph !== graph else { return }
-        throw ValidationError(failures: [ValidationError.Failure(object, nil, .link, "belongs to another context")])
+        guard object.graph !== graph || object.isDeinitializing else { return }
+        let reason = object.graph === graph ? "is being deinitialized" : "belongs to another context"
+        throw ValidationError(failures: [ValidationError.Failure(object, nil, .link, reason)])
     }
 }
 

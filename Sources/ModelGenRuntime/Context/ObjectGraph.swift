@@ -65,7 +65,7 @@ final class ObjectGraph {
     func reject(
         _ object: ManagedObject, slot: Int, _ rule: ValidationError.Rule, _ reason: String, error: (any Error)? = nil
     ) {
-        guard object.values.indices.contains(slot) else { return }
+        guard object.values.indices.contains(slot), !object.isDeinitializing else { return }
         let name = object.layout.resolved.properties[slot].name
         errors.reject(
             PropertyKey(object: object.key, slot: slot),

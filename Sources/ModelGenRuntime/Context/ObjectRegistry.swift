@@ -2,6 +2,9 @@
 ///
 /// Keys are handed out in runs, and rows are mostly read in their order, so neighbours share a page, and most calls
 /// need no hashing.
+///
+/// An object whose `deinit` has begun is never handed out. Its row counts as not loaded, so a new object can take its
+/// place before it has removed itself.
 final class ObjectRegistry {
     private typealias Slots = UnsafeMutablePointer<Unmanaged<ManagedObject>?>
 
@@ -24,18 +27,25 @@ final class ObjectRegistry {
     subscript(key: Int64) -> ManagedObject? {
         let number: Int64 = key >> Self.pageBits
         let page: UnsafeMutablePointer<Page>? = recent?.number == number ? recent?.page : pages[number]
-        return page?.pointee.slots[Self.index(of: key)]?.takeUnretainedValue()
+        guard let object = page?.pointee.slots[Self.index(of: key)]?.takeUnretainedValue() else { return nil }
+        return object.isDeinitializing ? nil : object
     }
+
+    /// How many pages are allocated.
+    var pageCount: Int { pages.count }
 
     func insert(_ object: ManagedObject) {
-        let page: UnsafeMutablePointer<Page> = page(of: object.key)
-        page.pointee.slots[Self.index(of: object.key)] = .passUnretained(object)
-        page.pointee.count += 1
+        let page = page(of: object.key)
+        let slot = page.pointee.slots + Self.index(of: object.key)
+        if slot.pointee == nil { page.pointee.count += 1 }
+        slot.pointee = .passUnretained(object)
     }
 
-    func remove(_ key: Int64) {
-        let page: UnsafeMutablePointer<Page> = page(of: key)
-        page.pointee.slots[Self.index(of: key)] = nil
+    func remove(_ object: ManagedObject) {
+        let page = page(of: object.key)
+        let slot = page.pointee.slots + Self.index(of: object.key)
+        guard slot.pointee?.toOpaque() == Unmanaged.passUnretained(object).toOpaque() else { return }
+        slot.pointee = nil
         page.pointee.count -= 1
     }
 

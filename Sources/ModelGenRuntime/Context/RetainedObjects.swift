@@ -20,7 +20,7 @@ final class RetainedObjects {
 
     /// Keeps an object for as long as its context lives.
     func keep(_ object: ManagedObject) {
-        if isAttached { kept.insert(object) }
+        if isAttached, !object.isDeinitializing { kept.insert(object) }
     }
 
     func stopKeeping(_ object: ManagedObject) { kept.remove(object) }

@@ -12,7 +12,7 @@ struct RelationshipEditor {
 
     /// The objects that a link leads to, less those that are deleted.
     func members(of object: ManagedObject, via link: Link) throws -> [ManagedObject] {
-        try graph.loader.objects(keys(of: object, via: link), of: link.destination)
+        object.isDeinitializing ? [] : try graph.loader.objects(keys(of: object, via: link), of: link.destination)
     }
 
     /// The key in a to-one that is about to be changed; nil for a to-many.
@@ -33,6 +33,7 @@ struct RelationshipEditor {
     func objection(to member: ManagedObject, in link: Link) -> String? {
         if member.graph !== graph { return "\(member.layout.name) \(member.key) belongs to another context" }
         if member.isDeleted { return "\(member.layout.name) \(member.key) has been deleted" }
+        if member.isDeinitializing { return "\(member.layout.name) \(member.key) is being deinitialized" }
         if !member.layout.resolved.isKind(of: link.destination.resolved) {
             return "\(member.layout.name) is not a \(link.destination.name)"
         }
