@@ -47,6 +47,7 @@ final class ObjectGraph {
         pending.discard()
         deletions.removeAll()
         undo.removeAll()
+        session.detach()
     }
 
     /// Lets go of all that can be loaded again.

@@ -1,12 +1,18 @@
 /// One context's use of a store: its connection, and the reads and transactions that it makes on that.
 ///
 /// The connection is taken when first needed, and kept, since the pending tables and the epochs are the connection's.
+/// Objects can outlive their context, so from `detach()` on, each read borrows a connection and gives it back.
 final class StoreSession {
     let store: Store
     let lookups: LookupQueries
     /// Whether it holds the store's write lock.
     private(set) var isWriting: Bool = false
     private var connection: Connection?
+    /// What `epoch` is ahead of the connection's, or of zero without one.
+    private var epochOffset: Int = 0
+    /// How many calls of `withConnection` are running.
+    private var useCount: Int = 0
+    private var keepsConnection: Bool = true
 
     init(store: Store) {
         self.store = store
@@ -19,12 +25,37 @@ final class StoreSession {
 
     /// Goes up whenever a statement finds that another connection has committed. What was read in the current epoch is
     /// as fresh as anything that this session has seen.
-    var epoch: Int { connection?.epoch ?? 0 }
+    var epoch: Int { epochOffset + (connection?.epoch ?? 0) }
 
     func withConnection<Result>(_ body: (Connection) throws -> Result) throws -> Result {
-        let current = try connection ?? store.takeConnection()
-        connection = current
+        let current = try connection ?? takeConnection()
+        useCount += 1
+        defer {
+            useCount -= 1
+            giveBackIfUnused()
+        }
         return try body(current)
+    }
+
+    /// Gives the connection back as soon as nothing is running on it, and keeps none from now on.
+    func detach() {
+        keepsConnection = false
+        giveBackIfUnused()
+    }
+
+    private func takeConnection() throws -> Connection {
+        let taken = try store.takeConnection()
+        // Anything may have been committed while the session had none.
+        epochOffset += 1 - taken.epoch
+        connection = taken
+        return taken
+    }
+
+    private func giveBackIfUnused() {
+        guard !keepsConnection, useCount == 0, let unused = connection else { return }
+        epochOffset = epoch
+        connection = nil
+        store.giveBack(unused)
     }
 
     /// The key for a new object.
@@ -45,7 +76,8 @@ final class StoreSession {
     @inline(__always)
     func forEachRow(of query: SQL, _ body: (RowCursor) throws -> Void) throws {
         try withConnection { connection in
-            try connection.run(query) { try body(RowCursor(statement: $0, epoch: connection.epoch)) }
+            let offset = epochOffset
+            try connection.run(query) { try body(RowCursor(statement: $0, epoch: offset + connection.epoch)) }
         }
     }
 
