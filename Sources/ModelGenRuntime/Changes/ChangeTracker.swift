@@ -55,6 +55,12 @@ final class ChangeTracker {
     /// Whether an object is in `touched`, which keeps it alive.
     func holds(_ object: ManagedObject) -> Bool { object.record.isTouched && isAttached }
 
+    /// Whether a property differs from what is saved, which for a new object is nothing.
+    func hasChanges(_ object: ManagedObject, at slot: Int) -> Bool {
+        if let link = object.link(slot), link.toOneSlot == nil { return toManys.edits(of: object, via: link) != nil }
+        return object.isStored ? object.hasChangedValue(at: slot) : !object.values[slot].isNull
+    }
+
     /// Whether saving a stored object gives its row a new version, so that it conflicts with another's edit.
     ///
     /// New members alone do not: two contexts can each add one. A new order does, since two orders cannot both hold.

@@ -49,10 +49,10 @@ final class DeferredErrors {
         if keyMismatch == nil { keyMismatch = error() }
     }
 
-    /// Throws a key's mismatch, or else what `recordingError` caught, once.
-    func throwRecordedError() throws {
+    /// Throws a key's mismatch, or else what `recordingError` caught. Only the latter can be cleared.
+    func throwRecordedError(clearingIt: Bool) throws {
         if let keyMismatch { throw keyMismatch }
-        if let failure = loadFailure.take() { throw failure }
+        if let failure = clearingIt ? loadFailure.take() : loadFailure { throw failure }
     }
 
     func reject(_ property: PropertyKey, with failure: ValidationError.Failure) {

@@ -30,16 +30,44 @@ public final class ManagedObjectContext {
         graph.changes.touched.contains(where: \.hasChanges) || graph.errors.hasRefusals
     }
 
+    /// The objects that a save would insert.
+    public var insertedObjects: Set<ManagedObject> { Set(graph.changes.touched.filter(\.isInserted)) }
+
+    /// The saved objects that have been changed since, and are not deleted.
+    public var updatedObjects: Set<ManagedObject> { Set(graph.changes.touched.filter(\.isUpdated)) }
+
+    /// The objects that a save would delete from the store. One that was never saved is not among them.
+    public var deletedObjects: Set<ManagedObject> { Set(graph.changes.touched.filter { $0.isDeleted && $0.isStored }) }
+
+    /// The names, as the model has them, of the properties of an object that a save would write.
+    ///
+    /// For a new object those are the ones that have a value or members. A deleted object has none, nor has an object of
+    /// another context. Transients are never among them.
+    public func changedProperties(of object: ManagedObject) -> Set<String> {
+        guard object.graph === graph, !object.isDeleted else { return [] }
+        let changed = object.layout.resolved.properties.filter {
+            !$0.isTransient && graph.changes.hasChanges(object, at: $0.slot)
+        }
+        return Set(changed.map(\.name))
+    }
+
     /// Writes every change, or none. Once it has returned, the changes survive a crash.
     ///
     /// A save that fails leaves the context as it was, to be mended and saved again.
     ///
     /// - Throws: `ValidationError`, `ConflictError` or `StoreError`.
-    public func save() throws {
-        guard !isSaving else { throw ModelError("save() was called from a hook of the save that is running") }
+    public func save() throws { try withSave("save()") { try $0.run() } }
+
+    /// Throws what `save()` would, and changes neither the context nor the store.
+    ///
+    /// It calls each changed object's `validate()`, but not `willSave()`. Like a save, it waits for other writers.
+    public func validate() throws { try withSave("validate()") { try $0.rehearse() } }
+
+    private func withSave(_ caller: String, _ body: (Save) throws -> Void) throws {
+        guard !isSaving else { throw ModelError("\(caller) was called from a hook of the save that is running") }
         isSaving = true
         defer { isSaving = false }
-        try Save(graph: graph, policy: mergePolicy).run()
+        try body(Save(graph: graph, policy: mergePolicy))
     }
 
     /// Inserts a new object of the entity with this name, for a model written by hand.
@@ -51,7 +79,12 @@ public final class ManagedObjectContext {
     public func delete(_ object: ManagedObject) {
         graph.errors.recordingError {
             try requireOwn(object)
-            if !object.isDeleted { try graph.deleteRules.delete([object]) }
+            if !object.isDeleted {
+                try graph.deleteRules.delete([object])
+            } else if object.record.isTouched {
+                // It now goes even if the save finds that the cascade which took it should not have.
+                graph.deletions.append(.requested(object))
+            }
         }
     }
 

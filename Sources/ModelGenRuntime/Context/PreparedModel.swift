@@ -8,6 +8,8 @@ final class PreparedModel: @unchecked Sendable {
     let rules: [EntityRules]
     /// By `ResolvedEntity.index`. An entity with no class of its own has its nearest ancestor's.
     let classes: [ManagedObject.Type]
+    /// Whether any of the classes adopts `PreparesForDeletion`.
+    let hasDeletionHooks: Bool
     private let entitiesByClass: [ObjectIdentifier: EntityLayout]
 
     init(_ schema: _Schema) throws {
@@ -23,6 +25,7 @@ final class PreparedModel: @unchecked Sendable {
         classes = model.entities.map { entity in
             entity.lineage.compactMap { schema.classes[$0.name] as? ManagedObject.Type }.last ?? ManagedObject.self
         }
+        hasDeletionHooks = classes.contains { $0 is any PreparesForDeletion.Type }
         entitiesByClass = Dictionary(
             layout.entities.compactMap { entity in schema.classes[entity.name].map { (ObjectIdentifier($0), entity) } }
         ) { first, _ in first }

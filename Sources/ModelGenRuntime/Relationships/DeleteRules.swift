@@ -1,4 +1,4 @@
-/// Deletes objects, and applies the delete rules of their relationships.
+/// Deletes objects, and applies the delete rules of their relationships. `DeletionLog` holds what it has done.
 struct DeleteRules {
     let graph: ObjectGraph
 
@@ -6,13 +6,68 @@ struct DeleteRules {
     ///
     /// It can be run again on objects that are already deleted, and then finds what they have been given since.
     func delete(_ objects: [ManagedObject]) throws {
+        // A cascade must not start from members that were read before another context moved them.
+        if objects.contains(where: { $0.isStored && $0.layout.links.contains { $0.deleteRule == .cascade } }) {
+            try graph.session.noticeOtherSaves()
+        }
+        let prepared = try prepareCascade(from: objects)
+        defer { withExtendedLifetime(prepared) {} }
         try graph.deletions.applyingRules(in: graph.session.epoch) {
-            for object in objects where !object.isDeleted { markDeleted(object) }
+            for object in objects {
+                graph.deletions.append(.requested(object))
+                markDeleted(object)
+            }
             var queue = objects
             while let object = queue.popLast() {
                 for link in object.layout.links { queue += try applyRule(of: link, to: object) }
             }
         }
+    }
+
+    /// Takes back the unsaved deletes and all that their rules did, but for links that have been changed since.
+    ///
+    /// Returns the objects whose deletion was asked for, and all that are no longer deleted.
+    func takeBack() -> (requested: [ManagedObject], restored: [ManagedObject]) {
+        var requested: [ManagedObject] = []
+        var restored: [ManagedObject] = []
+        for entry in graph.deletions.takeEntries().reversed() {
+            switch entry {
+            case .requested(let object):
+                requested.append(object)
+            case .deleted(let object):
+                graph.changes.setState(of: object, isStored: object.isStored, isDeleted: false)
+                restored.append(object)
+            case .unlinked(let ends):
+                guard ends.allSatisfy(\.isAsLeft), ends.count == 2 || ends.allSatisfy(\.isAnswered) else { continue }
+                for end in ends { end.restore() }
+            }
+        }
+        graph.toManys.didRestoreDeletedObjects()
+        return (requested.reversed(), restored)
+    }
+
+    /// Calls the hooks of all that a cascade will reach, owners first, before any rule has parted anything.
+    /// Returns those objects, so that they stay loaded.
+    private func prepareCascade(from objects: [ManagedObject]) throws -> Set<ManagedObject> {
+        guard graph.model.hasDeletionHooks || objects.contains(where: { $0 is any PreparesForDeletion }) else {
+            return []
+        }
+        var reached = Set(objects)
+        var queue = Array(objects.reversed())
+        while let object = queue.popLast() {
+            prepare(object)
+            for link in object.layout.links where link.deleteRule == .cascade {
+                _ = try graph.relationships.target(of: object, via: link)
+                queue += try graph.relationships.members(of: object, via: link).filter { reached.insert($0).inserted }
+            }
+        }
+        return reached
+    }
+
+    private func prepare(_ object: ManagedObject) {
+        guard !object.isDeleted, let hook = object as? any PreparesForDeletion, graph.deletions.beginPreparing(object)
+        else { return }
+        hook.prepareForDeletion()
     }
 
     /// Returns the objects that a cascade has deleted, whose own rules are still to be applied.
@@ -22,7 +77,9 @@ struct DeleteRules {
         let keys = try relationships.keys(of: object, via: link)
         guard !keys.isEmpty else { return [] }
         if link.deleteRule == .noAction, link.inverse.toOneSlot != nil, !link.isTransient {
-            for key in keys { relationships.detach(key, from: object, via: link) }
+            for key in keys {
+                logging([LinkEnd(object, via: link, to: key)]) { relationships.detach(key, from: object, via: link) }
+            }
             return []
         }
         let targets = try graph.loader.objects(keys, of: link.destination)
@@ -31,14 +88,35 @@ struct DeleteRules {
             return []
         }
         let cascaded = link.deleteRule == .cascade ? targets : []
-        cascaded.forEach(markDeleted)
-        try withExtendedLifetime(targets) {
-            for key in keys { try relationships.disconnect(object, from: key, via: link) }
+        for target in cascaded {
+            // A hook may have added it after the hooks of its owner's members were called.
+            if graph.model.hasDeletionHooks { prepare(target) }
+            markDeleted(target)
         }
+        try withExtendedLifetime(targets) { for key in keys { try unlink(object, from: key, via: link) } }
         return cascaded
     }
 
+    private func unlink(_ object: ManagedObject, from key: Int64, via link: Link) throws {
+        var ends: [LinkEnd] = []
+        if let other = try graph.loader.object(key, of: link.destination) {
+            // Brought up to date first, so that the log holds only what the rule changes.
+            _ = try graph.relationships.target(of: other, via: link.inverse)
+            ends.append(LinkEnd(other, via: link.inverse, to: object.key))
+        }
+        ends.append(LinkEnd(object, via: link, to: key))
+        try logging(ends) { try graph.relationships.disconnect(object, from: key, via: link) }
+    }
+
+    private func logging(_ ends: [LinkEnd], _ change: () throws -> Void) rethrows {
+        try change()
+        let changed = ends.compactMap { $0.changed() }
+        if !changed.isEmpty { graph.deletions.append(.unlinked(changed)) }
+    }
+
     private func markDeleted(_ object: ManagedObject) {
+        guard !object.isDeleted else { return }
         graph.changes.setState(of: object, isStored: object.isStored, isDeleted: true)
+        graph.deletions.append(.deleted(object))
     }
 }

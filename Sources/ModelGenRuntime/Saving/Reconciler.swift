@@ -4,7 +4,9 @@ struct Reconciler {
     let policy: MergePolicy
 
     /// Reads nothing where no other connection has committed, and otherwise one row for each touched object.
-    func settleConflicts() throws {
+    ///
+    /// Returns the objects that a cascade had taken, and that turn out to belong elsewhere.
+    func settleConflicts() throws -> [ManagedObject] {
         var conflicts: [ConflictError.Conflict] = []
         var newer: [(object: ManagedObject, row: Row)] = []
         var vanished: [ManagedObject] = []
@@ -23,13 +25,17 @@ struct Reconciler {
             }
         }
         if policy == .error, !conflicts.isEmpty { throw ConflictError(conflicts: conflicts) }
+        // The deletes are made again after the merge, so that their rules meet the links as the save will leave them.
+        let isBehind = graph.deletions.isOutdated(in: graph.session.epoch) || !newer.isEmpty || !vanished.isEmpty
+        let (requested, restored) = isBehind && !graph.deletions.isEmpty ? graph.deleteRules.takeBack() : ([], [])
         if policy == .storeWins { for (object, _) in newer { try dropClashingOrders(of: object) } }
         try graph.merger.merge(newer, winner: policy == .objectWins ? .object : .store)
         try graph.merger.forgetRows(of: vanished)
         try rejoinOneToOnes()
         if graph.deletions.isOutdated(in: graph.session.epoch) {
-            try graph.deleteRules.delete(graph.changes.touched.filter(\.isDeleted))
+            try graph.deleteRules.delete(requested + graph.changes.touched.filter(\.isDeleted))
         }
+        return restored.filter { !$0.isDeleted }
     }
 
     /// Folds each object into the row that has its unique key. Returns the keys of those folded, with the survivors'.
@@ -83,7 +89,8 @@ struct Reconciler {
                 }
             }
         }
-        try graph.deleteRules.delete([duplicate])
+        // It lives on in the survivor, so it gets no `prepareForDeletion()`.
+        try graph.deletions.withoutHooks { try graph.deleteRules.delete([duplicate]) }
     }
 
     /// The halves of a one-to-one are in two rows. Where only one half counts as changed, and the other has taken a newer

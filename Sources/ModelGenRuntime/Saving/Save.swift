@@ -6,22 +6,42 @@ struct Save {
     let policy: MergePolicy
 
     func run() throws {
-        try graph.errors.throwRecordedError()
-        guard graph.changes.touched.contains(where: \.hasChanges) || graph.toManys.hasEdits || graph.errors.hasRefusals
-        else { return graph.didSave() }
+        try graph.errors.throwRecordedError(clearingIt: true)
+        guard hasWork else { return graph.didSave() }
         let merges = try graph.undo.atomically {
-            let failures = try callHooks()
-            return try graph.session.write { rows in
-                try Reconciler(graph: graph, policy: policy).settleConflicts()
-                return try write(to: rows, after: failures)
-            }
+            // The user's code runs before the lock is taken, so that a slow hook keeps no other writer waiting.
+            callWillSave()
+            let failures = callValidate(of: graph.changes.touched)
+            try graph.errors.throwRecordedError(clearingIt: true)
+            return try graph.session.write { try write(to: $0, after: failures) }
         }
         if !merges.isEmpty { graph.store.recordMerges(merges) }
         graph.didSave()
     }
 
-    /// The user's code runs before the lock is taken, so that a slow hook keeps no other writer waiting.
-    private func callHooks() throws -> [ValidationError.Failure] {
+    /// Does all that `run()` does but for `willSave()` and the commit, and undoes it. Unique keys and derived values
+    /// are judged by the store, so only writing them tells what a save would refuse.
+    func rehearse() throws {
+        struct Passed: Error {}
+        try graph.errors.throwRecordedError(clearingIt: false)
+        guard hasWork else { return }
+        do {
+            try graph.undo.atomically {
+                let failures = callValidate(of: graph.changes.touched)
+                try graph.errors.throwRecordedError(clearingIt: false)
+                try graph.session.write { rows in
+                    try graph.deletions.withoutHooks { _ = try write(to: rows, after: failures) }
+                    throw Passed()
+                }
+            }
+        } catch is Passed {}
+    }
+
+    private var hasWork: Bool {
+        graph.changes.touched.contains(where: \.hasChanges) || graph.toManys.hasEdits || graph.errors.hasRefusals
+    }
+
+    private func callWillSave() {
         // A hook can touch more objects, or give changes to one that had none at its turn.
         var index: Int = 0
         var unchanged: [ManagedObject] = []
@@ -36,20 +56,24 @@ struct Save {
             unchanged.removeAll(where: \.hasChanges)
             for object in late { object.willSave() }
         }
+    }
+
+    private func callValidate(of objects: [ManagedObject]) -> [ValidationError.Failure] {
         var failures: [ValidationError.Failure] = []
-        for object in graph.changes.touched where !object.isDeleted && object.hasChanges {
+        for object in objects where !object.isDeleted && object.hasChanges {
             do {
                 try object.validate()
             } catch {
                 failures.append(ValidationError.Failure(object, nil, .custom, "\(error)", error: error))
             }
         }
-        try graph.errors.throwRecordedError()
         return failures
     }
 
     /// Returns the keys of the objects that were folded into others, each with the key of that other.
     private func write(to rows: RowWriter, after hookFailures: [ValidationError.Failure]) throws -> [Int64: Int64] {
+        let spared = try Reconciler(graph: graph, policy: policy).settleConflicts()
+        let hookFailures = hookFailures + callValidate(of: spared)
         var merges: [Int64: Int64] = [:]
         while true {
             var validator = Validator(graph: graph, failures: hookFailures)

@@ -58,6 +58,11 @@ final class StoreSession {
         store.giveBack(unused)
     }
 
+    /// Brings `epoch` up to date, which otherwise waits for the next statement.
+    func noticeOtherSaves() throws {
+        if !isWriting { try withConnection { try $0.run(StoreMetadata.generationQuery) } }
+    }
+
     /// The key for a new object.
     func newKey() -> Int64 { store.newKey { try withConnection { $0 } } }
 
