@@ -61,6 +61,13 @@ extension EntitySnapshot {
             for (slot, _) in storage.changes where slot < plan.properties.count {
                 switch plan.properties[slot] {
                 case .attribute(let attribute):
+                    // Once the object's value has been cleared or converted, there is nothing to protect.
+                    if let reason = storage.edits?.objections[slot],
+                        try storage.edits?.originals[slot] == .value(object.graphValue(of: attribute))
+                    {
+                        throw EntityValueError.cannotStore(
+                            property: attribute.name, type: "\(_Entity.self).Snapshot", reason: reason)
+                    }
                     if !attribute.isDerived { try object.setGraphValue(storage._value(slot), of: attribute) }
                 case .relationship(let link):
                     let other: (any GraphObject)? = try storage._getID(slot).map { id in

@@ -39,6 +39,8 @@ public struct _SnapshotStorage: _SlotReader, Sendable, Hashable {
         package var references: [Int: ManagedObjectID] = [:]
         /// By slot, why a transformable's latest value did not encode, which saving the snapshot throws.
         package var failures: [Int: any Error] = [:]
+        /// By slot, why a transformable that has been set did not decode before, and must not be overwritten.
+        package var objections: [Int: String] = [:]
     }
 
     package let id: ManagedObjectID
@@ -87,8 +89,11 @@ public struct _SnapshotStorage: _SlotReader, Sendable, Hashable {
 
     /// Sets a transformable.
     public mutating func _setCodable<Value: Encodable>(_ slot: Int, _ value: Value?) {
+        var original = _value(slot)
+        if case .value(let taken)? = edits?.originals[slot] { original = taken }
         do {
-            write(try TransformableCoding.encode(value), to: slot)
+            write(try TransformableCoding.encode(value, replacing: original), to: slot)
+            edits?.objections[slot] = TransformableCoding.objection(toOverwriting: original, as: Value.self)?.reason
         } catch {
             edits = edits ?? Edits()
             edits?.failures[slot] = error

@@ -18,4 +18,54 @@ package enum TransformableCoding {
             positiveInfinity: "inf", negativeInfinity: "-inf", nan: "nan")
         return try decoder.decode(type, from: data)
     }
+
+    /// Encodes a value that takes the place of `old`, and returns `old` itself where that holds the same.
+    ///
+    /// A set is encoded in the order of its hashes, which differs from one instance to the next.
+    package static func encode<Value: Encodable>(_ value: Value?, replacing old: StoredValue) throws -> StoredValue {
+        let new = try encode(value)
+        guard let value, case .binary(let newBytes) = new, case .binary(let oldBytes) = old,
+            newBytes != oldBytes, newBytes.count == oldBytes.count, histogram(newBytes) == histogram(oldBytes),
+            let type = Value.self as? any Decodable.Type, let oldValue = try? decode(type, from: old),
+            let content = content(of: value), content == self.content(of: oldValue)
+        else { return new }
+        return old
+    }
+
+    /// Why a stored value reads as empty, and must not be overwritten by what was made from that; nil if it decodes.
+    package static func objection<Value>(toOverwriting old: StoredValue, as _: Value.Type) -> (
+        reason: String, error: any Error
+    )? {
+        guard let type = Value.self as? any Decodable.Type else { return nil }
+        do {
+            _ = try decode(type, from: old)
+            return nil
+        } catch {
+            let reason =
+                "its stored value does not decode as \(type), so assigning would erase it; to replace it, first call"
+                + " setValue(nil, forKey:) on the object (\(error))"
+            return (reason, error)
+        }
+    }
+
+    private static func histogram(_ bytes: Data) -> [Int] {
+        bytes.reduce(into: Array(repeating: 0, count: 256)) { $0[Int($1)] += 1 }
+    }
+
+    /// All that a value holds, with sets and dictionaries in a fixed order. A type's own `==` would not do, since it may
+    /// compare only an ID. Nil where the value holds an instance of a class, which could lead in a circle.
+    private static func content(of value: Any) -> String? {
+        if let data = value as? Data { return data.base64EncodedString() }
+        if let url = value as? URL { return url.absoluteString.debugDescription }
+        let mirror = Mirror(reflecting: value)
+        guard mirror.displayStyle != .class else { return nil }
+        guard !mirror.children.isEmpty else { return String(reflecting: value) }
+        var parts: [String] = []
+        for child in mirror.children {
+            guard let part = content(of: child.value) else { return nil }
+            parts.append("\(child.label ?? ""):\(part)")
+        }
+        if mirror.displayStyle == .set || mirror.displayStyle == .dictionary { parts.sort() }
+        return "(\(parts.joined(separator: ",")))"
+    }
 }

@@ -17,8 +17,14 @@ extension ManagedObject: _SlotReader {
 
     /// For generated code.
     public final func _setCodable<Value: Encodable>(_ slot: Int, _ value: Value?) {
+        let saved = savedValue(at: slot)
+        if !hasChangedValue(at: slot),
+            let objection = TransformableCoding.objection(toOverwriting: saved, as: Value.self)
+        {
+            return graph.reject(self, slot: slot, .type, objection.reason, error: objection.error)
+        }
         do {
-            setStoredValue(try TransformableCoding.encode(value), at: slot)
+            setStoredValue(try TransformableCoding.encode(value, replacing: saved), at: slot)
         } catch {
             graph.reject(self, slot: slot, .type, "could not be encoded: \(error)", error: error)
         }

@@ -9,7 +9,7 @@ public struct ValidationError: LocalizedError, Sendable, CustomStringConvertible
 
         /// A required property has no value.
         public static let required: Rule = Rule(description: "required")
-        /// A value does not fit its attribute's type, or a transformable did not encode.
+        /// A value does not fit its attribute's type, or a transformable did not encode or decode.
         public static let type: Rule = Rule(description: "type")
         /// A number or a date is outside its bounds.
         public static let bounds: Rule = Rule(description: "bounds")
@@ -41,7 +41,7 @@ public struct ValidationError: LocalizedError, Sendable, CustomStringConvertible
         public let property: String?
         /// The rule.
         public let rule: Rule
-        /// What `validate()` or a transformable's encoder threw.
+        /// What `validate()` or a transformable's encoder or decoder threw.
         public let underlyingError: (any Error)?
         /// The failure in words.
         public let description: String
