@@ -66,7 +66,7 @@ package enum MermaidReport {
 
     private static func count(of link: ResolvedRelationship) -> String {
         guard link.isToMany else { return link.isOptional ? "0..1" : "1" }
-        let least = link.isOptional ? 0 : link.description.minCount ?? 1
+        let least = link.isOptional ? 0 : link.description.minCount ?? 0
         return link.description.maxCount.map { "\(least)..\($0)" } ?? (least == 0 ? "*" : "\(least)..*")
     }
 

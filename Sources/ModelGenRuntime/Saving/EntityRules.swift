@@ -46,7 +46,7 @@ final class EntityRules {
         self.composites = composites
         plainTypes = rules.map { $0?.hasConstraints == false ? $0?.type : nil }
         countedRelationships = entity.relationships.filter {
-            $0.isToMany && (!$0.isOptional || $0.description.minCount ?? 0 > 1 || $0.description.maxCount ?? 0 > 0)
+            $0.isToMany && ($0.description.minCount ?? 0 > ($0.isOptional ? 1 : 0) || $0.description.maxCount ?? 0 > 0)
         }
     }
 
@@ -56,10 +56,12 @@ final class EntityRules {
         if let rule = rules[slot] { check(value, rule, named: rule.name, report: report) }
     }
 
-    /// An optional to-many may be empty whatever its least count.
+    /// Only a least count demands members, and an optional to-many may be empty whatever that is.
     static func check(count: Int, of relationship: ResolvedRelationship, report: Report) {
         if count == 0 {
-            if !relationship.isOptional { report(relationship.name, .required, "needs at least one member") }
+            if !relationship.isOptional, relationship.description.minCount ?? 0 > 0 {
+                report(relationship.name, .required, "needs at least one member")
+            }
         } else if let least = relationship.description.minCount, count < least {
             report(relationship.name, .count, "has \(count) members; the least allowed is \(least)")
         } else if let most = relationship.description.maxCount, most > 0, count > most {
@@ -74,6 +76,9 @@ final class EntityRules {
         }
         guard value.fits(rule.type) || value.converted(to: rule.type) != nil else {
             return report(name, .type, "\(value) does not fit \(rule.type.rawValue)")
+        }
+        if case .date(let date) = value, date.timeIntervalSinceReferenceDate.isNaN {
+            return report(name, .type, "is not a date: its time interval is NaN")
         }
         var (measure, kind, label): (StoredValue, ValidationError.Rule, String) = (value, .bounds, "")
         if case .string(let text) = value {
@@ -106,9 +111,8 @@ extension StoredValue {
     @inline(__always)
     fileprivate func fits(_ type: AttributeType) -> Bool {
         switch (self, type) {
-        case (.string, .string), (.integer, .int64), (.double, .double), (.double, .float), (.bool, .bool),
-            (.date, .date):
-            true
+        case (.string, .string), (.integer, .int64), (.double, .double), (.double, .float), (.bool, .bool): true
+        case (.date(let date), .date): !date.timeIntervalSinceReferenceDate.isNaN
         case (.integer(let whole), .int32): Int32(exactly: whole) != nil
         case (.integer(let whole), .int16): Int16(exactly: whole) != nil
         default: false

@@ -104,7 +104,8 @@ extension StoredValue: CustomStringConvertible {
         case .double(let value): value.description
         case .bool(let value): value.description
         case .string(let value): value.debugDescription
-        case .date(let value): value.description
+        // Foundation traps on describing a NaN.
+        case .date(let value): value.timeIntervalSinceReferenceDate.isNaN ? "nan" : value.description
         case .binary(let value): "\(value.count) bytes"
         case .uuid(let value): value.uuidString
         case .url(let value): value.absoluteString

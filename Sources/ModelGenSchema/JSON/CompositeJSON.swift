@@ -24,7 +24,10 @@ package enum CompositeJSON {
                 continue
             }
             if case .null = member.value.content { continue }
-            values[member.key] = StoredValue(json: member.value, for: attribute, composites: composites, misfit: misfit)
+            let value = StoredValue(json: member.value, for: attribute, composites: composites, misfit: misfit)
+            // Printing such a date traps.
+            if case .date(let date)? = value, date.timeIntervalSinceReferenceDate.isNaN { continue }
+            values[member.key] = value
         }
         return values
     }

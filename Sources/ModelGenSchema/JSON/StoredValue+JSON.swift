@@ -46,7 +46,7 @@ extension StoredValue {
             switch type {
             case .string: .string(text)
             case .uuid: UUID(uuidString: text).map(StoredValue.uuid)
-            case .url: URL(string: text).map(StoredValue.url)
+            case .url: URL(storedText: text).map(StoredValue.url)
             case .binary, .transformable: Data(base64Encoded: text).map(StoredValue.binary)
             case .date:
                 (nonFinite.map(Date.init(timeIntervalSinceReferenceDate:)) ?? Date(iso8601: text)).map(Self.date)
@@ -131,5 +131,13 @@ extension Date {
         guard abs(timeIntervalSinceReferenceDate) < 1e11 else { return nil }
         let text: String = ISO8601FormatStyle().format(self)
         return Date(iso8601: text) == self ? text : nil
+    }
+}
+
+extension URL {
+    /// `URL(string:)` refuses the empty URL, which `URLComponents` makes.
+    package init?(storedText text: String) {
+        guard let url = text.isEmpty ? URLComponents().url : URL(string: text) else { return nil }
+        self = url
     }
 }

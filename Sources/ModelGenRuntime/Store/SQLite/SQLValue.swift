@@ -76,9 +76,9 @@ struct SQLCell {
         case .string, .composite, .undefined: return .string(text)
         case .double, .float: return .double(real(kind))
         case .bool: return .bool(integer != 0)
-        case .date: return .date(Date(timeIntervalSinceReferenceDate: real(kind)))
+        case .date: return kind == SQLITE_TEXT ? .null : .date(Date(timeIntervalSinceReferenceDate: real(kind)))
         case .uuid: return UUID(uuidString: text).map(StoredValue.uuid) ?? .null
-        case .url: return URL(string: text).map(StoredValue.url) ?? .null
+        case .url: return URL(storedText: text).map(StoredValue.url) ?? .null
         case .decimal: return Decimal(canonicalText: text).map(StoredValue.decimal) ?? .null
         case .binary, .transformable:
             guard let start = sqlite3_value_blob(handle) else { return .binary(Data()) }
