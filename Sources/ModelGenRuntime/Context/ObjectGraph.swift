@@ -58,8 +58,9 @@ final class ObjectGraph {
 
     /// What a new object of an entity is made from.
     func setup(inserting entity: EntityLayout) -> _ObjectSetup {
+        let key = store.newKey { count in errors.recordingError { try session.reserveKeys(count) } ?? nil }
         let row = Row(values: entity.defaults, version: 1, epoch: 0)
-        return _ObjectSetup(graph: self, layout: entity, key: session.newKey(), row: row, isStored: false)
+        return _ObjectSetup(graph: self, layout: entity, key: key, row: row, isStored: false)
     }
 
     /// Records what a setter could not do, which fails every save until the property is set again.

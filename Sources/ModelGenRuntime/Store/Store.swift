@@ -44,15 +44,12 @@ final class Store: @unchecked Sendable {
     }
 
     /// The key for a new object. It is final from the start, so an ID never changes, and it is never given out again.
-    func newKey(using connection: () throws -> Connection) -> Int64 {
+    func newKey(reserving reserve: (_ count: Int64) -> Range<Int64>?) -> Int64 {
         if let key = lock.withLock({ freeKeys.popFirst() }) { return key }
         // One small write serves a million inserts. Where the store cannot be written just now, an insert must still
         // succeed; a random block from the upper half of all keys is as good, except that it sorts last.
         let count: Int64 = 1 << 20
-        var block: Range<Int64>?
-        if let connection = try? connection(), !connection.isInTransaction {
-            block = try? StoreMetadata.reserveKeys(count, in: connection)
-        }
+        let block = reserve(count)
         let start: Int64 = block?.lowerBound ?? Int64.random(in: (1 << 42)..<(1 << 43) - 1) * count
         lock.withLock { freeKeys = (start + 1)..<(start + count) }
         return start

@@ -63,8 +63,20 @@ final class StoreSession {
         if !isWriting { try withConnection { try $0.run(StoreMetadata.generationQuery) } }
     }
 
-    /// The key for a new object.
-    func newKey() -> Int64 { store.newKey { try withConnection { $0 } } }
+    /// Takes keys for new objects from the store; nil where it cannot be written just now.
+    ///
+    /// An insert is not expected to block, so this waits for another writer only as long as a small save takes.
+    func reserveKeys(_ count: Int64) throws -> Range<Int64>? {
+        try withConnection { connection in
+            guard !connection.isInTransaction, !connection.isReadOnly else { return nil }
+            let timeout = try connection.integer("PRAGMA busy_timeout") ?? 0
+            try connection.run("PRAGMA busy_timeout = \(min(timeout, 50))")
+            let keys = Result { try StoreMetadata.reserveKeys(count, in: connection) }
+            try connection.run("PRAGMA busy_timeout = \(timeout)")
+            if case .failure(let error as StoreError) = keys, error.code == .locked { return nil }
+            return try keys.get()
+        }
+    }
 
     /// Runs `body` in a transaction that holds the write lock, and commits unless it throws.
     func write<Result>(_ body: (RowWriter) throws -> Result) throws -> Result {

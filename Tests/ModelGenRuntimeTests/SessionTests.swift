@@ -1,0 +1,45 @@
+import Foundation
+import ModelGenTestSupport
+import Testing
+
+@testable import ModelGenRuntime
+
+@Suite struct SessionTests {
+    @Test func objectsThatOutliveTheirContextsShareConnections() throws {
+        let folder = try TemporaryFolder()
+        let log = SQLLog()
+        let container = try PersistentContainer(
+            model: LibrarySchema.model, url: folder["a.sqlite"], options: log.options)
+        let context = container.newContext()
+        Book(context: context, title: "a").author = Author(context: context, email: "ann")
+        try context.save()
+        let statements = try log.during {
+            let books = try (0..<20).map { _ in try container.newContext().first(Book.all()) }
+            #expect(books.allSatisfy { $0?.author?.books.count == 1 })
+        }
+        // Each new connection sets this.
+        #expect(statements.count { $0.contains("PRAGMA synchronous") } == 1)
+    }
+
+    @Test func anInsertDoesNotWaitOutAnotherWriter() throws {
+        let folder = try TemporaryFolder()
+        func open() throws -> ManagedObjectContext {
+            let options = StoreOptions(lockTimeout: 3600)
+            return try PersistentContainer(model: LibrarySchema.model, url: folder["a.sqlite"], options: options)
+                .newContext()
+        }
+        let (writer, context) = (try open(), try open())
+        let book = try writer.graph.session.write { _ in Book(context: context, title: "a") }
+        #expect(try context.sql("PRAGMA busy_timeout") == ["3600000"])
+        try context.save()
+        #expect(try writer.object(with: book.objectID) != nil)
+    }
+
+    @Test func aFailureToReserveKeysFailsTheSave() throws {
+        let context = try Library().context
+        _ = try context.sql("CREATE TRIGGER broken BEFORE UPDATE ON _modelgen BEGIN SELECT missing(); END")
+        _ = Book(context: context, title: "a")
+        #expect(storeError { try context.save() } == .other)
+        try context.save()
+    }
+}
