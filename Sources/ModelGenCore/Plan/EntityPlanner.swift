@@ -96,7 +96,10 @@ struct EntityPlanner {
         var statements: [String] = []
         for member in required {
             let type = context.backend.accessors(for: member, assigning: .newValue, types: types).type
-            let parameter = Parameter(member, type: type.nonOptional, among: required)
+            let link = member.property as? ResolvedRelationship
+            let mayBeEmpty = link?.isToMany == true && link?.description.minCount ?? 0 == 0
+            let parameter = Parameter(
+                member, type: type.nonOptional, defaultValue: mayBeEmpty ? "[]" : nil, among: required)
             let setter =
                 member.isReadOnly
                 ? context.backend.accessors(for: member, assigning: .parameter(parameter), types: types).setter : nil

@@ -14,7 +14,7 @@ struct Parameter {
     }
 
     /// For one of several members, in a function that also has a parameter called `context`.
-    init(_ member: Member, type: SwiftType, among members: [Member]) {
+    init(_ member: Member, type: SwiftType, defaultValue: String? = nil, among members: [Member]) {
         var local = member.name.bare
         while local == "context" || (local != member.name.bare && members.contains { $0.name.bare == local }) {
             local += "_"
@@ -22,7 +22,7 @@ struct Parameter {
         self.label = member.name
         self.local = Identifier(local)
         self.type = type
-        self.defaultValue = nil
+        self.defaultValue = defaultValue
     }
 }
 
