@@ -71,6 +71,65 @@ import Testing
         #expect(try editor.context.count(request) == expected.count)
     }
 
+    /// One context moves and deletes objects that it read before a rival changed anything at all. The store must end as
+    /// if the rival had gone first: a rule reaches the members that are there then, and no others.
+    @Test(arguments: seeds, [MergePolicy.error, .objectWins, .storeWins])
+    func movesAndDeletesMeetWhatARivalHasSaved(seed: UInt64, policy: MergePolicy) throws {
+        let container = try PersistentContainer(model: ReferenceGraph.model)
+        let parent = try #require(ReferenceGraph.entity("Node").relationships.first { $0.name == "parent" })
+        let rival = RandomEditor(seed: seed, context: container.newContext())
+        func moveAtRandom() throws {
+            let keys = rival.reference.keys(of: parent.owner)
+            guard let child = rival.pick(keys), let target = rival.pick(keys) else { return }
+            try rival.object(child)?._setObject(parent.slot, rival.object(target))
+            rival.reference.set(child, parent, [target])
+        }
+        for round in 0..<12 {
+            while rival.reference.keys(of: parent.owner).count < 10 {
+                rival.reference.nodes[try rival.context.make("Node").key] = .init(entity: "Node")
+            }
+            for _ in 0..<20 { try rival.edit() }
+            for _ in 0..<5 { try moveAtRandom() }
+            try rival.context.save()
+            let before = rival.reference
+
+            let context = container.newContext()
+            context.mergePolicy = policy
+            let nodes = try context.all("Node").shuffled(using: &rival.random)
+            _ = try ReferenceGraph(context)
+            let moves = nodes.prefix(rival.number(0..<3)).map { (child: $0, target: rival.pick(nodes)!) }
+                .filter { before.members($0.child.key, "parent") != [$0.target.key] }
+            for move in moves { move.child._setObject(parent.slot, move.target) }
+            let (early, late) = (nodes.suffix(rival.number(0..<3)), nodes.dropFirst(2).prefix(rival.number(0..<2)))
+            early.forEach(context.delete)
+
+            for _ in 0..<rival.number(0..<8) { try rival.edit() }
+            for _ in 0..<rival.number(1..<5) { try moveAtRandom() }
+            try rival.context.save()
+            late.forEach(context.delete)
+
+            var expected = rival.reference
+            var doomed = (early + late).map(\.key)
+            for (child, target) in moves where expected.nodes[child.key] != nil {
+                let isContested = expected.members(child.key, "parent") != before.members(child.key, "parent")
+                guard policy != .storeWins || !isContested else { continue }
+                let isTargetGone = expected.nodes[target.key] == nil
+                expected.set(child.key, parent, isTargetGone ? [] : [target.key])
+                if isTargetGone { doomed.append(child.key) }
+            }
+            for key in doomed { expected.delete(key) }
+            do {
+                try context.save()
+                try #require(ReferenceGraph(context).normalized == expected.normalized, "round \(round)")
+            } catch is ConflictError where policy == .error {
+                expected = rival.reference
+            }
+            try #require(ReferenceGraph(container.newContext()).normalized == expected.normalized, "round \(round)")
+            rival.context.reset()
+            rival.reference = expected
+        }
+    }
+
     /// Whoever wins, both directions of every link must agree, and no link may lead to a row that is gone.
     @Test(arguments: seeds, [MergePolicy.error, .objectWins, .storeWins])
     func rivalContextsLeaveTheStoreConsistent(seed: UInt64, policy: MergePolicy) throws {

@@ -15,7 +15,7 @@ struct DeleteRules {
         try graph.deletions.applyingRules(in: graph.session.epoch) {
             for object in objects {
                 graph.deletions.append(.requested(object))
-                markDeleted(object)
+                try markDeleted(object)
             }
             var queue = objects
             while let object = queue.popLast() {
@@ -73,7 +73,6 @@ struct DeleteRules {
     /// Returns the objects that a cascade has deleted, whose own rules are still to be applied.
     private func applyRule(of link: Link, to object: ManagedObject) throws -> [ManagedObject] {
         let relationships = graph.relationships
-        _ = try relationships.target(of: object, via: link)
         let keys = try relationships.keys(of: object, via: link)
         guard !keys.isEmpty else { return [] }
         if link.deleteRule == .noAction, link.inverse.toOneSlot != nil, !link.isTransient {
@@ -91,7 +90,7 @@ struct DeleteRules {
         for target in cascaded {
             // A hook may have added it after the hooks of its owner's members were called.
             if graph.model.hasDeletionHooks { prepare(target) }
-            markDeleted(target)
+            try markDeleted(target)
         }
         try withExtendedLifetime(targets) { for key in keys { try unlink(object, from: key, via: link) } }
         return cascaded
@@ -114,8 +113,10 @@ struct DeleteRules {
         if !changed.isEmpty { graph.deletions.append(.unlinked(changed)) }
     }
 
-    private func markDeleted(_ object: ManagedObject) {
+    private func markDeleted(_ object: ManagedObject) throws {
         guard !object.isDeleted else { return }
+        // Its to-ones are brought up to date before a rule empties one, which could hide that it had been edited.
+        for link in object.layout.links { _ = try graph.relationships.target(of: object, via: link) }
         graph.changes.setState(of: object, isStored: object.isStored, isDeleted: true)
         graph.deletions.append(.deleted(object))
     }

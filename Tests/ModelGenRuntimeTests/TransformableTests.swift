@@ -1,0 +1,72 @@
+import Foundation
+import Testing
+
+@testable import ModelGenRuntime
+
+@Suite struct TransformableTests {
+    let library: Library
+    let unreadable = Data(#"[{"label":"old"}]"#.utf8)
+
+    init() throws { library = try Library() }
+
+    private func bookWithUnreadableLabels() throws -> (context: ManagedObjectContext, object: Book) {
+        let book = library.book("a")
+        try book.setValue(unreadable, forKey: "labels")
+        return try library.saved(book)
+    }
+
+    @Test func aValueThatDoesNotDecodeIsReplacedOnlyOnPurpose() throws {
+        let (context, book) = try bookWithUnreadableLabels()
+        book.title = "edited elsewhere"
+        try context.save()
+        for edit in [{ book.labels = (book.labels ?? []) + ["new"] }, { book.labels?.append("new") }] {
+            edit()
+            #expect(try context.refusals() == ["Book.labels type"])
+            #expect(try book.value(forKey: "labels") as? Data == unreadable)
+        }
+        try book.setValue(nil, forKey: "labels")
+        book.labels = ["new"]
+        try context.save()
+        #expect(try library.saved(book).object.labels == ["new"])
+    }
+
+    @Test func aSnapshotDoesNotOverwriteItEither() throws {
+        let (context, book) = try bookWithUnreadableLabels()
+        var snapshot = Book.Snapshot(book)
+        snapshot.labels = []
+        snapshot.labels?.append("new")
+        let error = #expect(throws: EntityValueError.self) { try snapshot.save(in: context) }
+        #expect(error?.description.contains("labels") == true && !context.hasChanges)
+        try book.setValue(nil, forKey: "labels")
+        try snapshot.save(in: context)
+        #expect(book.labels == ["new"])
+    }
+
+    /// Equal whenever the IDs are, as many apps have it.
+    struct Playlist: Codable, Equatable {
+        var id = 1
+        var tags = Set((0..<30).map(String.init))
+        var counts = Dictionary(uniqueKeysWithValues: (0..<30).map { (Double($0), $0) })
+        var tracks = [1, 2]
+
+        static func == (lhs: Playlist, rhs: Playlist) -> Bool { lhs.id == rhs.id }
+    }
+
+    @Test func assigningTheSameContentIsNoChange() throws {
+        let context = try PersistentContainer(
+            model: ManagedObjectModel(entities: entity("Box", "", "value transformable"))
+        )
+        .newContext()
+        let box = try context.make("Box")
+        box._setCodable(0, Playlist())
+        try context.save()
+        for capacity in [0, 100, 1000] {
+            var playlist = try #require(box._getCodable(0) as Playlist?)
+            playlist.tags.reserveCapacity(capacity)
+            box._setCodable(0, playlist)
+            #expect(!context.hasChanges)
+        }
+        box._setCodable(0, Playlist(tracks: [2, 1]))
+        #expect((box._getCodable(0) as Playlist?)?.tracks == [2, 1] && context.hasChanges)
+    }
+}
