@@ -8,6 +8,13 @@
             try objects(of: Root.resolvedEntity(), matching: request.specification)
         }
 
+        /// The IDs of the objects that the request finds, in its order. New objects get their permanent IDs first.
+        public func fetchIDs<Root: _CoreDataEntity>(_ request: EntityRequest<Root>) throws -> [ManagedObjectID] {
+            let found: [Root] = try fetch(request)
+            try obtainPermanentIDs(for: found.filter(\.objectID.isTemporaryID))
+            return found.map { ManagedObjectID($0.objectID) }
+        }
+
         /// The first object that the request finds.
         public func first<Root: _CoreDataEntity>(_ request: EntityRequest<Root>) throws -> Root? {
             try fetch(request.limit(Swift.min(1, request.specification.limit ?? 1))).first

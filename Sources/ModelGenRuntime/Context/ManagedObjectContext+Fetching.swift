@@ -25,6 +25,11 @@ extension ManagedObjectContext {
         try graph.fetcher.query(request).forEachSnapshot(receive)
     }
 
+    /// The IDs of the objects that the request finds, in its order, without making any object.
+    public func fetchIDs(_ request: EntityRequest<some ManagedObject>) throws -> [ManagedObjectID] {
+        try graph.fetcher.query(request).objectIDs()
+    }
+
     /// The first object that the request finds.
     public func first<Root: ManagedObject>(_ request: EntityRequest<Root>) throws -> Root? {
         try fetch(request.limit(Swift.min(1, request.specification.limit ?? 1))).first

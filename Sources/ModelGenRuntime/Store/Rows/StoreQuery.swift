@@ -37,6 +37,17 @@ struct StoreQuery {
         }
     }
 
+    func objectIDs() throws -> [ManagedObjectID] {
+        var compiler = makeCompiler()
+        let sql = try compiler.select("t0._id", request)
+        let identifier = session.store.identifier
+        var ids: [ManagedObjectID] = []
+        try session.withConnection { connection in
+            try connection.run(sql) { ids.append(ManagedObjectID(store: identifier, key: $0[0].integer)) }
+        }
+        return ids
+    }
+
     func count() throws -> Int {
         var compiler = makeCompiler()
         var sql = try compiler.select("1", request, isOrdered: false)
