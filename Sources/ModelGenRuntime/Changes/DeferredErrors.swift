@@ -8,7 +8,9 @@ struct PropertyKey: Hashable {
 final class DeferredErrors {
     private let undo: UndoLog
     /// What setters refused, which fails every save until the property is set again.
-    private(set) var rejections: [PropertyKey: ValidationError.Failure] = [:]
+    ///
+    /// Every setter reads it, and checking exclusivity there made inserting 5% slower. No access to it runs other code.
+    @exclusivity(unchecked) private(set) var rejections: [PropertyKey: ValidationError.Failure] = [:]
     /// The first key of generated code that did not match the schema. It fails every save until a rollback, since
     /// trying again would save the other changes without the one that was dropped.
     private var keyMismatch: ModelError?
@@ -74,8 +76,7 @@ final class DeferredErrors {
     }
 
     private func setRejection(_ failure: ValidationError.Failure?, for property: PropertyKey) {
-        let old = rejections[property]
-        rejections[property] = failure
-        undo.record { self.rejections[property] = old }
+        let old = exchange(&rejections[property], with: failure)
+        undo.record { _ = exchange(&self.rejections[property], with: old) }
     }
 }

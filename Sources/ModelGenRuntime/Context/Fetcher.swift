@@ -61,7 +61,9 @@ struct Fetcher {
         _ objects: [ManagedObject], of request: EntityRequest<Root>, entity: EntityLayout
     ) throws -> [Root] {
         // A user's subclass of a generated class can be asked for, but rows are not loaded as it.
-        let results = objects.compactMap { $0 as? Root }
+        var results: [Root] = []
+        results.reserveCapacity(objects.count)
+        for case let object as Root in objects { results.append(object) }
         for path in request.specification.prefetchPaths { try graph.loader.prefetch(path, of: results, entity: entity) }
         return results
     }

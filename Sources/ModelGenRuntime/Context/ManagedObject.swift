@@ -8,6 +8,8 @@ nonisolated open class ManagedObject: ManagedEntity, Hashable, CustomStringConve
     final let layout: EntityLayout
     final let key: Int64
     /// Its values and state, which `ChangeTracker` writes.
+    ///
+    /// Checking exclusivity would cost more than a read does. It holds nothing of a user's, so no access runs their code.
     @usableFromInline @exclusivity(unchecked) final var record: ObjectRecord
     /// The values of transients that have no stored form, by slot. `ChangeTracker` writes them.
     final var attachments: [Int: Any]?
@@ -27,9 +29,8 @@ nonisolated open class ManagedObject: ManagedEntity, Hashable, CustomStringConve
     ///
     /// - Precondition: The class belongs to the context's model.
     public required convenience init(context: ManagedObjectContext) {
-        let entity: EntityLayout
-        do { entity = try context.graph.model.entity(for: Self.self) } catch { preconditionFailure(error.description) }
-        self.init(_setup: context.graph.setup(inserting: entity))
+        let graph = context.graph
+        self.init(_setup: graph.setup(inserting: graph.entity(ofInserted: Self.self)))
         graph.changes.didInsert(self)
         awakeFromInsert()
     }

@@ -9,7 +9,8 @@ final class ObjectGraph {
     let store: Store
     let model: PreparedModel
     let session: StoreSession
-    let registry: ObjectRegistry = ObjectRegistry()
+    /// Each object enters and leaves it, which must be cheap. No access to it runs a user's code, so none can overlap.
+    @exclusivity(unchecked) var registry: ObjectRegistry = ObjectRegistry()
     let retained: RetainedObjects = RetainedObjects()
     let undo: UndoLog = UndoLog()
     let pending: PendingChanges = PendingChanges()
@@ -54,6 +55,10 @@ final class ObjectGraph {
     func releaseCaches() {
         retained.unpinAll()
         toManys.releaseUnedited()
+    }
+
+    func entity(ofInserted type: ManagedObject.Type) -> EntityLayout {
+        do { return try model.entity(for: type) } catch { preconditionFailure(error.description) }
     }
 
     /// What a new object of an entity is made from.

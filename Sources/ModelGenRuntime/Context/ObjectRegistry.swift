@@ -5,7 +5,7 @@
 ///
 /// An object whose `deinit` has begun is never handed out. Its row counts as not loaded, so a new object can take its
 /// place before it has removed itself.
-final class ObjectRegistry {
+struct ObjectRegistry: ~Copyable {
     private typealias Slots = UnsafeMutablePointer<Unmanaged<ManagedObject>?>
 
     private struct Page {
@@ -34,14 +34,14 @@ final class ObjectRegistry {
     /// How many pages are allocated.
     var pageCount: Int { pages.count }
 
-    func insert(_ object: ManagedObject) {
+    mutating func insert(_ object: ManagedObject) {
         let page = page(of: object.key)
         let slot = page.pointee.slots + Self.index(of: object.key)
         if slot.pointee == nil { page.pointee.count += 1 }
         slot.pointee = .passUnretained(object)
     }
 
-    func remove(_ object: ManagedObject) {
+    mutating func remove(_ object: ManagedObject) {
         let page = page(of: object.key)
         let slot = page.pointee.slots + Self.index(of: object.key)
         guard slot.pointee?.toOpaque() == Unmanaged.passUnretained(object).toOpaque() else { return }
@@ -51,7 +51,7 @@ final class ObjectRegistry {
 
     private static func index(of key: Int64) -> Int { Int(key & Int64(pageSize - 1)) }
 
-    private func page(of key: Int64) -> UnsafeMutablePointer<Page> {
+    private mutating func page(of key: Int64) -> UnsafeMutablePointer<Page> {
         let number: Int64 = key >> Self.pageBits
         if let recent {
             if recent.number == number { return recent.page }
@@ -65,7 +65,7 @@ final class ObjectRegistry {
         return page
     }
 
-    private func newPage(_ number: Int64) -> UnsafeMutablePointer<Page> {
+    private mutating func newPage(_ number: Int64) -> UnsafeMutablePointer<Page> {
         let slots: Slots = .allocate(capacity: Self.pageSize)
         slots.initialize(repeating: nil, count: Self.pageSize)
         let page: UnsafeMutablePointer<Page> = .allocate(capacity: 1)

@@ -37,13 +37,14 @@ struct Validator {
     private mutating func check(_ object: ManagedObject) throws {
         let entity: EntityLayout = object.layout
         let rules: EntityRules = graph.model.rules[entity.resolved.index]
+        let values = object.values
         var found: [ValidationError.Failure] = []
         func report(_ name: String, _ rule: ValidationError.Rule, _ message: String) {
             found.append(ValidationError.Failure(object, name, rule, message))
         }
         if object.isStored {
             for original in object.originals {
-                rules.check(object.values[original.slot], at: original.slot, report: report)
+                rules.check(values[original.slot], at: original.slot, report: report)
             }
         } else {
             if entity.isAbstract {
@@ -51,8 +52,8 @@ struct Validator {
                     ValidationError.Failure(object, nil, .abstract, "is abstract; insert one of its sub-entities"))
             }
             let skipsDerived: Bool = !entity.derivedSlots.isEmpty
-            for slot in object.values.indices where !(skipsDerived && entity.derivedSlots.contains(slot)) {
-                rules.check(object.values[slot], at: slot, report: report)
+            for slot in values.indices where !(skipsDerived && entity.derivedSlots.contains(slot)) {
+                rules.check(values[slot], at: slot, report: report)
             }
         }
         for relationship in rules.countedRelationships {

@@ -40,7 +40,8 @@ final class Mortal: ManagedObject {
 
 @Suite struct ObjectRegistryTests {
     let context: ManagedObjectContext
-    var registry: ObjectRegistry { context.graph.registry }
+    var graph: ObjectGraph { context.graph }
+    var pageCount: Int { graph.registry.pageCount }
 
     init() throws {
         context = try PersistentContainer(model: Mortal.model).newContext()
@@ -62,24 +63,24 @@ final class Mortal: ManagedObject {
             let key = keys[Int(state >> 33) % keys.count]
             // It fills and empties in turn, so that pages come and go.
             alive[key] = step / 500 % 2 == 0 ? alive[key] ?? make(key) : nil
-            if step % 50 == 0 { #expect(keys.allSatisfy { registry[$0] === alive[$0] }) }
+            if step % 50 == 0 { #expect(keys.allSatisfy { graph.registry[$0] === alive[$0] }) }
         }
         alive = [:]
-        #expect(keys.allSatisfy { registry[$0] == nil })
-        #expect(registry.pageCount == 1)
+        #expect(keys.allSatisfy { graph.registry[$0] == nil })
+        #expect(pageCount == 1)
     }
 
     @Test func aDyingObjectIsNotFoundAndLeavesItsSuccessorInPlace() {
         var successor: Mortal?
         var object: Mortal? = make(7)
         object?.onDeinit = { _ in
-            #expect(registry[7] == nil)
+            #expect(graph.registry[7] == nil)
             successor = make(7)
         }
         object = nil
-        #expect(successor != nil && registry[7] === successor)
+        #expect(successor != nil && graph.registry[7] === successor)
         successor = nil
         _ = make(1000)
-        #expect(registry[7] == nil && registry.pageCount == 1)
+        #expect(graph.registry[7] == nil && pageCount == 1)
     }
 }
