@@ -55,7 +55,8 @@ extension Tool {
         let new = try pipeline.model(of: Job(modelPath: FilePath(arguments.operands[1])))
         guard let old, let new else { return .found }
         reportPipeline()
-        let changes = ModelChange.between(old, new)
+        let changes = ModelChange.between(
+            old, new, swiftTypes: (TransformableTypes.of(old), TransformableTypes.of(new)))
         let risks: [(risk: ModelChange.Risk, name: String)] = [
             (.safe, "safe"), (.losesData, "loses data"), (.cannotBeInferred, "cannot be inferred"),
         ]

@@ -79,6 +79,19 @@
             }
         }
 
+        @Test func aKilledStepLeavesTheOldDataAndRunsAgain() throws {
+            let folder = try TemporaryFolder()
+            let url = folder["store.sqlite"]
+            _ = try Worker("deposit", url, 3000).result()
+            let worker = try Worker("double", url, 1)
+            worker.wait(forLines: 2)
+            worker.kill(after: 0)
+            #expect(worker.lines == ["started", "halfway"])
+            #expect(try query(url, "PRAGMA integrity_check") == .string("ok"))
+            #expect(try Worker("audit", url, 1).result() == "3000 3000")
+            #expect(try Worker("double", url, 0).result() == "3000")
+        }
+
         @Test func aKilledRestoreLeavesTheOldDataOrTheNew() throws {
             let folder = try TemporaryFolder()
             _ = try Worker("deposit", folder["backup"], 3).result()

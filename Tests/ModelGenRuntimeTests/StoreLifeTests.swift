@@ -102,6 +102,7 @@ import Testing
         try PersistentContainer.destroyStore(at: url)
         #expect(storeError { try add("lost") } == .replaced)
         #expect(storeError { try container.newContext().all("Note") } == .replaced)
+        #expect(storeError { try context.all("Note") } == .replaced)
         #expect(try folder.list() == [])
 
         let successor = try PersistentContainer(model: Self.model, url: url).newContext()

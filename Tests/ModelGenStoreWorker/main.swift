@@ -62,6 +62,24 @@ if command == "read" {
     }
     exit(0)
 }
+if command == "double" {
+    // Halfway it says so, and with a number of 1 waits to be killed.
+    let policy = MigrationPolicy.inferred.step("double") { [number] step in
+        var count = 0
+        try step.forEach(EntityRequest(entityName: "Entry")) { old, entry in
+            try entry.setValue((try old.value("amount", as: Int.self) ?? 0) * 2, forKey: "value")
+            count += 1
+            guard count == 1500 else { return }
+            say("halfway")
+            if number == 1 { sleep(600) }
+        }
+    }
+    let context = try PersistentContainer(model: model(version: 2), url: url, migration: policy).newContext()
+    say(
+        "\(try context.fetch(EntityRequest(entityName: "Entry")).count { try $0.value(forKey: "value") as? Int64 == 2 })"
+    )
+    exit(0)
+}
 let version: Int = command == "audit" ? number : 1
 let context: ManagedObjectContext = try PersistentContainer(
     model: model(version: version), url: url, options: StoreOptions(lockTimeout: 120)

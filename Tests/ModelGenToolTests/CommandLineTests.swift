@@ -148,6 +148,18 @@ struct CommandLineTests {
         #expect(!folder.contains("New.xcdatamodeld"))
     }
 
+    @Test(arguments: [("Swift.Array<Int64>", 0), ("NSArray", 0), ("[String]", 1)])
+    func diffTellsATransformablesNewTypeFromItsNewSpelling(type: String, status: Int32) throws {
+        for (name, type) in [("Old", "[Int64]"), ("New", type)] {
+            let attribute = #"{"name": "stops", "type": "transformable", "customClassName": "\#(type)"}"#
+            _ = try folder.write(
+                #"{"version": 1, "name": "M", "entities": [{"name": "Trip", "attributes": [\#(attribute)]}]}"#,
+                to: name + ".json")
+        }
+        let output = try folder.modelgen("diff", "Old.json", "New.json", status: status).output
+        #expect(output.contains("cannot be inferred: Trip.stops: changed from [Int64] to [String]") == (status == 1))
+    }
+
     @Test func aDiffHasTheUnifiedFormAndIsShort() {
         let old = (1...1000).map { "\($0)\n" }.joined()
         #expect(

@@ -4,6 +4,7 @@ struct Fetcher {
 
     /// The request as the store runs it, once the pending tables hold the unsaved changes.
     func query<Root: ManagedObject>(_ request: EntityRequest<Root>) throws -> StoreQuery {
+        try graph.store.connections.checkFiles()
         let layout = graph.model.layout
         let entity =
             try request.specification.entityName.map { layout[try layout.model.requireEntity(named: $0)] }

@@ -8,12 +8,41 @@ public final class PersistentContainer: Sendable {
 
     /// Opens the store at `url`, creating or migrating it as needed. Without a URL the store is in memory.
     ///
-    /// - Throws: `ModelError`, `StoreError`, `MigrationError`, or what a conversion of `migration` throws.
+    /// - Throws: `ModelError`, `StoreError`, `MigrationError`, or what a closure of `migration` throws.
     public init(
         model: ManagedObjectModel, url: URL? = nil, migration: MigrationPolicy = .inferred,
         options: StoreOptions = StoreOptions()
     ) throws {
         store = try Store(model: model.prepared.get(), url: url, migration: migration, options: options)
+    }
+
+    /// Opens a store as the initializer does, but in the background, so that a long migration blocks no actor.
+    ///
+    /// Cancelling the task stops a migration at its next report of progress, and leaves the store as it was.
+    public static func open(
+        model: ManagedObjectModel, url: URL? = nil, migration: MigrationPolicy = .inferred,
+        options: StoreOptions = StoreOptions()
+    ) async throws -> PersistentContainer {
+        try Task.checkCancellation()
+        let cancelled = DispatchSemaphore(value: 0)
+        let policy = migration.reportingProgress { _ in
+            guard cancelled.wait(timeout: .now()) == .success else { return }
+            // Again, in case a step catches the error.
+            cancelled.signal()
+            throw CancellationError()
+        }
+        return try await withTaskCancellationHandler {
+            try await withCheckedThrowingContinuation { continuation in
+                DispatchQueue(label: "modelgen.open", qos: .userInitiated).async {
+                    continuation.resume(
+                        with: Result {
+                            try PersistentContainer(model: model, url: url, migration: policy, options: options)
+                        })
+                }
+            }
+        } onCancel: {
+            cancelled.signal()
+        }
     }
 
     /// A new context, for use on one thread or task at a time.

@@ -3,6 +3,8 @@ final class PreparedModel: @unchecked Sendable {
     let schema: _Schema
     let layout: StoreLayout
     let recordedForm: String
+    /// The names of the transformables' `Codable` types, by qualified name, as a store records them.
+    let swiftTypes: [String: String]
     let derivations: [DerivedColumn]
     /// By `ResolvedEntity.index`.
     let rules: [EntityRules]
@@ -18,6 +20,11 @@ final class PreparedModel: @unchecked Sendable {
         self.schema = schema
         self.layout = layout
         recordedForm = StoreMetadata.recordedForm(of: model.description)
+        let transformables = model.entities.flatMap(\.ownAttributes).filter {
+            $0.type == .transformable && $0.hasColumn
+        }
+        let names = Set(transformables.map(\.qualifiedName))
+        swiftTypes = schema.transformables.filter { names.contains($0.key) }.mapValues { String(describing: $0) }
         derivations = try model.entities.flatMap(\.ownAttributes).filter(\.isDerived).compactMap {
             try DerivedColumn($0, layout: layout)
         }

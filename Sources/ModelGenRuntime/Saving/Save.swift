@@ -10,8 +10,9 @@ struct Save {
         guard hasWork else { return graph.didSave() }
         let merges = try graph.undo.atomically {
             // The user's code runs before the lock is taken, so that a slow hook keeps no other writer waiting.
-            callWillSave()
-            let failures = callValidate(of: graph.changes.touched)
+            let callsHooks = !graph.store.connections.isMigrating
+            if callsHooks { callWillSave() }
+            let failures = callsHooks ? callValidate(of: graph.changes.touched) : []
             try graph.errors.throwRecordedError(clearingIt: true)
             return try graph.session.write { try write(to: $0, after: failures) }
         }
@@ -91,7 +92,8 @@ struct Save {
             }
             validator.report(collisions)
             if collisions.isEmpty { try derivations.apply(to: rows, validator: &validator) }
-            guard validator.failures.isEmpty else { throw ValidationError(failures: validator.failures) }
+            let failures = graph.store.deferredRules?.remaining(of: validator.failures) ?? validator.failures
+            guard failures.isEmpty else { throw ValidationError(failures: failures) }
             return merges
         }
     }

@@ -36,7 +36,11 @@ final class ConnectionPool: @unchecked Sendable {
         }
     }
 
+    /// Throws if the store has been removed or replaced. A write always checks, but SQLite would go on reading.
+    func checkFiles() throws { if !lock.withLock({ isClosed }) { try first.identity?.checkFiles() } }
+
     func giveBack(_ connection: Connection) {
+        if isMigrating { return }
         lock.withLock { if idle.count < 4 || connection === first { idle.append(connection) } }
     }
 

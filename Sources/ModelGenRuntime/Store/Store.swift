@@ -5,6 +5,8 @@ final class Store: @unchecked Sendable {
     let model: PreparedModel
     let identifier: String
     let connections: ConnectionPool
+    /// Nil but in the store that the steps of a migration work on.
+    let deferredRules: DeferredRules?
 
     /// Guards the properties below it.
     private let lock: NSLock = NSLock()
@@ -12,10 +14,11 @@ final class Store: @unchecked Sendable {
     /// The keys of objects that a merge policy folded into others.
     private var mergedKeys: [Int64: Int64] = [:]
 
-    init(model: PreparedModel, identifier: String, connections: ConnectionPool) {
+    init(model: PreparedModel, identifier: String, connections: ConnectionPool, deferredRules: DeferredRules? = nil) {
         self.model = model
         self.identifier = identifier
         self.connections = connections
+        self.deferredRules = deferredRules
     }
 
     convenience init(model: PreparedModel, url: URL?, migration: MigrationPolicy, options: StoreOptions) throws {
@@ -26,8 +29,20 @@ final class Store: @unchecked Sendable {
         } else {
             location.memory = ("/\(UUID())", NSRecursiveLock())
         }
-        let connection = try options.isReadOnly ? Connection.forReading(location) : Connection(location)
-        let metadata = try StoreOpener(connection: connection, model: model, policy: migration).open()
+        var connection = try options.isReadOnly ? Connection.forReading(location) : Connection(location)
+        var opener = StoreOpener(connection: connection, model: model, policy: migration)
+        let metadata: StoreMetadata
+        do {
+            metadata = try opener.open()
+        } catch {
+            // An object that a step let out must not write to the store that it failed to migrate.
+            connection.close()
+            throw error
+        }
+        if opener.ranSteps {
+            defer { opener.connection.close() }
+            connection = try Connection(location, mayCreate: false)
+        }
         connection.identity = StoreIdentity(metadata, in: connection)
         self.init(model: model, identifier: metadata.identifier, connections: ConnectionPool(connection))
     }

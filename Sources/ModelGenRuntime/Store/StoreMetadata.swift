@@ -16,11 +16,17 @@ struct StoreMetadata {
     /// Tells this store's object IDs from another's.
     let identifier: String
     /// The model, as `recordedForm(of:)` gives it.
-    var model: String
+    private(set) var model: String
     /// Counts the migrations.
     var generation: Int64
     /// Differs after each restore, which leaves the identifier as the backup has it.
     var restoration: String = ""
+    /// The names of the migration steps that have run, or that the store never needed.
+    private(set) var steps: Set<String> = []
+    /// As `PreparedModel.swiftTypes`. A store of the first release has none, and takes the app's.
+    private(set) var swiftTypes: [String: String] = [:]
+    /// The fingerprints of the models that led to `model`, oldest first.
+    private var earlierModels: [String] = []
 
     /// Nil for an empty database. It only reads, so a file that it refuses is left as it was.
     static func read(from connection: Connection) throws -> StoreMetadata? {
@@ -42,11 +48,48 @@ struct StoreMetadata {
         guard let identifier = values["identifier"], let model = values["model"],
             let generation = values["generation"].flatMap({ Int64($0) })
         else { throw StoreError(.corrupt, path: path, detail: "its record of its model is missing") }
-        return StoreMetadata(
-            identifier: identifier, model: model, generation: generation, restoration: values["restoration"] ?? "")
+        var metadata = StoreMetadata(identifier: identifier, model: model, generation: generation)
+        metadata.restoration = values["restoration"] ?? ""
+        metadata.earlierModels = values["earlierModels"]?.split(separator: " ").map(String.init) ?? []
+        for (name, value) in values {
+            if name.hasPrefix("step ") { metadata.steps.insert(value) }
+            if name.hasPrefix("type ") { metadata.swiftTypes[String(name.dropFirst("type ".count))] = value }
+        }
+        return metadata
     }
 
-    static func create(model: String, in connection: Connection) throws -> StoreMetadata {
+    private init(identifier: String, model: String, generation: Int64) {
+        self.identifier = identifier
+        self.model = model
+        self.generation = generation
+    }
+
+    /// Whether opening the store with this model and policy has nothing to do or to record.
+    func records(_ model: PreparedModel, _ policy: MigrationPolicy) -> Bool {
+        self.model == model.recordedForm && swiftTypes == model.swiftTypes && steps == Set(policy.steps.map(\.name))
+    }
+
+    mutating func record(_ model: PreparedModel, _ policy: MigrationPolicy) {
+        if let index = earlierModels.firstIndex(of: Self.fingerprint(of: model.recordedForm)) {
+            earlierModels.removeSubrange(index...)
+        } else if self.model != model.recordedForm {
+            earlierModels.append(Self.fingerprint(of: self.model))
+        }
+        self.model = model.recordedForm
+        swiftTypes = model.swiftTypes
+        steps = Set(policy.steps.map(\.name))
+    }
+
+    /// Whether a migration to this model would be going back.
+    func hasHad(model: String) -> Bool { earlierModels.contains(Self.fingerprint(of: model)) }
+
+    /// FNV-1a, which unlike `Hasher` is the same in every process.
+    private static func fingerprint(of model: String) -> String {
+        String(model.utf8.reduce(0xCBF2_9CE4_8422_2325 as UInt64) { ($0 ^ UInt64($1)) &* 0x100_0000_01B3 }, radix: 16)
+    }
+
+    static func create(model: PreparedModel, policy: MigrationPolicy, in connection: Connection) throws -> StoreMetadata
+    {
         try connection.run("PRAGMA application_id = \(applicationID)")
         try connection.run("PRAGMA user_version = \(formatVersion)")
         try connection.run("CREATE TABLE _modelgen (name TEXT PRIMARY KEY, value)")
@@ -54,7 +97,8 @@ struct StoreMetadata {
         // 89 random bits, in a string short enough that Swift keeps it inside each ID instead of counting references.
         let alphabet: String = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
         let identifier: String = String((0..<15).compactMap { _ in alphabet.randomElement() })
-        let metadata: StoreMetadata = StoreMetadata(identifier: identifier, model: model, generation: 1)
+        var metadata = StoreMetadata(identifier: identifier, model: model.recordedForm, generation: 1)
+        metadata.record(model, policy)
         try metadata.write(to: connection)
         return metadata
     }
@@ -65,8 +109,11 @@ struct StoreMetadata {
             SQL(
                 "REPLACE INTO _modelgen VALUES ('identifier', ?), ('model', CAST(? AS TEXT)), ('generation', ?)",
                 [.string(identifier), .binary(Data(model.utf8)), .integer(generation)]))
-        if !restoration.isEmpty {
-            try connection.run(SQL("REPLACE INTO _modelgen VALUES ('restoration', ?)", [.string(restoration)]))
+        try connection.run("DELETE FROM _modelgen WHERE name GLOB 'type *' OR name = 'earlierModels'")
+        var entries = [("restoration", restoration), ("earlierModels", earlierModels.joined(separator: " "))]
+        entries = entries.filter { !$0.1.isEmpty } + steps.map { ("step " + $0, $0) }
+        for (name, value) in entries + swiftTypes.map({ ("type " + $0, $1) }) {
+            try connection.run(SQL("REPLACE INTO _modelgen VALUES (?, ?)", [.string(name), .string(value)]))
         }
     }
 

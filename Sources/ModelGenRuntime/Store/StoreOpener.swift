@@ -5,45 +5,48 @@ struct StoreOpener {
     let connection: Connection
     let model: PreparedModel
     let policy: MigrationPolicy
+    /// Whether steps have run, whose objects may outlive them and still hold the connection.
+    private(set) var ranSteps: Bool = false
 
-    func open() throws -> StoreMetadata {
-        let found: StoreMetadata? = try connection.transaction(isWriting: false) {
-            try StoreMetadata.read(from: connection)
+    mutating func open() throws -> StoreMetadata {
+        let names = Dictionary(grouping: policy.steps, by: \.name)
+        if let name = names.first(where: { $0.value.count > 1 })?.key {
+            throw MigrationError([(name, "two steps have this name, and a store could not tell which it has had")])
         }
+        let found = try connection.transaction(isWriting: false) { try StoreMetadata.read(from: connection) }
+        let needed = try found.flatMap { $0.records(model, policy) ? nil : try migrator(from: $0) }
         if connection.isReadOnly {
             guard let found else { throw StoreError(.notAStore, path: connection.location.path, detail: "it is empty") }
-            guard try found.model == model.recordedForm || migrator(from: found).isIdle else {
+            guard needed?.isIdle ?? true else {
                 throw StoreError(.readOnly, path: connection.location.path, detail: "it needs a migration")
             }
             return found
         }
+        // Before the journal mode is set, which changes the file of a backup.
+        try needed?.refuseLosses()
         try useWriteAheadLog()
-        if let found, found.model == model.recordedForm { return found }
+        if let found, needed == nil { return found }
         return try connection.transaction {
             // Another process may have done the work while this one waited for the lock.
             guard var metadata = try StoreMetadata.read(from: connection) else {
                 for table in model.layout.definitions { try connection.run(table.sql) }
                 for index in model.layout.indexes { try connection.run(index.definition) }
-                return try StoreMetadata.create(model: model.recordedForm, in: connection)
+                return try StoreMetadata.create(model: model, policy: policy, in: connection)
             }
-            let migrator: Migrator = try migrator(from: metadata)
+            let migrator = try migrator(from: metadata)
             if !migrator.isIdle {
                 try migrator.run()
+                ranSteps = migrator.runsSteps
                 metadata.generation &+= 1
             }
-            metadata.model = model.recordedForm
+            metadata.record(model, policy)
             try metadata.write(to: connection)
             return metadata
         }
     }
 
     private func migrator(from metadata: StoreMetadata) throws -> Migrator {
-        guard let description = ModelJSON.read(Array(metadata.model.utf8), file: nil).model,
-            let stored = try? ResolvedModel(description)
-        else {
-            throw StoreError(.corrupt, path: connection.location.path, detail: "its record of its model cannot be read")
-        }
-        return Migrator(from: StoreLayout(stored), to: model, policy: policy, connection: connection)
+        try Migrator(from: metadata, to: model, policy: policy, connection: connection)
     }
 
     /// With the log, readers and the writer do not wait for each other.

@@ -68,13 +68,14 @@ final class StoreSession {
     /// An insert is not expected to block, so this waits for another writer only as long as a small save takes.
     func reserveKeys(_ count: Int64) throws -> Range<Int64>? {
         try withConnection { connection in
-            guard !connection.isInTransaction, !connection.isReadOnly else { return nil }
-            let timeout = try connection.integer("PRAGMA busy_timeout") ?? 0
-            try connection.run("PRAGMA busy_timeout = \(min(timeout, 50))")
-            let keys = Result { try StoreMetadata.reserveKeys(count, in: connection) }
-            try connection.run("PRAGMA busy_timeout = \(timeout)")
-            if case .failure(let error as StoreError) = keys, error.code == .locked { return nil }
-            return try keys.get()
+            // A save's transaction may be undone while its new objects stay. A migration's takes them with it.
+            let isFree = store.connections.isMigrating ? !isWriting : !connection.isInTransaction
+            guard isFree, !connection.isReadOnly else { return nil }
+            do {
+                return try connection.waiting(atMost: 50) { try StoreMetadata.reserveKeys(count, in: connection) }
+            } catch let error as StoreError where error.code == .locked {
+                return nil
+            }
         }
     }
 

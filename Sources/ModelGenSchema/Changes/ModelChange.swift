@@ -17,7 +17,9 @@ package struct ModelChange: Sendable, Hashable {
     package let oldType: AttributeType?
 
     /// Every change from one model to the other.
-    package static func between(_ old: ResolvedModel, _ new: ResolvedModel) -> [ModelChange] {
-        ModelMapping(from: old, to: new).changes
+    package static func between(
+        _ old: ResolvedModel, _ new: ResolvedModel, swiftTypes: ModelMapping.SwiftTypes = ([:], [:])
+    ) -> [ModelChange] {
+        ModelMapping(from: old, to: new, swiftTypes: swiftTypes).changes
     }
 }

@@ -13,7 +13,6 @@ extension ModelMapping {
                 "\(owner.name).\(property.name)",
                 isLoss ? "removed with its values" + hints.text(for: property) : "removed",
                 isLoss ? .losesData : .safe)
-            rewrite(before, for: property)
         }
         for property in after.properties {
             let subject: String = property.qualifiedName
@@ -21,13 +20,9 @@ extension ModelMapping {
                 report(
                     subject, Finding(filling: "added", canFill: canFill(property)),
                     isAttribute: property is ResolvedAttribute)
-                rewrite(after, for: property)
                 continue
             }
-            if compareStorage(source, property) {
-                rewrite(before, for: source)
-                rewrite(after, for: property)
-            }
+            compareStorage(source, property)
             let keepsType: Bool = (source as? ResolvedAttribute)?.type == (property as? ResolvedAttribute)?.type
             if keepsType, Self.rules(source) != Self.rules(property) {
                 report(subject, "its default, bounds or delete rule changed")
@@ -36,8 +31,7 @@ extension ModelMapping {
         }
     }
 
-    /// Returns whether rows must be rewritten.
-    private mutating func compareStorage(_ before: ResolvedProperty, _ after: ResolvedProperty) -> Bool {
+    private mutating func compareStorage(_ before: ResolvedProperty, _ after: ResolvedProperty) {
         var found: [Finding] = []
         if before.name != after.name { found.append(Finding("renamed from '\(before.name)'")) }
         if target(of: before.owner) !== after.owner { found.append(Finding("moved from \(before.owner.name)")) }
@@ -51,6 +45,9 @@ extension ModelMapping {
             }
             if let before = before as? ResolvedAttribute, let after = after as? ResolvedAttribute {
                 found += findings(before.description, after.description)
+                if let (was, now) = changedSwiftTypes(before, after) {
+                    found.append(Finding("changed from \(was) to \(now)", .cannotBeInferred))
+                }
             } else if let before = before as? ResolvedRelationship, let after = after as? ResolvedRelationship {
                 found += findings(before, after)
             }
@@ -60,7 +57,6 @@ extension ModelMapping {
                 after.qualifiedName, finding, isAttribute: after is ResolvedAttribute,
                 oldType: (before as? ResolvedAttribute)?.type)
         }
-        return !found.isEmpty
     }
 
     private func findings(_ before: ResolvedRelationship, _ after: ResolvedRelationship) -> [Finding] {
@@ -103,7 +99,14 @@ extension ModelMapping {
         guard let inverse = (property as? ResolvedRelationship)?.inverse, inverse !== property,
             let owner = target(of: inverse.owner)
         else { return true }
-        return !owner.properties.contains { !$0.isTransient && source(of: $0, in: owner) === inverse }
+        guard
+            let survivor = owner.relationships.first(where: { !$0.isTransient && source(of: $0, in: owner) === inverse }
+            )
+        else { return true }
+        guard (property as? ResolvedRelationship)?.isOrdered == true else { return false }
+        // The inverse knows the members but not their order, which only an ordered to-many in its place can take over.
+        guard let successor = survivor.inverse, successor.isOrdered else { return true }
+        return source(of: successor, in: successor.owner) != nil
     }
 
     /// Whether stored objects that lack a value can be given one.
@@ -113,11 +116,6 @@ extension ModelMapping {
             return attribute.isDerived || attribute.description.defaultValue != nil
         }
         return (property as? ResolvedRelationship)?.isToMany == true
-    }
-
-    private mutating func rewrite(_ entity: ResolvedEntity, for property: ResolvedProperty) {
-        rewrite(entity)
-        if let relationship = property as? ResolvedRelationship { rewrite(relationship.destination) }
     }
 
     /// What only later saves heed, in a form that can be compared.

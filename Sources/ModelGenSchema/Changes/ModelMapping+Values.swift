@@ -17,6 +17,29 @@ extension ModelMapping {
         return found
     }
 
+    /// The name of the `Codable` type of an old transformable, where that is known.
+    package func oldSwiftType(of attribute: ResolvedAttribute) -> String? { swiftTypes.old[attribute.qualifiedName] }
+
+    /// Nil also where either side keeps plain bytes, or is not known.
+    func changedSwiftTypes(_ before: ResolvedAttribute, _ after: ResolvedAttribute) -> (String, String)? {
+        guard let was = oldSwiftType(of: before), let now = swiftTypes.new[after.qualifiedName] else { return nil }
+        return was == now ? nil : (was, now)
+    }
+
+    package func isRetyped(_ before: ResolvedAttribute, _ after: ResolvedAttribute) -> Bool {
+        before.type != after.type || changedSwiftTypes(before, after) != nil
+    }
+
+    /// Whether values that are not nil must be carried one by one, and cannot stay as they are stored.
+    package func changesValues(_ before: ResolvedAttribute, _ after: ResolvedAttribute) -> Bool {
+        if before.type == .composite, after.type == .composite {
+            var visited: Set<[String?]> = []
+            return !memberFindings(before.description, after.description, visited: &visited).isEmpty
+        }
+        let staysAsStored = after.type.integerRange != nil || after.type == .binary || before.type == .float
+        return isRetyped(before, after) && !(staysAsStored && Self.widenings[before.type]?.contains(after.type) == true)
+    }
+
     /// `value` as the new attribute holds it. What it cannot hold becomes its default, or nil.
     package func carry(_ value: StoredValue, from before: AttributeDescription?, to after: AttributeDescription)
         -> StoredValue
@@ -72,9 +95,9 @@ extension ModelMapping {
         let was: [AttributeDescription] = old.composite(named: before.compositeName)?.attributes ?? []
         let now: [AttributeDescription] = new.composite(named: after.compositeName)?.attributes ?? []
         func items(_ members: [AttributeDescription]) -> [NameMatching.Item] {
-            members.map { NameMatching.Item(name: $0.name, renamedFrom: $0.renamedFrom) }
+            members.map { NameMatching.Item(name: $0.name, renamedFrom: $0.renamedFrom, type: $0.type) }
         }
-        let matching: NameMatching = NameMatching(old: items(was), new: items(now))
+        let matching = NameMatching(old: items(was), new: items(now), isGoingBack: isGoingBack)
         return (
             zip(matching.sources, now).map { index, member in (index.map { was[$0] }, member) },
             was.indices.filter { !matching.isKept($0) }.map {

@@ -5,8 +5,12 @@ package struct ModelMapping {
     package let old: ResolvedModel
     package let new: ResolvedModel
     package private(set) var changes: [ModelChange] = []
-    /// The entities, by old and by new name, whose rows cannot stay as they are.
-    package private(set) var rewrittenEntities: Set<String> = []
+    /// The names of the transformables' `Codable` types, by qualified name.
+    package typealias SwiftTypes = (old: [String: String], new: [String: String])
+
+    let swiftTypes: SwiftTypes
+    /// Whether the new model is known to be one that the old was once migrated from, so that its renames are undone.
+    let isGoingBack: Bool
 
     /// By the index of a new entity.
     private var entitySources: [ResolvedEntity?] = []
@@ -16,23 +20,25 @@ package struct ModelMapping {
     private var propertySources: [[ResolvedProperty?]] = []
     private var reported: Set<ModelChange> = []
 
-    package init(from old: ResolvedModel, to new: ResolvedModel) {
+    package init(
+        from old: ResolvedModel, to new: ResolvedModel, swiftTypes: SwiftTypes = ([:], [:]), isGoingBack: Bool = false
+    ) {
         self.old = old
         self.new = new
+        self.swiftTypes = swiftTypes
+        self.isGoingBack = isGoingBack
         entityTargets = Array(repeating: nil, count: old.entities.count)
         matchEntities()
         for entity in new.entities { matchProperties(of: entity) }
         for entity in old.entities where target(of: entity) == nil {
             let isEmpty: Bool = entity.description.isAbstract
             report(entity.name, isEmpty ? "removed" : "removed with its objects", isEmpty ? .safe : .losesData)
-            rewrite(entity)
         }
         for entity in new.entities {
             if let source = source(of: entity) {
                 compare(source, entity)
             } else {
                 report(entity.name, "added")
-                rewrite(entity)
             }
         }
     }
@@ -62,15 +68,11 @@ package struct ModelMapping {
         if reported.insert(change).inserted { changes.append(change) }
     }
 
-    mutating func rewrite(_ entity: ResolvedEntity) {
-        rewrittenEntities.insert(entity.name)
-    }
-
     private mutating func matchEntities() {
         func items(_ model: ResolvedModel) -> [NameMatching.Item] {
             model.entities.map { NameMatching.Item(name: $0.name, renamedFrom: $0.description.renamedFrom) }
         }
-        let matching: NameMatching = NameMatching(old: items(old), new: items(new))
+        let matching = NameMatching(old: items(old), new: items(new), isGoingBack: isGoingBack)
         entitySources = matching.sources.map { [old] in $0.map { old.entities[$0] } }
         for (entity, source) in zip(new.entities, entitySources) {
             if let source { entityTargets[source.index] = entity }
@@ -82,10 +84,12 @@ package struct ModelMapping {
 
     private mutating func matchProperties(of entity: ResolvedEntity) {
         func items(_ properties: [ResolvedProperty]) -> [NameMatching.Item] {
-            properties.map { NameMatching.Item(name: $0.name, renamedFrom: $0.renamedFrom) }
+            properties.map {
+                NameMatching.Item(name: $0.name, renamedFrom: $0.renamedFrom, type: ($0 as? ResolvedAttribute)?.type)
+            }
         }
         let before: [ResolvedProperty] = source(of: entity)?.properties ?? []
-        let matching: NameMatching = NameMatching(old: items(before), new: items(entity.properties))
+        let matching = NameMatching(old: items(before), new: items(entity.properties), isGoingBack: isGoingBack)
         // An attribute does not continue a relationship, nor the reverse: one is removed and the other added.
         propertySources.append(
             zip(entity.properties, matching.sources).map { property, index in
@@ -97,7 +101,6 @@ package struct ModelMapping {
     }
 
     private mutating func compare(_ before: ResolvedEntity, _ after: ResolvedEntity) {
-        let count: Int = changes.count
         if before.name != after.name { report(after.name, "renamed from '\(before.name)'") }
         if before.parent.map(target) ?? nil !== after.parent || (before.parent == nil) != (after.parent == nil) {
             report(after.name, after.parent.map { "now inherits from \($0.name)" } ?? "no longer has a parent")
@@ -107,10 +110,6 @@ package struct ModelMapping {
             report(
                 after.name, isLoss ? "made abstract, which removes its objects" : "made concrete",
                 isLoss ? .losesData : .safe)
-        }
-        if changes.count > count {
-            rewrite(before)
-            rewrite(after)
         }
         compareKeys(before, after)
         // Properties are judged where the objects are, so that moving one within a hierarchy is no loss.

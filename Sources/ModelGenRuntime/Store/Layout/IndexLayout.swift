@@ -8,7 +8,8 @@ struct IndexLayout: Hashable {
     let columns: [String]
     /// Where it stands for a unique key: the entity and the key's properties.
     let uniqueKey: String?
-    let definition: String
+    /// What follows the name in its definition: the table, the terms and any filter.
+    let coverage: String
 
     private init(
         name: String, table: String, columns: [String], terms: [String]? = nil, uniqueKey: String? = nil,
@@ -18,9 +19,15 @@ struct IndexLayout: Hashable {
         self.table = table
         self.columns = columns
         self.uniqueKey = uniqueKey
-        definition =
-            "CREATE \(uniqueKey == nil ? "" : "UNIQUE ")INDEX \(name) ON \(table) (\((terms ?? columns).joined(separator: ", ")))"
+        coverage =
+            "ON \(table) (\((terms ?? columns).joined(separator: ", ")))"
             + (filter.map { " WHERE " + $0 } ?? "")
+    }
+
+    var definition: String { definition(named: name, isUnique: uniqueKey != nil) }
+
+    func definition(named name: String, isUnique: Bool) -> String {
+        "CREATE \(isUnique ? "UNIQUE " : "")INDEX \(name) \(coverage)"
     }
 
     /// The index by which a link is read backwards: by a filter on a to-one, or by an inverse that has no storage.

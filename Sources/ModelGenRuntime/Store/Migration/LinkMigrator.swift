@@ -1,13 +1,13 @@
 /// Carries relationships through a migration as plain (owner, member) pairs, whatever way they were and will be stored.
+///
+/// It handles only the links that the plan does not keep.
 struct LinkMigrator {
-    let migrator: Migrator
+    let plan: MigrationPlan
+    /// The names whose values may be lost.
+    let accepted: Set<String>
+    let connection: Connection
 
-    private var connection: Connection { migrator.connection }
-
-    private var links: [Link] { migrator.new.links.filter { !migrator.isKept($0) && !$0.isTransient } }
-
-    /// The quoted names of the link tables that stay as they are.
-    var keptTables: Set<String> { Set(migrator.new.links.filter(migrator.isKept).compactMap(\.tableName)) }
+    private var links: [Link] { plan.rewrittenLinks }
 
     /// Copies the pairs out of the old tables. Each goes to both directions, which fills an inverse that is new.
     func setAside() throws {
@@ -17,7 +17,8 @@ struct LinkMigrator {
         // A link's own pairs come first, since only they know its order.
         for isReversed in [false, true] {
             for link in links {
-                for (entity, edges) in sources(of: isReversed ? link.inverse : link) {
+                for (entity, source) in plan.sources(of: isReversed ? link.inverse : link) {
+                    guard let edges = source.edges else { continue }
                     let (owner, member): (String, String) =
                         isReversed ? (edges.member, edges.owner) : (edges.owner, edges.member)
                     let filter: String =
@@ -46,29 +47,17 @@ struct LinkMigrator {
             case .column(let column):
                 try connection.run(
                     "UPDATE \(link.owner.table.name) AS t0 SET \(column.name) = (SELECT p.member \(pairs) AND p.owner = t0._id)"
+                        + " WHERE t0._id IN (SELECT p.owner \(pairs))"
                 )
             case .table(let name):
                 let position: String =
                     link.isOrdered ? "row_number() OVER (PARTITION BY p.owner ORDER BY p.position, p.member)" : "0"
-                try connection.run(Link.definition(named: name))
                 try connection.run("INSERT INTO \(name) SELECT p.owner, p.member, \(position) \(pairs)")
             case .mirror, .transient:
                 break
             }
         }
         try connection.run("DROP TABLE temp._modelgen_pairs")
-    }
-
-    /// For each old entity whose objects will have this link, where its pairs are now.
-    private func sources(of link: Link) -> [(entity: EntityLayout, edges: Link.Edges)] {
-        guard let relationship = link.relationship else { return [] }
-        return link.owner.resolved.family.compactMap { entity in
-            guard let before = migrator.mapping.source(of: entity),
-                let property = migrator.mapping.source(of: relationship, in: entity),
-                let edges = migrator.old[before].linkBySlot[property.slot]?.edges
-            else { return nil }
-            return (migrator.old[before], edges)
-        }
     }
 
     private func exists(_ column: String, in entity: EntityLayout) -> String {
@@ -89,7 +78,7 @@ struct LinkMigrator {
             lastOwner = row[0].integer
         }
         let subjects: [String] = [link, link.inverse].compactMap(\.relationship?.qualifiedName)
-        if !surplus.isEmpty, let subject = subjects.first, migrator.policy.allowedLosses.isDisjoint(with: subjects) {
+        if !surplus.isEmpty, let subject = subjects.first, accepted.isDisjoint(with: subjects) {
             let remedy: String = "Keep only the first with .allowingLoss(of: [\"\(subject)\"])"
             throw MigrationError([(subject, "is to be a to-one, but a stored object has several members. " + remedy)])
         }

@@ -31,9 +31,11 @@ final class PendingTables {
             case .entities: ("p._id = \(alias)._id", "_version")
             case .pairs: ("p.owner = \(alias).owner AND p.member = \(alias).member", "position")
             }
+        // By name, since a migration adds columns at the end of the store's table.
+        let columns = if case .entities(let table) = source { table.columnNames.joined(separator: ", ") } else { "*" }
         return
-            "SELECT * FROM main.\(source.name) \(alias) WHERE \(filter) AND NOT EXISTS (SELECT 1 FROM temp.\(name) p WHERE \(identity))"
-            + " UNION ALL SELECT * FROM temp.\(name) \(alias) WHERE \(filter) AND \(alias).\(marker) IS NOT NULL"
+            "SELECT \(columns) FROM main.\(source.name) \(alias) WHERE \(filter) AND NOT EXISTS (SELECT 1 FROM temp.\(name) p WHERE \(identity))"
+            + " UNION ALL SELECT \(columns) FROM temp.\(name) \(alias) WHERE \(filter) AND \(alias).\(marker) IS NOT NULL"
     }
 
     /// Lets the store's row show again.

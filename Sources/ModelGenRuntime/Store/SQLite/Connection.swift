@@ -46,11 +46,16 @@ final class Connection {
     private var useDepth: Int = 0
     private var transactionDepth: Int = 0
     private var isClosed: Bool = false
+    private var timeoutInMilliseconds: Int32 {
+        didSet { sqlite3_busy_timeout(handle, timeoutInMilliseconds) }
+    }
 
     init(_ location: Location, mayCreate: Bool = true) throws {
         self.location = location
         lock = location.memory?.lock ?? NSRecursiveLock()
         log = location.options.logSQL
+        let timeout = location.options.lockTimeout * 1000
+        timeoutInMilliseconds = timeout > 0 ? Int32(min(timeout, Double(Int32.max))) : 0
         try Self.requireVersion(sqlite3_libversion_number(), path: location.path)
         var name = location.memory?.name ?? location.file ?? location.path
         var flags = location.options.isReadOnly ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE
@@ -137,9 +142,14 @@ final class Connection {
 
     var changedRows: Int { lock.withLock { handle == nil ? 0 : Int(sqlite3_changes(handle)) } }
 
-    private var timeoutInMilliseconds: Int32 {
-        let timeout = location.options.lockTimeout * 1000
-        return timeout > 0 ? Int32(min(timeout, Double(Int32.max))) : 0
+    /// Runs `body` with less patience for another writer, in this container or outside it.
+    func waiting<Result>(atMost milliseconds: Int32, _ body: () throws -> Result) throws -> Result {
+        try exclusively {
+            let usual = timeoutInMilliseconds
+            timeoutInMilliseconds = min(usual, milliseconds)
+            defer { timeoutInMilliseconds = usual }
+            return try body()
+        }
     }
 
     /// The statement may be bound and written only inside `transaction` or `exclusively`.

@@ -1,0 +1,159 @@
+/// Brings the tables and their attributes to the new layout, as the plan says. Rows keep their keys and versions.
+struct TableMigrator {
+    let plan: MigrationPlan
+    let schema: _Schema
+    /// The names whose values may be lost.
+    let accepted: Set<String>
+    let connection: Connection
+    let progress: ProgressReporter
+
+    /// Afterwards every table and column has its new name, and the links that are not kept are empty.
+    func reshape(indexes: IndexMigrator) throws {
+        var renames: [(from: String, to: String)] = plan.alterations.map { ($0.old.name, $0.new.name) }
+        for link in plan.new.links {
+            if let name = link.tableName, let old = plan.keptLinks[link.id]?.tableName { renames.append((old, name)) }
+        }
+        let kept = Set(renames.map(\.from))
+        for table in plan.rebuiltTables {
+            let name = "_modelgen_new\(table.id)"
+            try connection.run(table.definition(named: name))
+            for (old, new) in plan.continuations(in: table.root) {
+                try copyRows(of: plan.old[old], to: plan.new[new], table: name)
+            }
+            renames.append((name, table.name))
+        }
+        for (name, _) in plan.old.definitions where !kept.contains(name) { try connection.run("DROP TABLE \(name)") }
+        try rename(renames) { "ALTER TABLE \($0) RENAME TO \($1)" }
+        for name in plan.rewrittenLinks.compactMap(\.tableName) { try connection.run(Link.definition(named: name)) }
+
+        var unfilled: [ResolvedAttribute] = []
+        for alteration in plan.alterations { unfilled += try alter(alteration, indexes: indexes) }
+        try indexes.dropUnwanted()
+        for alteration in plan.alterations where alteration.old.hasEntityColumn {
+            try renameEntities(in: alteration.new)
+        }
+        for attribute in unfilled {
+            let entity = plan.new[attribute.owner]
+            guard let column = entity.columnBySlot[attribute.slot]?.name else { continue }
+            let filter = "\(column) IS NULL AND \(entity.membership(prefix: "") ?? "1")"
+            let value = attribute.description.defaultValue ?? .null
+            try connection.run(SQL("UPDATE \(entity.table.name) SET \(column) = ? WHERE \(filter)", [value]))
+        }
+    }
+
+    /// By way of other names, since two may swap.
+    private func rename(_ pairs: [(from: String, to: String)], statement: (String, String) -> String) throws {
+        let changed = pairs.filter { $0.from != $0.to }.enumerated()
+        for (number, pair) in changed { try connection.run(statement(pair.from, "_modelgen_moved\(number)")) }
+        for (number, pair) in changed { try connection.run(statement("_modelgen_moved\(number)", pair.to)) }
+    }
+
+    /// Returns the attributes whose default must still be written into their rows.
+    private func alter(_ alteration: MigrationPlan.Alteration, indexes: IndexMigrator) throws -> [ResolvedAttribute] {
+        let table = alteration.new
+        let kept = Set(alteration.kept.map(\.old.name))
+        for column in alteration.old.columns where !kept.contains(column.name) {
+            try indexes.drop(using: column, of: table)
+            try connection.run("ALTER TABLE \(table.name) DROP COLUMN \(column.name)")
+        }
+        try rename(alteration.kept.map { ($0.old.name, $0.new.name) }) {
+            "ALTER TABLE \(table.name) RENAME COLUMN \($0) TO \($1)"
+        }
+        if table.hasEntityColumn, !alteration.old.hasEntityColumn,
+            let only = plan.continuations(in: table.root).first?.new
+        {
+            try connection.run("ALTER TABLE \(table.name) ADD COLUMN _entity TEXT DEFAULT \(SQL.literal(only.name))")
+        }
+        var unfilled = alteration.filled
+        for column in alteration.added {
+            var declaration = column.declaration
+            // Rows that are older than a column read as its SQL default, so none need be written.
+            if let index = unfilled.firstIndex(where: { $0.owner === table.root && $0.slot == column.slot }),
+                let literal = try literal(for: unfilled[index].description.defaultValue ?? .null)
+            {
+                declaration += " DEFAULT " + literal
+                unfilled.remove(at: index)
+            }
+            try connection.run("ALTER TABLE \(table.name) ADD COLUMN \(declaration)")
+        }
+        return unfilled
+    }
+
+    /// Nil for a value that SQL cannot spell exactly.
+    private func literal(for value: StoredValue) throws -> String? {
+        if case .real(let number) = SQLValue(value), !number.isFinite { return nil }
+        guard case .string(let text) = try connection.value(SQL("SELECT quote(?)", [value]), as: .string) else {
+            return nil
+        }
+        return try connection.integer("SELECT \(text) IS ?", [value]) == 1 ? text : nil
+    }
+
+    private func renameEntities(in table: TableLayout) throws {
+        let renamed = plan.continuations(in: table.root).filter { $0.old.name != $0.new.name }
+        guard !renamed.isEmpty else { return }
+        let cases = renamed.map { "WHEN \(SQL.literal($0.old.name)) THEN \(SQL.literal($0.new.name))" }
+        let names = renamed.map { SQL.literal($0.old.name) }
+        try connection.run(
+            "UPDATE \(table.name) SET _entity = CASE _entity \(cases.joined(separator: " ")) END"
+                + " WHERE _entity IN (\(names.joined(separator: ", ")))")
+    }
+
+    /// Copies the attributes, and the to-ones that are kept. The others stay nil until the links are restored.
+    private func copyRows(of source: EntityLayout, to entity: EntityLayout, table: String) throws {
+        var copies: [(slot: Int, source: Int?, carry: Carrier)] = []
+        for property in entity.resolved.properties where property.hasColumn {
+            let before = plan.mapping.source(of: property, in: entity.resolved)
+            if let attribute = property as? ResolvedAttribute {
+                copies.append((property.slot, before?.slot, carrier(from: before as? ResolvedAttribute, to: attribute)))
+            } else if let link = entity.linkBySlot[property.slot], plan.keptLinks[link.id] != nil {
+                copies.append((property.slot, before?.slot, { $0 }))
+            }
+        }
+        let filter = source.table.hasEntityColumn ? " WHERE t0._entity = \(SQL.literal(source.name))" : ""
+        let rows = "FROM \(source.table.name) t0" + filter
+        try progress.beginStage()
+        progress.expect(rows: Int(try connection.integer("SELECT count(*) " + rows) ?? 0))
+        let insert = try connection.prepare(entity.insertion(into: table))
+        var values = entity.defaults
+        try connection.run(SQL("SELECT \(source.table.selectList) " + rows)) { row in
+            let before = source.values(of: row)
+            for copy in copies { values[copy.slot] = try copy.carry(copy.source.map { before[$0] } ?? .null) }
+            entity.bindRow(key: row[0].integer, version: row[1].integer, values: values, to: insert)
+            try connection.write(insert)
+            try progress.finishRow()
+        }
+    }
+
+    private typealias Carrier = (StoredValue) throws -> StoredValue
+
+    private func carrier(from before: ResolvedAttribute?, to attribute: ResolvedAttribute) -> Carrier {
+        let name = attribute.qualifiedName
+        let isRetyped = before.map { plan.mapping.isRetyped($0, attribute) } == true
+        let codable = isRetyped && attribute.type == .transformable ? schema.transformables[name] : nil
+        func fits(_ value: StoredValue) -> Bool { value.isNull || codable.map { value.decodes(as: $0) } ?? true }
+        let (oldDescription, description) = (before?.description, attribute.description)
+        let inferred: (StoredValue) -> StoredValue = {
+            plan.mapping.carry(fits($0) ? $0 : .null, from: oldDescription, to: description)
+        }
+        guard let (converter, onlyFills) = plan.conversion(from: before, to: attribute) else { return inferred }
+        return { old in
+            if onlyFills, !old.isNull { return inferred(old) }
+            guard let value = try converter.convert(old, attribute.type).converted(to: attribute.type), fits(value)
+            else {
+                let type = codable.map { "\($0)" } ?? attribute.type.rawValue
+                throw MigrationError([(name, "the closure gave a value that does not fit \(type)")])
+            }
+            guard !value.isNull || old.isNull || accepted.contains(name) else {
+                let remedy = "Give it another value, or accept that with .allowingLoss(of: [\"\(name)\"])"
+                throw MigrationError([(name, "the closure gave nil for a stored value. " + remedy)])
+            }
+            return value.isNull && !attribute.isOptional ? description.defaultValue ?? .null : value
+        }
+    }
+}
+
+extension StoredValue {
+    fileprivate func decodes(as type: (some Decodable).Type) -> Bool {
+        (try? TransformableCoding.decode(type, from: self)) != nil
+    }
+}

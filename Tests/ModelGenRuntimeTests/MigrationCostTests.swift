@@ -1,0 +1,85 @@
+import Foundation
+import Testing
+
+@testable import ModelGenRuntime
+
+/// What is added or renamed writes no row and builds no index again.
+@Suite struct MigrationCostTests {
+    let store: EvolvingStore
+
+    static func model(
+        list: String = "List", items: String = "items", owner: String = "list", code: String = "code",
+        size: String = "int16", more: String = #"flag bool? "transient": true"#
+    ) -> String {
+        func was(_ old: String, _ new: String) -> String { old == new ? #""doc": "x""# : #""renamedFrom": "\#(old)""# }
+        return entity(
+            list, was("List", list), "size \(size)",
+            #"\#(items) >>Item "inverse": "\#(owner)", "ordered": true, \#(was("items", items))"#)
+            + entity(
+                "Item", #""unique": [["\#(code)"]]"#, "\(code) string \(was("code", code))",
+                more, #"\#(owner) >\#(list)? "inverse": "\#(items)", \#(was("list", owner))"#)
+    }
+
+    init() throws {
+        store = try EvolvingStore(Self.model()) { context in
+            let items = try ["x", "y"].map { try context.make("Item", ["code": $0]) }
+            try context.make("List", ["size": 1, "items": [items[1], items[0]]])
+        }
+    }
+
+    /// The migrated store, and the statements that wrote or indexed rows on the way.
+    func migrate(to entities: String) throws -> (context: ManagedObjectContext, work: [String]) {
+        let log = SQLLog()
+        var container: PersistentContainer?
+        let statements = try log.during {
+            let model = ManagedObjectModel(entities: entities)
+            container = try PersistentContainer(model: model, url: store.url, options: log.options)
+        }
+        let work = statements.filter { text in
+            ["INSERT", "UPDATE", "DROP", "INDEX"].contains { text.contains($0) } && text.contains("\"")
+        }
+        return (try #require(container).newContext(), work)
+    }
+
+    @Test(arguments: [
+        ("string?", "nil"), (#"string "default": "it's 1.50""#, "it's 1.50"), (#"double "default": -0.5"#, "-0.5"),
+        (#"decimal "default": 1.5"#, "1.5"), (#"bool "default": true"#, "true"),
+    ])
+    func addingAnAttribute(declaration: String, expected: String) throws {
+        let (context, work) = try migrate(to: Self.model(more: "added " + declaration))
+        #expect(work == [])
+        #expect(try context.column("Item", "added") == [expected, expected])
+        // The store's columns are now in another order than those of the unsaved changes.
+        try context.make("Item", ["code": "z"])
+        #expect(try context.column("Item", "code") == ["x", "y", "z"])
+    }
+
+    @Test func aDefaultThatSQLCannotSpellIsWritten() throws {
+        let (context, _) = try migrate(to: Self.model(more: #"added string "default": "a\u0000b""#))
+        #expect(try context.column("Item", "added") == ["a\0b", "a\0b"])
+    }
+
+    @Test func renamingEverything() throws {
+        let model = Self.model(list: "Shelf", items: "things", owner: "shelf", code: "Code", size: "int64")
+        let (context, work) = try migrate(to: model + entity("Rack", #""parent": "Shelf""#))
+        #expect(work == [])
+        #expect(try context.column("Shelf", "things.Code") == ["y,x"])
+        try context.make("Item", ["Code": "x"])
+        #expect(try context.refusals() == ["Item.Code unique"])
+    }
+
+    @Test func convertingAParentLeavesItsChildrenAlone() throws {
+        let (context, work) = try migrate(to: Self.model(size: "decimal"))
+        #expect(!work.isEmpty && !work.contains { $0.contains("\"Item\"") || $0.contains("\"List.items\"") })
+        #expect(try context.column("List", "items.code") == ["y,x"])
+    }
+
+    @Test func aSubentitysDefaultReachesNoOtherRow() throws {
+        let family = Self.model() + entity("Rack", #""parent": "List""#)
+        let context = try store.open(family)
+        try context.make("Rack", ["size": 2])
+        try context.save()
+        let keyed = entity("Rack", #""parent": "List", "unique": [["bay"]]"#, #"bay int16 "default": 7"#)
+        #expect(try store.open(Self.model() + keyed).sql("SELECT bay FROM List") == ["", "7"])
+    }
+}
