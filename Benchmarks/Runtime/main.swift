@@ -19,6 +19,11 @@ if let path = option("--iterate") {
     exit(0)
 }
 
+if let path = option("--step") {
+    try Migrations.runStep(on: URL(fileURLWithPath: path))
+    exit(0)
+}
+
 printRow("Work", "SQLite, ms", "Runtime, ms", "Ratio")
 printRow("---", "---", "---", "---")
 for comparison in try Comparison.all(size: size) where only.map(comparison.name.contains) ?? true {
@@ -31,6 +36,8 @@ printRow("---", "---", "---", "---")
 for growth in Growth.all where only.map(growth.name.contains) ?? true {
     try growth.run(size: size, times: min(3, times))
 }
+
+if only.map(Migrations.name.contains) ?? true { try Migrations.run(times: times) }
 
 #if os(Linux) || os(macOS)
     if only.map(iteration.contains) ?? true {

@@ -176,7 +176,7 @@ import Testing
             try step.forEach(EntityRequest(entityName: "Shelf")) { old, shelf in
                 let words = try old.members("tags").compactMap { try $0.value("word", as: String.self) }
                 try shelf.setValue(words.joined(), forKey: "words")
-                #expect(try old.entityName == "List" && old.objectID == shelf.objectID)
+                #expect(old.entityName == "List" && old.objectID == shelf.objectID)
                 #expect(try old.value("label", as: String.self) == "a" && old.storedValue("words").isNull)
                 #expect(throws: ModelError.self) { try old.value("name", as: Int.self) }
                 #expect(throws: ModelError.self) { try old.value("nmae", as: String.self) }
