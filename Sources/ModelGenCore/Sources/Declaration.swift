@@ -1,0 +1,122 @@
+import ModelGenSchema
+
+/// One declaration in Swift source: a type, an extension, an import, or a member of a type.
+///
+/// It holds what can be told without a compiler. Types are text, as they were written less their spaces.
+struct Declaration: Sendable {
+    enum Kind: Sendable {
+        case `class`, `extension`, `protocol`, typeAlias, `import`, property, function, initializer
+        /// A struct, an enum or an actor.
+        case otherType
+        /// Anything else, such as a subscript, a macro or a statement.
+        case other
+    }
+
+    enum Access: Int, Sendable, Comparable {
+        case `private`, `fileprivate`, `internal`, package, `public`, open
+
+        static let byKeyword: [String: Access] = [
+            "private": .private, "fileprivate": .fileprivate, "internal": .internal, "package": .package,
+            "public": .public, "open": .open,
+        ]
+
+        static func < (lhs: Access, rhs: Access) -> Bool { lhs.rawValue < rhs.rawValue }
+    }
+
+    struct Parameter: Sendable, Equatable {
+        let label: String
+        let type: String
+        let hasDefault: Bool
+    }
+
+    var kind: Kind = .other
+    /// Without backticks. That of an extension or an import may have dots.
+    var name: String = ""
+    /// Without the `@`, and with their arguments: `objc(addItems:)`.
+    var attributes: Set<String> = []
+    /// All but its access level: `static`, `private(set)`.
+    var modifiers: Set<String> = []
+    /// Its own level, or else the one that its extension gives it.
+    var access: Access = .internal
+    /// What follows the colon of a type or an extension, each without its module and generic arguments.
+    var inherited: [String] = []
+    /// The type of a property, the result of a function, or what an alias stands for.
+    var type: String?
+    var parameters: [Parameter] = []
+    /// All that follows the name and the type of a property, or the parameters of a function.
+    var rest: ArraySlice<UInt8> = []
+    /// Those of a class or an extension at the top level of its file.
+    var members: [Declaration] = []
+    /// Whether more than its own words bear on it: an `#if`, an attribute or a constraint of its extension, or another
+    /// name in the same `var`. Such a declaration cannot be judged or removed alone.
+    var isEntangled: Bool = false
+    /// Its bytes in the file, from its first attribute on.
+    var range: Range<Int> = 0..<0
+    /// Where its name stands.
+    var position: SourcePosition
+
+    var file: FilePath { FilePath(position.file) }
+    var isStatic: Bool { modifiers.contains("static") || modifiers.contains("class") }
+    var isManaged: Bool { attributes.contains("NSManaged") }
+    var declaresType: Bool { [.class, .otherType, .protocol, .typeAlias].contains(kind) }
+
+    /// Its name as a reader would look for it: `title`, `addToItems(_:)`.
+    var title: String {
+        kind == .function || kind == .initializer ? name + "(" + parameters.map { $0.label + ":" }.joined() + ")" : name
+    }
+
+    /// Its name in Objective-C, where it says that it has one. It is not worked out for a method with labels.
+    var selector: String? {
+        if let explicit = attributes.first(where: { $0.hasPrefix("objc(") }) {
+            return String(explicit.dropFirst("objc(".count).dropLast())
+        }
+        guard isManaged || attributes.contains("objc") else { return nil }
+        return parameters.isEmpty ? name : parameters.map(\.label) == ["_"] ? name + ":" : nil
+    }
+
+    /// Nil for a type that no model could name, such as a tuple. `T!` reads as `T?`.
+    var swiftType: SwiftType? { type.flatMap(SwiftType.init(declared:)) }
+
+    /// Whether it is a property that keeps its value in the object itself.
+    var isStored: Bool {
+        guard kind == .property, !isManaged else { return false }
+        let words = SwiftLexer.words(in: rest)
+        return words.first != "{" || words.dropFirst().first == "didSet" || words.dropFirst().first == "willSet"
+    }
+
+    /// Whether code in another file can assign to it.
+    var isSettable: Bool {
+        access >= .internal && modifiers.isDisjoint(with: ["let", "private(set)", "fileprivate(set)"])
+            && (isManaged || isStored || SwiftLexer.words(in: rest).contains("set"))
+    }
+
+    /// Whether either could stand for the other, with no change that a caller or the compiler would notice.
+    func isEquivalent(to other: Declaration) -> Bool {
+        kind == other.kind && name == other.name && type == other.type && parameters == other.parameters
+            && access == other.access && attributes == other.attributes && modifiers == other.modifiers
+            && !isEntangled && !other.isEntangled && plainBody == other.plainBody
+    }
+
+    /// The words of its body, less those in which Xcode's `fetchRequest()` differs from modelgen's.
+    private var plainBody: [String] {
+        let words = SwiftLexer.words(in: rest).filter { $0 != ";" }
+        guard name == "fetchRequest", let open = words.firstIndex(of: "{"), let call = words.firstIndex(of: "("),
+            open < call
+        else { return words }
+        let callee = words[(open + 1)..<call].drop { $0 == "return" }.joined()
+        return [".init", "NSFetchRequest", type].contains(callee) ? Array(words[call...]) : words
+    }
+}
+
+extension SwiftType {
+    /// A type as Swift source declares it.
+    init?(declared text: String) {
+        guard let type = SwiftTypeParser.parse(String(text.map { $0 == "!" ? "?" : $0 })) else { return nil }
+        self = type
+    }
+}
+
+extension String {
+    /// What follows the last dot.
+    var withoutModule: String { split(separator: "." as Character).last.map(String.init) ?? self }
+}

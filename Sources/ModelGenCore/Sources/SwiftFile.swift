@@ -1,0 +1,95 @@
+import ModelGenSchema
+
+/// What one file of source declares. It is the one way from a user's Swift, or an Objective-C header, to declarations.
+package struct SwiftFile: Sendable {
+    /// A `#keyPath(…)`.
+    struct KeyPath: Sendable {
+        let names: [String]
+        /// Its first byte in the file.
+        let offset: Int
+        let position: SourcePosition
+    }
+
+    package let path: FilePath
+    let bytes: [UInt8]
+    /// Those at the top level. Of a file that has a fault, only those that begin before it.
+    private(set) var declarations: [Declaration] = []
+    private(set) var keyPaths: [KeyPath] = []
+    /// A warning, where the file could not be understood to its end.
+    package private(set) var fault: Diagnostic?
+
+    static let suffix: String = ".swift"
+    static let headerSuffix: String = ".h"
+
+    package init(_ bytes: [UInt8], path: FilePath) {
+        self.path = path
+        self.bytes = bytes
+        guard !path.string.hasSuffix(Self.headerSuffix) else {
+            declarations = ObjectiveCHeader.classes(in: bytes, path: path)
+            return
+        }
+        let lexer = SwiftLexer(bytes)
+        let tokens = TokenCursor(bytes: bytes, tokens: lexer.tokens)
+        declarations = DeclarationParser(path: path).declarations(in: tokens)
+        fault = lexer.fault.map {
+            .warning(
+                "modelgen cannot read this file as Swift: \($0.reason); what it declares from here on is not seen",
+                at: SourcePosition(file: path, line: $0.line))
+        }
+        for (index, token) in lexer.tokens.enumerated() where token.kind == .directive {
+            var rest = tokens.moved(to: index)
+            guard rest.keyword == "#keyPath" else { continue }
+            rest.advance()
+            guard var argument = rest.takeGroup("("), let names = argument.takeDottedName() else { continue }
+            keyPaths.append(
+                KeyPath(
+                    names: names.split(separator: "." as Character).map(String.init), offset: token.range.lowerBound,
+                    position: SourcePosition(file: path, line: token.line, column: token.column)))
+        }
+    }
+
+    /// Reads what the generator wrote.
+    init(_ file: GeneratedFile) {
+        self.init(Array(file.contents.utf8), path: FilePath(file.name))
+    }
+
+    /// The members of a class and of its extensions in this file.
+    func members(of className: String) -> [Declaration] {
+        declarations.filter { $0.name == className }.flatMap(\.members)
+    }
+
+    /// The whole lines that a declaration stands on; only its own bytes where it shares a line with anything else.
+    func lines(of declaration: Declaration) -> Range<Int> {
+        let range = declaration.range
+        let indent = bytes[..<range.lowerBound].reversed().prefix { $0 == .space || $0 == .tab }.count
+        let trail = bytes[range.upperBound...].prefix {
+            [.space, .tab, .carriageReturn, UInt8(ascii: ";")].contains($0)
+        }
+        let start = range.lowerBound - indent
+        guard start == 0 || bytes[start - 1] == .lineFeed,
+            trail.endIndex == bytes.count || bytes[trail.endIndex] == .lineFeed
+        else { return range.lowerBound..<trail.prefix { $0 != .carriageReturn }.endIndex }
+        return start..<min(bytes.count, trail.endIndex + 1)
+    }
+
+    /// The line that ends just before this offset, with its line end. Nil at the start of the file, and inside a line.
+    func line(before offset: Int) -> ArraySlice<UInt8>? {
+        guard offset > 0, bytes[offset - 1] == .lineFeed else { return nil }
+        return bytes[(bytes[..<(offset - 1)].lastIndex(of: .lineFeed).map { $0 + 1 } ?? 0)..<offset]
+    }
+
+    /// The file's text without these bytes. The ranges may overlap.
+    func removing(_ ranges: [Range<Int>]) -> [UInt8] {
+        var kept: [UInt8] = []
+        var start = 0
+        for range in ranges.sorted(by: { $0.lowerBound < $1.lowerBound }) {
+            if start < range.lowerBound { kept += bytes[start..<range.lowerBound] }
+            start = max(start, range.upperBound)
+        }
+        return kept + bytes[start...]
+    }
+}
+
+extension UInt8 {
+    static var carriageReturn: UInt8 { UInt8(ascii: "\r") }
+}
