@@ -8,10 +8,32 @@ import ModelGenSchema
 package struct Pipeline {
     package private(set) var diagnostics: [Diagnostic] = []
 
+    /// What `plan` has worked on, for `check` to look further into.
+    package private(set) var subjects: [(job: Job, model: ResolvedModel, sources: UserSources)] = []
+
     /// Kept to the end of the run, since a process can exit sooner than it can free a large model.
     private var models: [ResolvedModel] = []
 
+    /// By the paths that were searched, since models often share them.
+    private var sourcesByPaths: [[FilePath]: UserSources] = [:]
+
     package init() {}
+
+    /// What the user declares in the job's `sources`. A file that cannot be understood is reported once.
+    package mutating func sources(of job: Job) throws(ToolError) -> UserSources {
+        guard var paths = job.sources else { return .none }
+        // An edited class file is the user's, even where the output is not among the sources.
+        for folder in [job.output, job.classOutput ?? job.output] where FileSystem.kind(of: folder) == .folder {
+            paths += try FileSystem.names(in: folder).filter { $0.hasSuffix(GeneratedFile.classSuffix) }.map(
+                folder.appending)
+        }
+        if let known = sourcesByPaths[paths] { return known }
+        let sources = try UserSources(reading: paths)
+        sourcesByPaths[paths] = sources
+        let reported = Set(diagnostics)
+        diagnostics += sources.faults.filter { !reported.contains($0) }
+        return sources
+    }
 
     /// Nil where the model has errors.
     package mutating func model(of job: Job) throws(ToolError) -> ResolvedModel? {
@@ -24,7 +46,9 @@ package struct Pipeline {
     }
 
     /// Nil where there are errors.
-    package mutating func files(of model: ResolvedModel, for job: Job) throws(ToolError) -> [GeneratedFile]? {
+    package mutating func files(of model: ResolvedModel, for job: Job, sources: UserSources = .none) throws(ToolError)
+        -> [GeneratedFile]?
+    {
         var options = job.options
         if let conflict = options.conflict { throw ToolError(conflict) }
         if let folder = job.templatesFolder {
@@ -37,7 +61,7 @@ package struct Pipeline {
                     .warning("this folder holds no \(TemplateFolder.suffix) file", at: SourcePosition(file: folder)))
             }
         }
-        let (files, found) = Generator.generate(model, options: options)
+        let (files, found) = Generator.generate(model, options: options, sources: sources)
         diagnostics += found
         return found.hasErrors ? nil : files
     }
@@ -48,16 +72,21 @@ package struct Pipeline {
         for var job in jobs {
             guard let model = try model(of: job) else { continue }
             let name = model.description.name
-            let main = try OutputFolder(path: job.output)
-            let classes: OutputFolder = try job.classOutput.map(OutputFolder.init(path:)) ?? main
+            let sources = try sources(of: job)
+            var layout = try OutputLayout(job: job)
             if job.options.singleFile {
-                job.options.existingClasses.formUnion(main.userClasses(model: name) + classes.userClasses(model: name))
+                job.options.existingClasses.formUnion(layout.places.flatMap { $0.folder.userClasses(model: name) })
             }
-            guard let files = try files(of: model, for: job) else { continue }
-            outputs.append(
-                OutputPlan.Output(
-                    model: model.description, files: files, main: (job.output, main),
-                    classes: (job.classOutput ?? job.output, classes)))
+            // What `--adopt` is about to put aside will declare nothing.
+            let displaced = Set(
+                adopts && !job.options.singleFile
+                    ? model.entities.map { sources.className(of: $0.description) + GeneratedFile.propertiesSuffix }
+                    : [])
+            let remaining = displaced.isEmpty ? sources : sources.removing { displaced.contains($0.path.name) }
+            guard let files = try files(of: model, for: job, sources: remaining) else { continue }
+            try layout.follow(sources, for: files, model: name)
+            outputs.append(OutputPlan.Output(model: model.description, files: files, layout: layout))
+            subjects.append((job, model, remaining))
         }
         guard !diagnostics.hasErrors else { return nil }
         let plan = OutputPlan(outputs, adopts: adopts)

@@ -49,6 +49,16 @@ package enum FileSystem {
         return stat(path.string, &status) == 0 && status.st_mode & S_IFMT == S_IFREG
     }
 
+    static func isReadable(_ path: FilePath) -> Bool { access(path.string, R_OK) == 0 }
+
+    /// Gives a file the permissions of another.
+    static func copyPermissions(from source: FilePath, to path: FilePath) throws(ToolError) {
+        var status = stat()
+        guard stat(source.string, &status) == 0, chmod(path.string, status.st_mode & 0o7777) == 0 else {
+            throw ToolError(cannot: "write", source)
+        }
+    }
+
     /// Whether the name is taken, even by a link that leads nowhere.
     package static func exists(_ path: FilePath) -> Bool {
         var status = stat()

@@ -11,6 +11,10 @@ package struct Job: Sendable, Equatable {
     package var modelVersion: String?
     package var name: String?
     package var templatesFolder: FilePath?
+    /// The folders and files in which to look for the user's own declarations. Nil where modelgen is not to look.
+    package var sources: [FilePath]?
+    /// The differences between those declarations and the model that are known, as `Entity.property` or `Entity`.
+    package var accepted: Set<String> = []
     package var options: GeneratorOptions = GeneratorOptions()
 
     package init(modelPath: FilePath, output: FilePath = .workingFolder) {
@@ -88,6 +92,11 @@ extension Job {
         output = fields.filledString("output").map(folder.appending) ?? output
         classOutput = fields.filledString("classOutput").map(folder.appending) ?? classOutput
         templatesFolder = fields.filledString("templates").map(folder.appending) ?? templatesFolder
+        sources =
+            fields.value("sources", expecting: "a list of paths") { (value: JSONValue) in
+                value.strings.flatMap { $0.contains { $0.isEmpty || $0.utf8.contains(0) } ? nil : $0 }
+            }?.map(folder.appending) ?? sources
+        accepted = fields.strings("accepted").map(Set.init) ?? accepted
         options.backend = fields.choice("backend") ?? options.backend
         options.style = fields.choice("style") ?? options.style
         options.access = fields.choice("access") ?? options.access

@@ -9,8 +9,7 @@ package struct OutputPlan {
     struct Output {
         let model: ModelDescription
         let files: [GeneratedFile]
-        let main: (path: FilePath, folder: OutputFolder)
-        let classes: (path: FilePath, folder: OutputFolder)
+        let layout: OutputLayout
     }
 
     package struct Change {
@@ -48,8 +47,7 @@ package struct OutputPlan {
         self.adopts = adopts
         var folders: [OutputFolder] = []
         for output in outputs {
-            let isShared = output.main.folder.identity == output.classes.folder.identity
-            for (path, folder) in isShared ? [output.main] : [output.main, output.classes] {
+            for (path, folder) in output.layout.places {
                 if models[folder.identity] == nil { folders.append(folder) }
                 if models[folder.identity]?.contains(where: { $0.lowercased() == output.model.name.lowercased() })
                     == true
@@ -65,7 +63,7 @@ package struct OutputPlan {
         var writers: [FilePath: String] = [:]
         for output in outputs {
             for file in output.files {
-                let (path, folder) = file.role == .generated ? output.main : output.classes
+                let (path, folder) = output.layout.place(of: file)
                 if let first = writers.updateValue(
                     output.model.name, forKey: folder.identity.appending(file.name.lowercased()))
                 {
@@ -93,7 +91,7 @@ package struct OutputPlan {
         let present = folder.file(named: file.name)
         if case .classStub(let name, let superclass) = file.role {
             // The user's class may still stand in the main folder, from before there was one for the classes.
-            for place in [folder, output.main.folder] {
+            for place in [folder, output.layout.main.folder] {
                 guard let theirs = place.file(named: file.name), !theirs.belongs(to: models[place.identity] ?? []),
                     !(adopts && theirs.header?.kind == .untouchedStub)
                 else { continue }
@@ -127,6 +125,27 @@ package struct OutputPlan {
         }
     }
 
+    /// A warning for each member of a file in the way that the file which replaces it does not declare alike.
+    package func displacedMembers() throws(ToolError) -> [Diagnostic] {
+        var warnings: [Diagnostic] = []
+        for change in changes {
+            guard case .blocked(let path, nil) = change.kind, FileSystem.isRegularFile(path) else { continue }
+            let old = SwiftFile(try FileSystem.read(path), path: Self.pathToKeep(path))
+            warnings += DisplacedMembers.warnings(
+                of: old, replacedBy: SwiftFile(Array(change.contents.utf8), path: change.path))
+        }
+        return warnings
+    }
+
+    private static func pathToKeep(_ path: FilePath) -> FilePath {
+        var kept = FilePath("\(path).orig")
+        for number in 2... {
+            guard FileSystem.exists(kept) else { break }
+            kept = FilePath("\(path).\(number).orig")
+        }
+        return kept
+    }
+
     /// Makes the changes. A file that is in the way is kept under a name that ends in `.orig`.
     package func apply() throws(ToolError) {
         var transaction = FileTransaction()
@@ -143,12 +162,7 @@ package struct OutputPlan {
             case .orphaned:
                 transaction.remove(change.path)
             case .blocked(let present, _):
-                var kept = FilePath("\(present).orig")
-                for number in 2... {
-                    guard FileSystem.exists(kept) else { break }
-                    kept = FilePath("\(present).\(number).orig")
-                }
-                transaction.move(present, to: kept)
+                transaction.move(present, to: Self.pathToKeep(present))
                 transaction.write(change.contents, to: change.path)
             }
         }

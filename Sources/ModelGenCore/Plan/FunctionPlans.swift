@@ -31,8 +31,10 @@ struct InitializerPlan {
     /// Those after the context.
     let parameters: [Parameter]
     let statements: [String]
-    /// Whether it sets a property that has no setter.
-    let setsReadOnlyProperty: Bool
+    /// Whether it sets a value by its key, having no property that it could assign to.
+    let setsByKey: Bool
+    /// Its level, where that is not the model's.
+    let access: GeneratorOptions.Access?
 }
 
 /// The `find` of one unique key.

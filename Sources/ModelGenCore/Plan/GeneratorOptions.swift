@@ -14,6 +14,7 @@ package struct GeneratorOptions: Sendable, Equatable {
 
         /// What precedes a declaration.
         var modifier: String { self == .internal ? "" : rawValue + " " }
+        var level: Declaration.Access { Declaration.Access.byKeyword[rawValue] ?? .internal }
     }
 
     /// The entities whose classes the user declares.
@@ -55,6 +56,9 @@ package struct GeneratorOptions: Sendable, Equatable {
     package var templates: [String: Template] = [:]
 
     package init() {}
+
+    /// What follows an entity's name in `exclude`, to leave out only that function.
+    static let fetchRequestSuffix: String = ".fetchRequest()"
 
     /// Why these options cannot be used together, if they cannot.
     package var conflict: String? {

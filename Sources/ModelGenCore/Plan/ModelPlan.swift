@@ -39,8 +39,16 @@ struct EntityPlan {
     /// The parent's class, the user's base class or the back end's, as it is spelled.
     let superclass: String
     let objcName: String?
+    /// What the user declares of it. The plan holds those members too, and `MemberFilter` leaves them out.
+    let userClass: UserClass
+    /// Whether the user's class is less visible than the generated code.
+    let isLessVisible: Bool
+    /// The level of its code, where that is not the model's.
+    let access: GeneratorOptions.Access?
     /// False where the user declares the class.
     let needsClass: Bool
+    /// False where the class keeps the `fetchRequest()` that it inherits or has from Objective-C.
+    let needsFetchRequest: Bool
     /// Whether the class inherits directly from the back end's base class.
     let extendsLibrary: Bool
     /// What the extension adopts.

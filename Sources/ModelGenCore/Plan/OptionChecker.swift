@@ -22,7 +22,13 @@ enum OptionChecker {
     }
 
     private static func unknownEntities(in options: GeneratorOptions, model: ResolvedModel) -> [String] {
-        var listed: [(key: String, name: String)] = options.exclude.sorted().map { ("exclude", $0) }
+        var listed: [(key: String, name: String)] = options.exclude.sorted().map { name in
+            (
+                "exclude",
+                name.hasSuffix(GeneratorOptions.fetchRequestSuffix)
+                    ? String(name.dropLast(GeneratorOptions.fetchRequestSuffix.count)) : name
+            )
+        }
         if case .named(let names) = options.ownClasses, !names.isEmpty {
             let classes = model.entities.map { SwiftNames.className(of: $0.description) }
             listed += names.subtracting(classes).sorted().map { ("ownClasses", $0) }

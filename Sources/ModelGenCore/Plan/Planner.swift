@@ -6,7 +6,15 @@ struct PlanningContext {
     let options: GeneratorOptions
     let backend: any Backend
     let types: TypeNames
+    let userClasses: UserClasses
     let diagnostics: DiagnosticCollector
+
+    /// `internal` for a member whose type names a class that the user has made less visible than the generated code,
+    /// which Swift would refuse. Otherwise nil.
+    func reducedAccess(naming entities: [ResolvedEntity]) -> GeneratorOptions.Access? {
+        entities.contains { userClasses[$0].declaration.map { $0.access < options.access.level } ?? false }
+            ? .internal : nil
+    }
 }
 
 /// Turns a model into a `ModelPlan`.
@@ -16,14 +24,20 @@ struct PlanningContext {
 /// ends is asked of a `Backend`.
 enum Planner {
     /// The plan is of no use if a diagnostic is an error.
-    static func plan(_ model: ResolvedModel, options: GeneratorOptions) -> (plan: ModelPlan, diagnostics: [Diagnostic])
-    {
+    static func plan(
+        _ model: ResolvedModel, options: GeneratorOptions, sources: UserSources = .none
+    ) -> (plan: ModelPlan, diagnostics: [Diagnostic]) {
         let diagnostics = DiagnosticCollector()
         let backend = options.makeBackend()
         diagnostics.add(OptionChecker.diagnostics(for: options, model: model))
-        let types = TypeNames(model: model, options: options, backend: backend, diagnostics: diagnostics)
+        let types = TypeNames(
+            model: model, options: options, backend: backend, sources: sources, diagnostics: diagnostics)
         let context = PlanningContext(
-            model: model, options: options, backend: backend, types: types, diagnostics: diagnostics)
+            model: model, options: options, backend: backend, types: types,
+            userClasses: UserClasses(sources: sources, model: model, baseClass: options.baseClass ?? backend.baseClass)
+            {
+                types[$0]?.bare
+            }, diagnostics: diagnostics)
         let included = model.entities.filter { types[$0] != nil }
         diagnostics.add(backend.diagnostics(for: model, generating: included))
 

@@ -11,8 +11,8 @@ struct PropertyPlan {
     var documentation: String?
     var userInfo: [String: String] = [:]
     let facts: PropertyFacts
-    /// Whether it is the `id` of `Identifiable`, and so must be as visible as its class, which the user may make public.
-    var isIdentifier: Bool = false
+    /// Its level, where that is not the model's.
+    var access: GeneratorOptions.Access?
 }
 
 /// What the model says of a property, for templates that write declarations of their own.
@@ -48,6 +48,8 @@ struct ToManyPlan {
     let collection: SwiftType
     let destination: SwiftType
     let isOrdered: Bool
+    /// The methods' level, where that is not the model's.
+    let access: GeneratorOptions.Access?
 }
 
 /// A member of `Fields`, which stands for a property in filters.
@@ -67,4 +69,6 @@ struct FieldPlan {
     let genericType: SwiftType
     /// The type of an attribute's values, or the `Fields` of a relationship's destination.
     let valueType: SwiftType
+    /// Its level, where that is not the model's.
+    var access: GeneratorOptions.Access?
 }

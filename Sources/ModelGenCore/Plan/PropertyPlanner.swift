@@ -17,7 +17,9 @@ struct PropertyPlanner {
     /// The property of the class.
     func property(for member: Member) -> PropertyPlan {
         let accessors = context.backend.accessors(for: member, assigning: .newValue, types: types)
-        return plan(member, named: member.name, accessors: accessors)
+        var plan = plan(member, named: member.name, accessors: accessors)
+        plan.access = plan.facts.relationship.flatMap { context.reducedAccess(naming: [$0.destination]) }
+        return plan
     }
 
     /// Nil for what a snapshot does not hold: transients, to-manys, and objects that are not `Sendable`.
@@ -47,7 +49,8 @@ struct PropertyPlanner {
             objcName: SwiftNames.capitalized(SwiftNames.identifier(from: link.name)),
             key: member.key,
             collection: context.backend.accessors(for: member, assigning: .newValue, types: types).type.nonOptional,
-            destination: destination, isOrdered: link.isOrdered)
+            destination: destination, isOrdered: link.isOrdered,
+            access: context.reducedAccess(naming: [link.destination]))
     }
 
     /// Nil where a store cannot filter by it.
@@ -62,7 +65,7 @@ struct PropertyPlanner {
             return FieldPlan(
                 name: member.name, key: member.key, kind: link.isToMany ? .toMany : .toOne,
                 genericType: types[link.isToMany ? "ToManyField" : "ToOneField"],
-                valueType: .named("\(destination).Fields"))
+                valueType: .named("\(destination).Fields"), access: context.reducedAccess(naming: [link.destination]))
         }
     }
 

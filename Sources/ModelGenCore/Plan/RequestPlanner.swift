@@ -73,7 +73,8 @@ struct RequestPlanner {
                         name: name, storedName: property.name,
                         accessors: Accessors(type: .array(element), getter: getter),
                         isReadOnly: true, documentation: property.traits.doc, userInfo: property.userInfo,
-                        facts: PropertyFacts(isOptional: property.isOptional, destination: element)))
+                        facts: PropertyFacts(isOptional: property.isOptional, destination: element),
+                        access: context.reducedAccess(naming: [target])))
             } catch {
                 context.diagnostics.warning(
                     "\(entity.name).\(property.name) is left out: \(error)", at: property.traits.origin)
@@ -145,6 +146,11 @@ struct RequestPlanner {
         }
     }
 
+    /// The type of the user's property, where the user declares this one.
+    private func declaredType(of member: Member) -> SwiftType? {
+        context.userClasses[member.property.owner].property(named: member.name.bare)?.swiftType
+    }
+
     /// Passes `$FETCH_SOURCE`, or the value at the end of a path from it.
     private func sourceArgument(_ path: [ResolvedProperty]) throws(ModelError) -> String {
         var steps: [Member] = []
@@ -153,16 +159,21 @@ struct RequestPlanner {
             steps.append(member)
         }
         guard let last = steps.popLast() else { return "_Argument(object: self)" }
-        let owner = steps.reduce("self") { "\($0).\($1.name.bare)?" }
+        let owner = steps.reduce("self") {
+            "\($0).\($1.name.bare)" + (declaredType(of: $1)?.isOptional == false ? "" : "?")
+        }
         switch last.content {
         case .attribute:
             // By the stored value, which is the same whatever type the style or a swiftType gives the property.
             return "_Argument(stored: \(owner)._value(\(last.key)))"
         case .relationship(let link, let destination) where link.isToMany:
             // Xcode's collections are optional, and do not know the type of their members.
-            let isTyped = context.backend.usesSwiftTypes
-            let objects = "\(owner).\(last.name.bare)" + (isTyped ? "" : "?.compactMap { $0 as? \(destination) }")
-            let fallback = isTyped && steps.isEmpty ? "" : " ?? []"
+            let declared = declaredType(of: last)
+            let isTyped = declared.map { $0.nonOptional.emptyCollection != nil } ?? context.backend.usesSwiftTypes
+            let unwrap = declared?.isOptional ?? !isTyped ? "?" : ""
+            let objects =
+                "\(owner).\(last.name.bare)\(unwrap)" + (isTyped ? "" : ".compactMap { $0 as? \(destination) }")
+            let fallback = unwrap.isEmpty && !owner.contains("?") ? "" : " ?? []"
             return "_Argument(list: \(objects).map { _Argument(object: $0) }\(fallback))"
         case .relationship:
             return "_Argument(object: \(owner).\(last.name.bare))"

@@ -30,11 +30,14 @@ struct TypeNames {
     private let shadowed: Set<String>
     private let diagnostics: DiagnosticCollector
 
-    init(model: ResolvedModel, options: GeneratorOptions, backend: any Backend, diagnostics: DiagnosticCollector) {
+    init(
+        model: ResolvedModel, options: GeneratorOptions, backend: any Backend, sources: UserSources,
+        diagnostics: DiagnosticCollector
+    ) {
         self.shadowed = backend.shadowedTypes
         self.diagnostics = diagnostics
         if backend.usesLibrary { nameSchemaAndComposites(of: model.description) }
-        nameClasses(of: model, options: options)
+        nameClasses(of: model, options: options, sources: sources)
         library = LibraryTypes(hiddenBy: Set(owners.keys))
     }
 
@@ -50,7 +53,7 @@ struct TypeNames {
         }
     }
 
-    private mutating func nameClasses(of model: ResolvedModel, options: GeneratorOptions) {
+    private mutating func nameClasses(of model: ResolvedModel, options: GeneratorOptions, sources: UserSources) {
         var namesByLowercase: [String: String] = [:]
         for entity in model.entities.lazy.map(\.description) {
             guard !options.exclude.contains(entity.name) else {
@@ -58,7 +61,7 @@ struct TypeNames {
                 continue
             }
             let name = take(
-                SwiftNames.className(of: entity), fallback: entity.name, for: entity.name, at: entity.origin)
+                sources.className(of: entity), fallback: entity.name, for: entity.name, at: entity.origin)
             classes.append(name)
             if let path = entity.className, path.count(where: { $0 == "." }) > 1 {
                 diagnostics.warning(

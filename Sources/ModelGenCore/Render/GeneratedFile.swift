@@ -12,11 +12,14 @@ package struct GeneratedFile: Sendable, Equatable {
     /// The whole text, header included, with LF line ends.
     package var contents: String
     package var role: Role
+    /// The file that declares the class which this one extends, where that is the user's.
+    package var classFile: FilePath?
 
-    package init(name: String, contents: String, role: Role = .generated) {
+    package init(name: String, contents: String, role: Role = .generated, classFile: FilePath? = nil) {
         self.name = name
         self.contents = contents
         self.role = role
+        self.classFile = classFile
     }
 
     /// What follows the class's name in the name of its stub.

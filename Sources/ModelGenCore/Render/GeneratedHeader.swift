@@ -17,6 +17,11 @@ package struct GeneratedHeader: Sendable, Equatable {
     )
     private static let stubLine: (start: String, end: String) = ("// Created by modelgen from the model \"", "\".")
 
+    init(modelName: String, kind: Kind) {
+        self.modelName = modelName
+        self.kind = kind
+    }
+
     /// Nil for a file that does not start with a header. Line ends make no difference.
     package init?(of text: some Collection<UInt8>) {
         let firstLine = text.prefix { $0 != Self.lineFeed }.filter { $0 != Self.carriageReturn }

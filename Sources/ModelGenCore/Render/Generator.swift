@@ -8,16 +8,20 @@ package struct Generator {
     private let templates: [String: MustacheTemplate]
     private let needsImportLevel: Bool
     private var renderer: MustacheRenderer
+    private var keepsDeclared: Bool = false
 
     /// There are no files if any diagnostic is an error.
+    ///
+    /// What `sources` declare is left out. `keepsDeclared` keeps their members in, to compare them with.
     package static func generate(
-        _ model: ResolvedModel, options: GeneratorOptions
+        _ model: ResolvedModel, options: GeneratorOptions, sources: UserSources = .none, keepsDeclared: Bool = false
     ) -> (files: [GeneratedFile], diagnostics: [Diagnostic]) {
-        let (plan, planDiagnostics) = Planner.plan(model, options: options)
+        let (plan, planDiagnostics) = Planner.plan(model, options: options, sources: sources)
         let templates = TemplateSet(custom: options.templates)
         let diagnostics = planDiagnostics + templates.diagnostics
         guard !diagnostics.hasErrors else { return ([], diagnostics) }
         var generator = Generator(plan: plan, templates: templates.templates)
+        generator.keepsDeclared = keepsDeclared
         do {
             return (options.singleFile ? [try generator.singleFile()] : try generator.filePairs(), diagnostics)
         } catch {
@@ -41,7 +45,7 @@ package struct Generator {
         let hasSchema = plan.schemaName != nil
         var parts = [try header + imports(modifier: hasSchema ? Self.reexport : visibleImport)]
         if hasSchema { parts.append(try part(.schema)) }
-        for entity in plan.entities {
+        for entity in entities {
             if entity.needsClass { parts.append(try part(.class, of: entity)) }
             parts.append(try part(.properties, of: entity))
         }
@@ -55,10 +59,15 @@ package struct Generator {
             let text = try header + imports(modifier: Self.reexport) + "\n" + part(.schema)
             files.append(GeneratedFile(name: plan.fileStem + GeneratedFile.schemaSuffix, contents: text))
         }
-        for entity in plan.entities {
+        for entity in entities {
             if entity.needsClass { files.append(try classFile(of: entity)) }
-            let text = try header + imports(modifier: visibleImport) + "\n" + part(.properties, of: entity)
-            files.append(GeneratedFile(name: entity.name.bare + GeneratedFile.propertiesSuffix, contents: text))
+            let text =
+                try header + imports(modifier: entity.isLessVisible ? "" : visibleImport) + "\n"
+                + part(.properties, of: entity)
+            files.append(
+                GeneratedFile(
+                    name: entity.name.bare + GeneratedFile.propertiesSuffix, contents: text,
+                    classFile: entity.userClass.declaration?.file))
         }
         return files
     }
@@ -71,6 +80,9 @@ package struct Generator {
             contents: GeneratedHeader.classStub(text, model: plan.name),
             role: .classStub(className: entity.name.bare, superclass: entity.bareSuperclass))
     }
+
+    /// An Objective-C class needs no code of ours but what the library asks for.
+    private var entities: [EntityPlan] { plan.entities.filter { plan.schemaName != nil || !$0.userClass.isObjectiveC } }
 
     private var header: String { GeneratedHeader.generated(model: plan.name) }
 
@@ -90,11 +102,16 @@ package struct Generator {
 
     private mutating func part(_ part: FilePart, of entity: EntityPlan? = nil) throws(MustacheError) -> String {
         let entityScope = entity.map { [TemplateContext.entity.scope(of: $0)] } ?? []
-        return try render(part, context: [modelScope] + entityScope)
+        return try render(part, context: [modelScope] + entityScope) { [keepsDeclared] code in
+            guard part == .properties, !keepsDeclared, let entity else { return code }
+            return MemberFilter.removingDeclared(from: code, of: entity)
+        }
     }
 
-    private mutating func render(_ part: FilePart, context: [MustacheValue]) throws(MustacheError) -> String {
+    private mutating func render(_ part: FilePart, context: [MustacheValue], filter: ([UInt8]) -> [UInt8] = { $0 })
+        throws(MustacheError) -> String
+    {
         guard let template = templates[part.rawValue] else { return "" }
-        return SourceFormatter.format(try renderer.render(template, context: context))
+        return SourceFormatter.format(filter(try renderer.render(template, context: context)))
     }
 }

@@ -42,6 +42,7 @@ package enum TemplateContext {
         "an entity",
         [
             "className": .text { $0.name.declared },
+            "access": .access { $0.access },
             "classType": .text { $0.name.type.description },
             "alias": .text { $0.name.alias },
             "entityName": .text { SwiftLiteral.string($0.entity.name) },
@@ -87,7 +88,7 @@ package enum TemplateContext {
             "name": .text { $0.name.declared },
             "label": .text { SwiftLiteral.string($0.name.bare) },
             "type": .text { $0.accessors.type.description },
-            "access": .init { $0.isIdentifier ? .text(GeneratorOptions.Access.public.modifier) : nil },
+            "access": .access { $0.access },
             "key": .text { SwiftLiteral.string($0.storedName) },
             "getter": .text { $0.accessors.getter },
             "setter": .text { $0.isReadOnly ? nil : $0.accessors.setter },
@@ -110,6 +111,7 @@ package enum TemplateContext {
         "a to-many",
         [
             "name": .text { $0.capitalizedName },
+            "access": .access { $0.access },
             "objcName": .text { $0.objcName },
             "key": .text { $0.key },
             "type": .text { $0.collection.description },
@@ -121,6 +123,7 @@ package enum TemplateContext {
         "a field",
         [
             "name": .text { $0.name.declared },
+            "access": .access { $0.access },
             "kind": .text { $0.genericType.description },
             "type": .text { $0.valueType.description },
             "label": .text {
@@ -140,7 +143,11 @@ package enum TemplateContext {
 
     private static let initializer: ContextTable<InitializerPlan> = ContextTable(
         "the initializer",
-        ["parameters": .text { declaration(of: $0.parameters) }, "statements": .texts { $0.statements }])
+        [
+            "access": .access { $0.access },
+            "parameters": .text { declaration(of: $0.parameters) },
+            "statements": .texts { $0.statements },
+        ])
 
     private static let finder: ContextTable<FinderPlan> = ContextTable(
         "a finder",
@@ -184,6 +191,13 @@ package enum TemplateContext {
             if let value = parameter.defaultValue { text += " = " + value }
         }
         return text
+    }
+}
+
+extension ContextTable.Entry {
+    /// Nil leaves the model's level.
+    fileprivate static func access(_ read: @escaping @Sendable (Plan) -> GeneratorOptions.Access?) -> Self {
+        Self { read($0).map { .text($0.modifier) } }
     }
 }
 
