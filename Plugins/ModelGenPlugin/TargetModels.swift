@@ -54,6 +54,12 @@ struct TargetModels {
         }
         let classes: [String] = files.compactMap { Self.stem(of: $0, before: Self.classSuffix) }
         let planned: [URL] = models.flatMap { [$0.entry == nil ? nil : $0.url, $0.templates] }.compactMap { $0 }
+        // Another plugin's output is left out: to wait for it could make a cycle, and it may not exist yet.
+        let outputs = folder.deletingLastPathComponent().path + "/"
+        let sources = files.filter {
+            ["swift", "h"].contains($0.pathExtension) && !$0.path.hasPrefix(outputs) && Self.exists($0)
+        }
+        let sourceList = try Self.writeList(of: sources, in: folder)
         var owners: [String: URL] = [:]
         return try models.map { (model: Model) in
             if let other = owners.updateValue(model.url, forKey: model.name.lowercased()) {
@@ -71,7 +77,7 @@ struct TargetModels {
                         "\(twin.path) was written by 'modelgen generate', and the build plugin would declare it again; "
                         + "delete the generated files from \(target), or take the plugin off it")
             }
-            var arguments: [String] = ["build-step", model.url.path, output.path]
+            var arguments: [String] = ["build-step", model.url.path, output.path, "--source-list", sourceList.path]
             if let configurationFile { arguments += ["--config", configurationFile.path] }
             if let entry = model.entry { arguments += ["--entry", entry.description] }
             if !planned.isEmpty { arguments += ["--planned", planned.map(\.path).joined(separator: "\n")] }
@@ -79,9 +85,17 @@ struct TargetModels {
             if !classes.isEmpty { arguments.append("--user-classes=" + classes.joined(separator: "/")) }
             return .buildCommand(
                 displayName: "Generating \(output.lastPathComponent)", executable: tool, arguments: arguments,
-                inputFiles: [model.url, model.templates, configurationFile].compactMap { $0 }.flatMap(Self.inputs),
+                inputFiles: [model.url, model.templates, configurationFile].compactMap { $0 }.flatMap(Self.inputs)
+                    + sources,
                 outputFiles: [output])
         }
+    }
+
+    /// A large target's paths would not fit on a command line. A zero byte parts them because no path holds one.
+    private static func writeList(of sources: [URL], in folder: URL) throws -> URL {
+        let list = folder.appending(path: "sources.list")
+        try Data(sources.map(\.path).joined(separator: "\0").utf8).write(to: list, options: .atomic)
+        return list
     }
 
     /// Those that the configuration lists or, if it lists none, all that the target holds.

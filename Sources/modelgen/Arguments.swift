@@ -8,6 +8,8 @@ struct Arguments {
     let words: [String]
     private(set) var operands: [String] = []
     private var values: [Flag: String] = [:]
+    /// The values of `--sources`, the one option that may be repeated.
+    private(set) var sources: [FilePath] = []
 
     init(command: Command, words: [String]) throws(ToolError) {
         self.command = command
@@ -31,7 +33,9 @@ struct Arguments {
                 value = attached ?? (rest.first.map(Self.isOption) == false ? rest.removeFirst() : "")
                 if value.isEmpty { throw misuse("\(name) needs a value: \(name) \(placeholder)") }
             }
-            if let earlier = values.updateValue(value, forKey: flag), earlier != value {
+            if flag == .sources {
+                sources.append(FilePath(value))
+            } else if let earlier = values.updateValue(value, forKey: flag), earlier != value {
                 throw misuse("\(name) is given twice")
             }
         }

@@ -1,6 +1,6 @@
 /// What modelgen can be asked to do.
 enum Command: String, CaseIterable {
-    case generate, check, lint, describe, convert, diff, lock, `init`, templates
+    case generate, check, lint, describe, convert, diff, lock, `init`, adopt, templates
     /// One model for the build plugin. It is no part of the public command line.
     case buildStep = "build-step"
 
@@ -9,7 +9,7 @@ enum Command: String, CaseIterable {
     /// The names of its operands. An optional one stands in brackets.
     var operands: [String] {
         switch self {
-        case .generate, .check, .lint: ["[MODEL]"]
+        case .generate, .check, .adopt, .lint: ["[MODEL]"]
         case .lock: ["[MODEL]"]
         case .describe: ["MODEL"]
         case .convert: ["MODEL", "OUT"]
@@ -30,8 +30,9 @@ enum Command: String, CaseIterable {
         case .diff: [.allow, .quiet]
         case .lock: [.config, .quiet]
         case .`init`: [.name, .backend, .quiet]
+        case .adopt: [.sources, .dryRun]
         case .templates: [.quiet]
-        case .buildStep: [.config, .entry, .planned, .userClasses]
+        case .buildStep: [.config, .entry, .planned, .userClasses, .sourceList]
         }
     }
 }
@@ -41,10 +42,13 @@ enum Flag: String, CaseIterable {
     case modelVersion = "model-version"
     case singleFile = "single-file"
     case addVersion = "add-version"
+    case sources
+    case dryRun = "dry-run"
     /// For the build plugin: which of the configuration's models is meant, the paths that the configuration named when
-    /// the build was planned, and the classes that have their own files.
+    /// the build was planned, the classes that have their own files, and a file that lists the target's sources.
     case entry, planned
     case userClasses = "user-classes"
+    case sourceList = "source-list"
 
     var spelling: String { "--" + rawValue }
 
@@ -53,9 +57,10 @@ enum Flag: String, CaseIterable {
     /// What stands for its value in help; nil where it takes none.
     var placeholder: String? {
         switch self {
-        case .plain, .snapshots, .singleFile, .adopt, .quiet, .strict: nil
+        case .plain, .snapshots, .singleFile, .adopt, .quiet, .strict, .dryRun: nil
+        case .sources: "PATH"
         case .output, .templates: "DIR"
-        case .config: "FILE"
+        case .config, .sourceList: "FILE"
         case .allow: "NAMES"
         case .name, .modelVersion, .addVersion, .entry, .planned, .userClasses: "NAME"
         case .backend: "runtime|coredata"

@@ -15,6 +15,7 @@ enum Help {
 
         examples:
           modelgen init
+          modelgen adopt --dry-run
           modelgen generate Shop.xcdatamodeld -o Sources/Shop/Generated
           modelgen check
           modelgen describe Shop.xcdatamodeld --format json
@@ -37,7 +38,7 @@ enum Help {
         usage: \(usage(of: command))
 
         \(command.summary.prefix(1).uppercased())\(command.summary.dropFirst()).
-        \(command.operands.first == "[MODEL]" ? "\n\(models)\n" : "")
+        \(command.operands.first == "[MODEL]" && command != .adopt ? "\n\(models)\n" : "")
         options:
         \(options(of: command))
 
@@ -78,7 +79,8 @@ extension Command {
         case .convert: "turn an .xcdatamodeld into a .model.json, or back; never overwrites"
         case .diff: "list the changes between two models; fail if one loses data or cannot be inferred"
         case .lock: "record the versions of a model as shipped, so that check fails if one changes"
-        case .`init`: "write modelgen.json for the models in this folder, or for a starter model"
+        case .`init`: "write modelgen.json for the models in or below this folder, or for a starter model"
+        case .adopt: "move a Core Data project onto modelgen, and keep every hand edit"
         case .templates: "copy the built-in templates into a folder, to edit"
         }
     }
@@ -98,6 +100,7 @@ extension Command {
         case .diff: ["Shipped.model.json Shop.model.json", "Shop.xcdatamodeld/Shop.xcdatamodel Shop.xcdatamodeld"]
         case .lock: ["Shop.xcdatamodeld", "--config Sources/Shop/modelgen.json"]
         case .`init`: ["--name Shop"]
+        case .adopt: ["--dry-run", "Kit/Shop.xcdatamodeld --sources Kit --sources Shared"]
         case .templates: ["Templates"]
         }
     }
@@ -123,7 +126,9 @@ extension Flag {
         case .format: "what to print (text)"
         case .allow: "entities and properties whose changes the app handles, such as Note.size,Tag"
         case .addVersion: "add the model to OUT as its new current version"
-        case .entry, .planned, .userClasses: "for the build plugin"
+        case .sources: "a folder or file of the model's module; may be repeated (the working folder)"
+        case .dryRun: "say what would change, and write nothing"
+        case .entry, .planned, .userClasses, .sourceList: "for the build plugin"
         }
     }
 }

@@ -15,10 +15,15 @@ extension Tool {
         guard obstacles.isEmpty || arguments.has(.adopt) else {
             Self.report(obstacles)
             Self.printError("Nothing was written. Move what is in the way, or pass --adopt to keep it as .orig.\n")
+            if jobs.contains(where: { $0.options.backend == .coreData }) {
+                Self.printError(
+                    "'\(Self.invocation) adopt' takes Xcode's files over, and keeps what you wrote in them.\n")
+            }
             return .found
         }
+        let displaced = try plan.displacedMembers()
         try plan.apply()
-        Self.report(plan.classFaults)
+        Self.report(displaced + plan.classFaults)
         let removed = plan.changes.count { $0.kind == .orphaned }
         let notes: [String] = [
             (plan.unchangedCount, "unchanged"), (removed, "removed"),
@@ -34,7 +39,10 @@ extension Tool {
         let jobs = try arguments.jobs()
         warnOfUnreadConfiguration()
         guard let plan = try pipeline.plan(jobs, adopts: arguments.has(.adopt)) else { return .found }
-        guard !plan.changes.isEmpty || !plan.classFaults.isEmpty else {
+        let mismatches = pipeline.subjects.flatMap {
+            SourceChecker(job: $0.job, model: $0.model, sources: $0.sources).errors
+        }
+        guard !plan.changes.isEmpty || !plan.classFaults.isEmpty || !mismatches.isEmpty else {
             try conclude("Up to date: \(plan.unchangedCount.counted("file")) in \(Self.folders(of: jobs)).")
             return .done
         }
@@ -59,7 +67,7 @@ extension Tool {
                 break
             }
         }
-        Self.report(plan.obstacles + plan.classFaults.map { .error($0.message, at: $0.position) })
+        Self.report(plan.obstacles + plan.classFaults.map { .error($0.message, at: $0.position) } + mismatches)
         if !plan.changes.isEmpty {
             let adoption = plan.obstacles.isEmpty || arguments.has(.adopt) ? [] : [Flag.adopt.spelling]
             let words = (["generate"] + adoption + arguments.words).map(Self.shellWord).joined(separator: " ")
@@ -83,7 +91,14 @@ extension Tool {
         job.options.singleFile = true
         job.options.existingClasses = Set(
             (arguments[.userClasses] ?? "").split(separator: "/" as Character).map(String.init))
-        guard let model = try pipeline.model(of: job), let files = try pipeline.files(of: model, for: job) else {
+        // The build says which files are the target's, so the key `sources` and the output folders play no part.
+        let listed = try arguments.path(.sourceList).map { path throws(ToolError) in try FileSystem.read(path) } ?? []
+        let paths = listed.split(separator: 0).map { FilePath(String(decoding: $0, as: UTF8.self)) }
+        let sources = try UserSources(reading: paths, claimsClassFiles: false)
+        Self.report(sources.faults)
+        guard let model = try pipeline.model(of: job),
+            let files = try pipeline.files(of: model, for: job, sources: sources)
+        else {
             return .found
         }
         let path = FilePath(arguments.operands[1])

@@ -12,10 +12,13 @@ extension Tool {
         for job in try arguments.jobs() {
             guard let model = try pipeline.model(of: job) else { continue }
             // Names and predicates are judged as the code is generated.
-            _ = try pipeline.files(of: model, for: job)
+            let sources = try pipeline.sources(of: job)
+            _ = try pipeline.files(of: model, for: job, sources: sources)
             // What the back end has already reported is not repeated as advice.
             let reported = Set(pipeline.diagnostics.map { Diagnostic.warning($0.message, at: $0.position) })
             advice += Linter.diagnostics(for: model).filter { !reported.contains($0) }
+            let checker = SourceChecker(job: job, model: model, sources: sources)
+            advice += try checker.errors + checker.advice()
         }
         reportPipeline()
         Self.report(advice)

@@ -9,10 +9,17 @@ extension Tool {
             throw arguments.misuse("a model's name cannot hold a slash")
         }
         let backend: GeneratorOptions.Backend? = try arguments.choice(.backend)
-        let suffixes: [String] = [".xcdatamodeld", ".xcdatamodel", ".model.json"]
-        let present: [String] =
-            arguments.has(.name)
-            ? [] : try FileSystem.names(in: .workingFolder).filter { suffixes.contains(where: $0.hasSuffix) }.sorted()
+        let survey = arguments.has(.name) ? ProjectSurvey() : try ProjectSurvey.ofWorkingFolder()
+        let pointer =
+            survey.adoptable.isEmpty
+            ? ""
+            : "There are classes for \(survey.adoptable.map(\.string).listed) already. To keep them, and stay on Core Data, run '\(Self.invocation) adopt'."
+        // Among a project's models are often old copies, which `adopt` knows to leave out.
+        let present = survey.models.filter { survey.adoptable.isEmpty || $0.folder == .workingFolder }.map(\.string)
+        guard !present.isEmpty || survey.adoptable.isEmpty else {
+            try Self.print(pointer + " Nothing was written.\n")
+            return .done
+        }
         let starter: [(path: FilePath, text: String)] =
             present.isEmpty ? [(FilePath(name + ".model.json"), ModelJSON.write(Self.starterModel(named: name)))] : []
         let configuration = JSONWriter.text { (json: inout JSONWriter) in
@@ -22,7 +29,7 @@ extension Tool {
                 json.member("models", present + starter.map(\.path.string)) { (json: inout JSONWriter, path: String) in
                     json.object { (json: inout JSONWriter) in
                         json.member("path", path)
-                        json.member("output", "Generated")
+                        json.member("output", FilePath(path).folder.appending("Generated").string)
                     }
                 }
             }
@@ -31,7 +38,8 @@ extension Tool {
         guard try create(files) else { return .found }
         try conclude(
             "Wrote \(files.map(\.path.string).listed)\(present.isEmpty ? "" : " for " + present.listed). Next, run '\(Self.invocation) generate'. "
-                + "In a target that has the build plugin, delete \(Configuration.defaultPath) instead, and build.")
+                + "In a target that has the build plugin, delete \(Configuration.defaultPath) instead, and build."
+                + (pointer.isEmpty ? "" : "\n" + pointer))
         return .done
     }
 

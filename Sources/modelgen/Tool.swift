@@ -80,6 +80,7 @@ struct Tool {
         case .diff: try diff()
         case .lock: try lock()
         case .`init`: try initialize()
+        case .adopt: try adopt()
         case .templates: try copyTemplates()
         }
     }

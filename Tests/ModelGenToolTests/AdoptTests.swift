@@ -1,0 +1,226 @@
+import Foundation
+import ModelGenTestSupport
+import Testing
+
+@testable import ModelGenCore
+
+@Suite struct AdoptTests {
+    let folder: TemporaryFolder
+    let noteClass = "App/Note/Note+CoreDataClass.swift"
+    let noteProperties = "App/Shared/Note+CoreDataProperties.swift"
+
+    /// Note has Xcode's pair, edited and in two folders. Xcode generates Folder.
+    init() throws {
+        folder = try TemporaryFolder()
+        try folder.writeNotesModel(codegen: "class")
+        try folder.write(
+            "//  © 2020 Us\n\nimport CoreData\n\n@objc(Note)\npublic class Note: NSManagedObject {}\n", to: noteClass)
+        try folder.write(
+            """
+            //
+            //  Note+CoreDataProperties.swift
+            //  Notes
+            //
+            //  Created by Somebody on 1/2/21.
+            //  © 2021 Us
+
+            import Foundation
+            import CoreData
+            import UIKit
+
+            public extension Note {
+
+                @nonobjc class func fetchRequest() -> NSFetchRequest<Note> {
+                    return NSFetchRequest<Note>(entityName: "Note")
+                }
+
+                @NSManaged var due: Date?;
+                /// In words.
+                @NSManaged var size: Int32
+                @NSManaged var title: String
+                @NSManaged var gone: String?
+                @NSManaged var folder: Folder?
+
+                var loud: String { shout(title) }
+            }
+
+            // MARK: Generated accessors for nothing
+            extension Note {
+            }
+
+            extension Note : Identifiable {
+
+            }
+
+            fileprivate func shout(_ text: String) -> String { text.uppercased() }
+
+            """, to: noteProperties)
+    }
+
+    private static let adoptedClass = """
+        //  © 2020 Us
+
+        import CoreData
+        import UIKit
+
+        @objc(Note)
+        public class Note: NSManagedObject {}
+
+        public extension Note {
+            /// In words.
+            @NSManaged var size: Int32
+            @NSManaged var title: String
+            @NSManaged var gone: String?
+
+            var loud: String { shout(title) }
+        }
+
+        fileprivate func shout(_ text: String) -> String { text.uppercased() }
+
+        """
+
+    @Test(arguments: [("", "\n"), ("\u{FEFF}", "\r\n")])
+    func handEditsMoveWordForWordAndTheRestIsGenerated(mark: String, lineEnd: String) throws {
+        for file in [noteClass, noteProperties, TemporaryFolder.modelFile] {
+            try folder.edit(file) { mark + $0.replacing("\n", with: lineEnd) }
+        }
+        let model = try folder.read(TemporaryFolder.modelFile)
+        let report = try folder.modelgen("adopt").output
+        #expect(try folder.read(noteClass) == mark + Self.adoptedClass.replacing("\n", with: lineEnd))
+        #expect(
+            try folder.read(TemporaryFolder.modelFile) == model.replacing(#" codeGenerationType="class""#, with: ""))
+        let generated = try folder.read(noteProperties)
+        #expect(generated.contains("public var due: Date?" + lineEnd) && generated.contains("Note: Identifiable"))
+        #expect(!generated.contains("var size") && !generated.contains("var title"))
+        for line in [
+            "xcode style, public access. 4 declarations of yours taken over; 2 left by hand.",
+            "\(noteClass): size, title, gone, loud, shout(_:)", "\(noteClass):13:20: Note.gone: the model has no such",
+            "\n  App/Note/Folder+CoreDataClass.swift\n  App/Note/Folder+CoreDataProperties.swift\n",
+        ] {
+            #expect(report.contains(line), "\(report)")
+        }
+        #expect(try folder.modelgen("check").errors == "")
+
+        try folder.addAttribute("color")
+        try folder.modelgen("check", status: 1)
+        try folder.modelgen("generate")
+        #expect(try folder.allFiles().filter { $0.value.contains("var color") }.map(\.key) == [noteProperties])
+    }
+
+    @Test func aDryRunAndASecondRunChangeNothing() throws {
+        let before = try folder.allFiles()
+        #expect(try folder.modelgen("adopt", "--dry-run").output.hasSuffix("6 files would change.\n"))
+        #expect(try folder.allFiles() == before)
+        try folder.modelgen("adopt")
+        // A mismatch that comes later is for `check` to report, and not for a second run to accept.
+        try folder.edit(noteClass) { $0.replacing("var gone", with: "var lost") }
+        let after = try folder.allFiles()
+        #expect(try folder.modelgen("adopt").output.hasPrefix("Nothing to change"))
+        #expect(try folder.allFiles() == after)
+    }
+
+    @Test func aFailureWhileWritingChangesNothing() throws {
+        // The folder for a new file cannot be made, since a file has its name.
+        try folder.write(#"{"version": 1, "output": "Taken/Generated"}"#, to: "modelgen.json")
+        try folder.write("", to: "Taken")
+        let before = try folder.allFiles()
+        try folder.modelgen("adopt", status: 2)
+        #expect(try folder.allFiles() == before)
+    }
+
+    @Test func aFailureAmongTheRenamesIsUndone() throws {
+        let before = try folder.allFiles()
+        var transaction = FileTransaction()
+        transaction.edit(FilePath(folder[noteClass].path), from: Array(try folder.read(noteClass).utf8), to: [])
+        transaction.write("new", to: FilePath(folder["New/New.swift"].path))
+        transaction.write("in the way", to: FilePath(folder[noteProperties].path))
+        #expect(throws: ToolError.self) { try transaction.commit() }
+        #expect(try folder.allFiles() == before)
+    }
+
+    @Test func handWrittenClassesStayAndChooseTheStyle() throws {
+        let other = try TemporaryFolder()
+        try other.writeNotesModel()
+        let source = """
+            class Folder: NSManagedObject { @NSManaged var name: String; @NSManaged var notes: Set<Note> }
+            class Note: NSManagedObject { @NSManaged var title: String }
+            """
+        try other.write(source, to: "App/Model.swift")
+        #expect(try other.modelgen("adopt", "--dry-run").output.contains("swift style, internal access"))
+        // A generated `init(context:title:)` would take this one's calls.
+        let initializer =
+            "\nextension Note { convenience init(context: NSManagedObjectContext, title: String, n: Int = 0) {} }"
+        try other.write(source + initializer, to: "App/Model.swift")
+        #expect(try other.modelgen("adopt").output.contains("xcode style, internal access"))
+        #expect(try other.read("App/Model.swift") == source + initializer)
+        try other.modelgen("check")
+    }
+
+    @Test func callsOfTheInheritedFetchRequestKeepTheirType() throws {
+        let other = try TemporaryFolder()
+        try other.writeNotesModel()
+        try other.write(
+            "class Folder: NSManagedObject {}\nclass Note: NSManagedObject {}\nlet request = Note.fetchRequest()",
+            to: "App/Model.swift")
+        #expect(try other.modelgen("adopt").output.contains("Note.fetchRequest(): your code calls the inherited one"))
+        #expect(try other.read("App/Folder+CoreDataProperties.swift").contains("fetchRequest"))
+        let note = try other.read("App/Note+CoreDataProperties.swift")
+        #expect(note.contains("var title") && !note.contains("fetchRequest"))
+        try other.modelgen("check")
+    }
+
+    @Test func privateNamesThatWouldClashMoveToAFileOfTheirOwn() throws {
+        try folder.edit(noteClass) { $0 + "private func shout(_ text: String) -> String { text }\n" }
+        let before = try folder.read(noteClass)
+        try folder.modelgen("adopt")
+        #expect(try folder.read(noteClass) == before)
+        #expect(try folder.read("App/Shared/Note+Additions.swift").contains("import UIKit\n\npublic extension Note {"))
+        try folder.modelgen("check")
+    }
+
+    @Test func anEntityWhoseFileCannotBeReadIsLeftAlone() throws {
+        try folder.edit(noteProperties) { $0 + "}" }
+        let before = try folder.allFiles()
+        let run = try folder.modelgen("adopt")
+        #expect(
+            run.errors.contains("\(noteProperties):37: warning")
+                && run.output.contains("Note: \(noteProperties) cannot be read"))
+        for file in [noteClass, noteProperties] { #expect(try folder.read(file) == before[file]) }
+        try folder.modelgen("check")
+    }
+
+    @Test func anOldCopyOfTheModelAndOtherModulesAreLeftOut() throws {
+        let copy = "Old/Notes.xcdatamodel/contents"
+        try folder.write(
+            folder.read(TemporaryFolder.modelFile).replacing(#/<attribute name="due".*/#, with: ""), to: copy)
+        #expect(
+            try folder.modelgen("adopt", "--dry-run").errors.contains(
+                "Old/Notes.xcdatamodel: warning: this model is left alone"))
+        try folder.write("class Folder: NSManagedObject {}", to: "Other/Folder.swift")
+        try folder.modelgen(
+            "adopt", "--sources", "./App/Note/", "--sources", folder["App/Shared"].path, "App/Notes.xcdatamodeld")
+        #expect(try folder.read("modelgen.json").contains(#""sources": ["App/Note", "App/Shared"]"#))
+        #expect(try folder.list("Other") == ["Folder.swift"] && folder.read(copy).contains("codeGenerationType"))
+    }
+
+    @Test func aConfigurationKeepsItsCommentsAndItsOtherKeys() throws {
+        try folder.write(
+            "// Ours.\n{\"version\": 1, \"models\": [\n{\"path\": \"App/Notes.xcdatamodeld\", \"access\": \"internal\", /* why */ \"name\": \"N\",},],}",
+            to: "modelgen.json")
+        try folder.modelgen("adopt")
+        let text = try folder.read("modelgen.json")
+        #expect(text.hasPrefix("// Ours.\n") && text.contains(#""access": "public", /* why */ "name": "N","#))
+        try folder.modelgen("check")
+    }
+
+    @Test func initFindsModelsBelowAndPointsToAdoptWhereThereAreClasses() throws {
+        #expect(try folder.modelgen("init").output.contains("run 'modelgen adopt'"))
+        #expect(!folder.contains("modelgen.json"))
+        let other = try TemporaryFolder()
+        #expect(try other.modelgen("adopt", status: 1).errors.contains("there is no Core Data model here"))
+        try other.writeNotesModel()
+        try other.modelgen("init")
+        try other.modelgen("generate")
+        #expect(other.contains("App/Generated/Notes+Schema.swift"))
+    }
+}
