@@ -77,9 +77,8 @@ import Testing
             }
             class Item: NSManagedObject {
                 @NSManaged private(set) var code: String
-                @NSManaged var kind: NSNumber?
             }
-            final class Book: Item, Identifiable { @NSManaged var id: UUID? }
+            final class Book: Item, Identifiable { @NSManaged var id: UUID?; @NSManaged var kind: Int16 }
             func use(_ context: NSManagedObjectContext) {
                 Shelf(context: context, name: "top").removeFromItems(Book(context: context, code: "a", kind: 1, pages: 2))
             }

@@ -61,14 +61,35 @@ import Testing
             class _Folder: NSManagedObject, Identifiable {
                 @nonobjc class func fetchRequest() -> NSFetchRequest<Folder> { fatalError() }
                 @NSManaged var name: String
+                @objc func setNotes(_ notes: NSSet) {}
                 @NSManaged func addNotesObject(_ note: Note)
             }
             class Folder: _Folder {}
             """, to: "App/Folder.swift")
         try folder.modelgen("generate")
         let text = try folder.read("App/Folder+CoreDataProperties.swift")
-        for absent in ["Identifiable", "fetchRequest", "var name", "addNotesObject"] { #expect(!text.contains(absent)) }
-        #expect(text.contains("var notes") && text.contains("removeNotesObject"))
+        for absent in ["Identifiable", "fetchRequest", "var name", "var notes", "addNotesObject"] {
+            #expect(!text.contains(absent))
+        }
+        #expect(text.contains("removeNotesObject"))
+    }
+
+    /// The build plugin reads every target, so what compiled beside the generated code must not displace any of it.
+    @Test func overloadsAndAnIDOfTheUsersDisplaceNothing() throws {
+        try folder.modelgen("generate")
+        let before = try folder.allFiles()
+        try folder.write(
+            """
+            extension Folder {
+                typealias ID = Key
+                var id: Key { Key(name) }
+                static var name: String { "" }
+                func addToNotes(_ note: Note) async {}
+                func addToNotes(_ notes: [Note]) {}
+            }
+            """, to: "App/Folder.swift")
+        try folder.modelgen("generate")
+        #expect(try folder.allFiles().filter { $0.key != "App/Folder.swift" } == before)
     }
 
     @Test func aUsersTemplateLosesWhatIsDeclaredToo() throws {

@@ -82,6 +82,10 @@ import Testing
         #expect(fault.message.contains(reason))
     }
 
+    @Test func aNoBreakSpaceIsASpace() {
+        #expect(read("class\u{A0}Café { var\u{A0}é: Int }").members(of: "Café").map(\.name) == ["é"])
+    }
+
     @Test func aHeaderGivesItsClassesButNotItsCategories() {
         let header =
             "// @interface No : A\n/* @interface Nor : A */ @class C;\n@interface Pet : _Pet <P>\n@end\n@interface Pen (X)"

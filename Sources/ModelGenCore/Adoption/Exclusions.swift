@@ -16,7 +16,8 @@ enum Exclusions {
             let name = entity.className
             let userClass = classes[entity]
             if let file = unreadable.first(where: {
-                $0.holds(words: ["class", name]) || $0.holds(words: ["extension", name])
+                $0.path.name.prefix { $0 != "." && $0 != "+" } == name || $0.holds(words: ["class", name])
+                    || $0.holds(words: ["extension", name])
             }) {
                 return "\(file.path) cannot be read"
             }

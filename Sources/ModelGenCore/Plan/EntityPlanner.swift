@@ -88,7 +88,8 @@ struct EntityPlanner {
 
     private func canBeIdentifiable(_ members: [Member], userClass: UserClass) -> Bool {
         // A base class may conform already, and to repeat that is an error.
-        guard context.options.baseClass == nil, userClass.canAdoptIdentifiable else { return false }
+        guard context.options.baseClass == nil, userClass.canAdoptIdentifiable(level: context.options.access.level)
+        else { return false }
         // An `id` that is not `Hashable` would draw a warning.
         guard context.backend.usesSwiftTypes,
             case .attribute(_, let type) = members.first(where: { $0.name.bare == "id" })?.content
@@ -132,9 +133,11 @@ struct EntityPlanner {
                 member, type: type.nonOptional, defaultValue: mayBeEmpty ? "[]" : nil, among: required)
             // The user's own property may have another type, or no setter.
             let userClass = context.userClasses[member.property.owner]
-            let theirs = userClass.property(named: member.name.bare)
+            let isGenerated = userClass.property(named: member.name.bare) == nil
             let isAssignable =
-                theirs.map { $0.isSettable && $0.swiftType?.nonOptional == type.nonOptional } ?? !member.isReadOnly
+                userClass.usableProperty(named: member.name.bare).map {
+                    $0.isSettable && $0.swiftType?.nonOptional == type.nonOptional
+                } ?? (isGenerated && !member.isReadOnly)
             setsByKey = setsByKey || !isAssignable
             let setter =
                 !isAssignable

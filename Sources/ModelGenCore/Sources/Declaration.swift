@@ -74,6 +74,14 @@ struct Declaration: Sendable {
         return parameters.isEmpty ? name : parameters.map(\.label) == ["_"] ? name + ":" : nil
     }
 
+    /// Its selector, and that of a property's setter.
+    var selectors: [String] {
+        guard let selector else { return [] }
+        return kind == .property ? [selector, "set\(SwiftNames.capitalized(selector)):"] : [selector]
+    }
+
+    var isAsync: Bool { kind != .property && SwiftLexer.words(in: rest).first == "async" }
+
     /// Nil for a type that no model could name, such as a tuple. `T!` reads as `T?`.
     var swiftType: SwiftType? { type.flatMap(SwiftType.init(declared:)) }
 

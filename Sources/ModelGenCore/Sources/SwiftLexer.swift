@@ -48,6 +48,9 @@ struct SwiftLexer {
     private(set) var tokens: [SwiftToken] = []
     private(set) var fault: Fault?
 
+    /// Option-Space types one, and the compiler takes it for a space.
+    private static let noBreakSpace: String = "\u{A0}"
+
     private let bytes: [UInt8]
     private var index: Int = 0
     private var line: Int = 1
@@ -81,6 +84,7 @@ struct SwiftLexer {
     private mutating func readNext() {
         let byte = bytes[index]
         if byte <= .space, byte != 0 { return advance() }
+        if byte >= 0x80, take(Self.noBreakSpace) { return }
         begin()
         if Self.isInWord(byte) {
             skipWord()
@@ -225,7 +229,9 @@ struct SwiftLexer {
     }
 
     private mutating func skipWord() {
-        while index < bytes.count, Self.isInWord(bytes[index]) { index += 1 }
+        while index < bytes.count, Self.isInWord(bytes[index]), bytes[index] < 0x80 || !isNext(Self.noBreakSpace) {
+            index += 1
+        }
     }
 
     private var isAtLineEnd: Bool { bytes[index] == .lineFeed || bytes[index] == .carriageReturn }

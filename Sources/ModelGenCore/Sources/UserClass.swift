@@ -36,35 +36,46 @@ struct UserClass {
     var isObjectiveC: Bool { declaration?.position.file.hasSuffix(SwiftFile.headerSuffix) == true }
     var declaresMembers: Bool { !own.all.isEmpty || !related.all.isEmpty }
 
-    /// The instance property of this name.
+    /// The instance property of this name that objects of the class have, which a subclass's is not.
+    func usableProperty(named name: String) -> Declaration? {
+        let above = inherited.filter { $0.name == name && $0.access >= .internal }
+        return (own[name] + above).first { $0.kind == .property && !$0.isStatic }
+    }
+
+    /// The instance property that takes this name, in the class or above or below it.
     func property(named name: String) -> Declaration? {
         (own[name] + related[name]).first { $0.kind == .property && !$0.isStatic }
     }
 
     /// The user's member that takes the place of a generated one, because Swift or Objective-C would refuse to have both.
     func replacement(for generated: Declaration) -> Declaration? {
-        guard [.property, .function, .initializer].contains(generated.kind) else { return nil }
-        func collides(_ member: Declaration) -> Bool {
+        guard Self.memberKinds.contains(generated.kind) else { return nil }
+        func hasSameCall(_ member: Declaration) -> Bool {
             // A property and a function without parameters share a name too.
-            [.property, .function, .initializer].contains(member.kind) && member.isStatic == generated.isStatic
+            Self.memberKinds.contains(member.kind) && member.isStatic == generated.isStatic && !member.isAsync
                 && member.parameters.elementsEqual(generated.parameters) { $0.label == $1.label && $0.type == $1.type }
         }
-        // Each class of a family has its own initializer and its own `fetchRequest()`.
-        func isOverload(_ member: Declaration) -> Bool {
-            member.kind == .initializer || member.kind == .function && member.type != generated.type
+        func hasOtherResult(_ member: Declaration) -> Bool {
+            member.kind == .function && generated.kind == .function && member.type != generated.type
         }
-        return own[generated.name].first(where: collides)
-            ?? related[generated.name].first { collides($0) && !isOverload($0) }
-            ?? generated.selector.flatMap { own.bySelector[$0] ?? related.bySelector[$0] }
+        // An overload with another result may well call ours. But these would only make each call ambiguous.
+        let anyResultCollides = generated.type == nil || generated.type == "Self?" || generated.name == "fetchRequest"
+        // Each class of a family has its own initializer.
+        return own[generated.name].first { hasSameCall($0) && (anyResultCollides || !hasOtherResult($0)) }
+            ?? related[generated.name].first { hasSameCall($0) && $0.kind != .initializer && !hasOtherResult($0) }
+            ?? generated.selectors.lazy.compactMap { own.bySelector[$0] ?? related.bySelector[$0] }.first
     }
 
-    /// False where the class is `Identifiable` already, or has an `id` or an `ID` that may not meet the protocol.
-    var canAdoptIdentifiable: Bool {
-        guard !isObjectiveC, !conformances.contains("Identifiable"), own["ID"].isEmpty, related["ID"].isEmpty else {
-            return false
-        }
-        guard let id = property(named: "id") else { return true }
-        return id.access >= min(declaration?.access ?? .public, .public) && id.swiftType?.isStandard == true
+    private static let memberKinds: [Declaration.Kind] = [.property, .function, .initializer]
+
+    /// False where the class is `Identifiable` already, or has an `id` or an `ID` that cannot meet the protocol.
+    ///
+    /// `level` is that of the class, if the generator declares it.
+    func canAdoptIdentifiable(level: Declaration.Access) -> Bool {
+        guard !isObjectiveC, !conformances.contains("Identifiable") else { return false }
+        let id = usableProperty(named: "id")
+        if (own["ID"] + related["ID"]).contains(where: { $0.kind != .typeAlias }), id?.type != "ID" { return false }
+        return id.map { $0.access >= min(declaration?.access ?? level, .public) } ?? true
     }
 
     /// False where the class has initializers of its own that keep it from inheriting `init(context:)`.
