@@ -49,4 +49,41 @@ import Testing
         let context = container.newContext()
         #expect(try context.first(Book.all())?.edition == 120 && context.count(Review.all()) == 120)
     }
+
+    @MainActor @Test(.timeLimit(.minutes(5)), arguments: [true, false])
+    func listenersComeAndGoBesideWriters(isInMemory: Bool) async throws {
+        let folder = try TemporaryFolder()
+        let container = try PersistentContainer(
+            model: LibrarySchema.model, url: isInMemory ? nil : folder["store.sqlite"])
+        let other =
+            isInMemory ? container : try PersistentContainer(model: LibrarySchema.model, url: folder["store.sqlite"])
+        let writers = [container, container, other].map { writer in
+            Task.detached { for _ in 0..<20 { try await writer.perform { _ = Book(context: $0, title: "a") } } }
+        }
+        let visitors = Task.detached {
+            for round in 0..<30 {
+                let tasks = [
+                    Task { for try await _ in container.observe({ try $0.fetch(Book.all()).map(\.title) }) {} },
+                    Task { for await _ in container.changes() {} },
+                    Task { _ = try await container.read { try $0.count(Book.all()) } },
+                ]
+                try await Task.sleep(for: .milliseconds(round % 4))
+                for task in tasks { task.cancel() }
+                for task in tasks { do { try await task.value } catch is CancellationError {} }
+            }
+        }
+        let last = Task.detached { try await container.observe { try $0.count(Book.all()) }.first { $0 == 60 } }
+        for _ in 0..<20 {
+            let passing = try LiveResults(Book.all(), in: container.newContext())
+            try await Task.sleep(for: .milliseconds(2))
+            #expect(passing.allSatisfy { $0.title == "a" })
+        }
+        let books = try LiveResults(Book.all(), in: container.viewContext)
+        for task in writers + [visitors] { try await task.value }
+        #expect(try await last.value == 60)
+        try await eventually { books.count == 60 }
+        let closing = Task.detached { [changes = container.changes()] in for await _ in changes {} }
+        try container.close()
+        await closing.value
+    }
 }

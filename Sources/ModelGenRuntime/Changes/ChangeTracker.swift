@@ -77,6 +77,7 @@ final class ChangeTracker {
 
     func didInsert(_ object: ManagedObject) {
         list(object)
+        if object.isObserved { object.graph.observer?.note([.rows(table: object.layout.table.id)]) }
         guard undo.isRecording else { return }
         // It goes as a whole, so its later changes in this scope need no undoing.
         object.record.undoScope = undo.scope
@@ -114,6 +115,7 @@ final class ChangeTracker {
 
     /// Sets a transient that has no stored form. That is no change to save, and is not undone.
     func setAttachment(_ value: Any?, at slot: Int, of object: ManagedObject) {
+        object.graph.observer?.willChange(slot, of: object, parts: [])
         var attachments = object.attachments ?? [:]
         attachments[slot] = value
         _ = exchange(&object.attachments, with: attachments)
@@ -174,6 +176,12 @@ final class ChangeTracker {
     func adoptDerived(_ value: StoredValue, at slot: Int, of object: ManagedObject) {
         recordForUndo(object)
         write(value, at: slot, of: object)
+    }
+
+    /// Takes it that an untouched object has no row, which leaves nothing to save.
+    func adoptDeletion(of object: ManagedObject) {
+        discard(object)
+        write(isStored: false, isDeleted: true, of: object)
     }
 
     private func changingSavedValues(of object: ManagedObject, _ change: () -> Void) {
@@ -254,11 +262,16 @@ final class ChangeTracker {
 
     @inline(__always)
     private func write(_ value: StoredValue, at slot: Int, of object: ManagedObject) {
+        if object.isObserved { object.graph.observer?.willWrite(value, at: slot, of: object) }
         object.record.values[slot] = value
     }
 
     @inline(__always)
     private func write(isStored: Bool, isDeleted: Bool, of object: ManagedObject) {
+        if object.isObserved, isDeleted != object.record.isDeleted {
+            let parts: [StorePart] = [.rows(table: object.layout.table.id)]
+            object.graph.observer?.willChange(ContextObserver.deletionSlot, of: object, parts: parts)
+        }
         object.record.isStored = isStored
         object.record.isDeleted = isDeleted
     }

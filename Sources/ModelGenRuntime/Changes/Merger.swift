@@ -44,6 +44,25 @@ struct Merger {
         }
     }
 
+    /// The slots of the properties that the context and another have both changed, and differently.
+    func clashes(of object: ManagedObject, with row: Row) throws -> [Int] {
+        let values = object.originals.filter { slot, original in
+            object.layout.hasColumn(slot) && row.values[slot] != original && row.values[slot] != object.values[slot]
+        }
+        return try values.map(\.slot) + clashingOrders(of: object).compactMap(\.relationship?.slot)
+    }
+
+    /// The to-manys that the context and another have both reordered.
+    func clashingOrders(of object: ManagedObject) throws -> [Link] {
+        try object.layout.links.filter { link in
+            guard !link.isTransient, let base = graph.toManys.edits(of: object, via: link)?.orderBase else {
+                return false
+            }
+            let stored = try graph.session.members(of: [object.key], via: link)[object.key] ?? []
+            return stored.filter(Set(base).contains) != base.filter(Set(stored).contains)
+        }
+    }
+
     /// Deletes objects whose rows another context has deleted. That context has applied the rules to what was saved,
     /// so they apply here only to the links that this one has added.
     func forgetRows(of objects: [ManagedObject]) throws {

@@ -63,6 +63,7 @@ extension ManagedObject: GraphObject {
     }
 
     package final func graphMembers(of relationship: ResolvedRelationship) throws -> [any GraphObject] {
+        noteRead(relationship.slot)
         let members: [ManagedObject] =
             try link(relationship.slot).map { try graph.relationships.members(of: self, via: $0) } ?? []
         return (relationship.isOrdered ? members : members.sorted { $0.key < $1.key }).map { $0 }

@@ -2,7 +2,10 @@
 /// generated files are of different ages; reads then give empty values rather than trap.
 extension ManagedObject: _SlotReader {
     /// For generated code.
-    @inlinable public final func _value(_ slot: Int) -> StoredValue { record.values[slot] }
+    @inlinable public final func _value(_ slot: Int) -> StoredValue {
+        noteRead(slot)
+        return record.values[slot]
+    }
 
     /// For generated code.
     @inlinable public final func _set(_ slot: Int, _ value: some AttributeValue) {
@@ -36,7 +39,10 @@ extension ManagedObject: _SlotReader {
     }
 
     /// For generated code.
-    public final func _getTransient<Value>(_ slot: Int) -> Value? { attachments?[slot].flatMap { $0 as? Value } }
+    public final func _getTransient<Value>(_ slot: Int) -> Value? {
+        noteRead(slot)
+        return attachments?[slot].flatMap { $0 as? Value }
+    }
 
     /// For generated code.
     public final func _setTransient<Value>(_ slot: Int, _ value: Value?) {
@@ -46,7 +52,7 @@ extension ManagedObject: _SlotReader {
 
     /// For generated code.
     public final func _getObject<Target: ManagedObject>(_ slot: Int) -> Target? {
-        guard let link = link(slot), case .integer(let key) = values[slot] else { return nil }
+        guard let link = link(slot), case .integer(let key) = _value(slot) else { return nil }
         // A `deinit` that loaded objects would set off theirs, perhaps without end.
         guard graph.registry[key]?.isPinned == true || !isDeinitializing,
             let target = graph.errors.recordingError({ try graph.loader.object(key, of: link.destination) }) ?? nil,
@@ -120,6 +126,7 @@ extension ManagedObject: _SlotReader {
 
     private func view<View: MemberView>(_ slot: Int, as type: View.Type) -> View? {
         guard let link = link(slot) else { return nil }
+        noteRead(slot)
         if let view: View = graph.toManys.cachedView(of: self, via: link) { return view }
         guard !isDeinitializing else { return nil }
         return graph.errors.recordingRead(of: PropertyKey(object: key, slot: slot)) {

@@ -4,6 +4,7 @@ extension ManagedObject {
     /// or, if it is ordered, a `[ManagedObject]`. A transformable is its `Data`, a composite a `[String: Any]`.
     public final func value(forKey key: String) throws -> Any? {
         let property: ResolvedProperty = try layout.resolved.requireProperty(named: key)
+        noteRead(property.slot)
         if let attribute = property as? ResolvedAttribute {
             return attachments?[attribute.slot]
                 ?? graph.model.swiftValue(values[attribute.slot], of: attribute.description)

@@ -15,12 +15,15 @@ nonisolated open class ManagedObject: ManagedEntity, Hashable, CustomStringConve
     final var attachments: [Int: Any]?
     /// Belongs to `RetainedObjects`.
     final var isPinned: Bool = false
+    /// A copy of `ObjectGraph.isObserved`, which every read and write tests. No access to it runs other code.
+    @usableFromInline @exclusivity(unchecked) final var isObserved: Bool
 
     /// For the runtime, which makes objects of every class by it. Do not call or override it.
     public required init(_setup setup: _ObjectSetup) {
         graph = setup.graph
         layout = setup.layout
         key = setup.key
+        isObserved = setup.graph.isObserved
         record = ObjectRecord(setup.row, isStored: setup.isStored)
         graph.registry.insert(self)
     }
@@ -72,7 +75,10 @@ nonisolated open class ManagedObject: ManagedEntity, Hashable, CustomStringConve
     }
 
     /// Whether it has been deleted, saved or not, or was new and has been rolled back.
-    public final var isDeleted: Bool { record.isDeleted }
+    public final var isDeleted: Bool {
+        noteRead(ContextObserver.deletionSlot)
+        return record.isDeleted
+    }
 
     /// Whether a save would insert, update or delete it.
     public final var hasChanges: Bool { isDeleted ? isStored : !isStored || isUpdated }
@@ -103,6 +109,7 @@ nonisolated open class ManagedObject: ManagedEntity, Hashable, CustomStringConve
     /// The entity, the key and the values, with no relationship loaded.
     open var description: String {
         let parts: [String] = layout.resolved.properties.compactMap { property in
+            noteRead(property.slot)
             guard let link = layout.linkBySlot[property.slot] else {
                 return "\(property.name): \(values[property.slot])"
             }

@@ -14,14 +14,27 @@ public enum MergePolicy: Sendable {
 public final class ManagedObjectContext {
     private(set) var graph: ObjectGraph
     private var isSaving: Bool = false
+    /// What merges automatically, while the context or one of its lists holds it.
+    private(set) weak var merger: AutomaticMerger?
+    private var keptMerger: AutomaticMerger?
 
     /// How `save()` settles conflicts.
     public var mergePolicy: MergePolicy = .error
 
-    init(store: Store) {
-        graph = ObjectGraph(store: store)
+    /// Whether the context merges what others save, as `mergeChanges()` does, as soon as the main actor is free.
+    ///
+    /// It also makes the context's objects work with Observation. The context must then stay on the main actor.
+    @MainActor public var mergesChangesAutomatically: Bool {
+        get { keptMerger != nil }
+        set { keptMerger = newValue ? startMerging() : nil }
+    }
+
+    init(session: StoreSession) {
+        graph = ObjectGraph(session: session)
         graph.attach(to: self)
     }
+
+    convenience init(store: Store) { self.init(session: StoreSession(store: store)) }
 
     deinit { graph.detach() }
 
@@ -63,6 +76,23 @@ public final class ManagedObjectContext {
     /// It calls each changed object's `validate()`, but not `willSave()`. Like a save, it waits for other writers.
     public func validate() throws { try withSave("validate()") { try $0.rehearse() } }
 
+    /// Brings the loaded objects, their relationships and the context's live lists up to date with the store.
+    ///
+    /// Unsaved edits stay, property by property, so a later save conflicts only where both sides changed the same one.
+    /// An object that another context has deleted is deleted here too.
+    public func mergeChanges() throws {
+        guard !isSaving else { throw ModelError("mergeChanges() was called from a hook of the save that is running") }
+        if let merger { return try MainActor.assumeIsolated { try merger.catchUp() } }
+        _ = try SavedChangeMerger(graph: graph).merge(nil)
+    }
+
+    /// The context merges automatically for as long as the caller holds the result.
+    @MainActor func startMerging() -> AutomaticMerger {
+        let running = merger ?? AutomaticMerger(self)
+        merger = running
+        return running
+    }
+
     private func withSave(_ caller: String, _ body: (Save) throws -> Void) throws {
         guard !isSaving else { throw ModelError("\(caller) was called from a hook of the save that is running") }
         isSaving = true
@@ -93,11 +123,15 @@ public final class ManagedObjectContext {
 
     /// Discards every unsaved change and forgets every object, which frees those that the program does not hold.
     public func reset() {
-        let store: Store = graph.store
+        // A read must stay in its transaction.
+        let session = graph.session.isReading ? graph.session : StoreSession(store: graph.store)
+        let observer = graph.observer
         graph.rollback()
         graph.detach()
-        graph = ObjectGraph(store: store)
+        graph = ObjectGraph(session: session)
         graph.attach(to: self)
+        observer.map(graph.startObserving)
+        observer?.wake?.yield()
     }
 
     /// Reads an object from the store again. If another context has deleted it, it is deleted here too.

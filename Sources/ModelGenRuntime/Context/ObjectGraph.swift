@@ -20,6 +20,10 @@ final class ObjectGraph {
     let errors: DeferredErrors
     /// Nil once the graph is detached.
     private(set) weak var context: ManagedObjectContext?
+    /// Nil until the context first merges automatically, and once the graph is detached.
+    private(set) var observer: ContextObserver?
+    /// Whether its objects report their reads and changes. Each new object reads it, and no access runs other code.
+    @exclusivity(unchecked) private(set) var isObserved: Bool
 
     var loader: ObjectLoader { ObjectLoader(graph: self) }
     var fetcher: Fetcher { Fetcher(graph: self) }
@@ -27,10 +31,11 @@ final class ObjectGraph {
     var deleteRules: DeleteRules { DeleteRules(graph: self) }
     var merger: Merger { Merger(graph: self) }
 
-    init(store: Store) {
-        self.store = store
+    init(session: StoreSession) {
+        self.session = session
+        store = session.store
         model = store.model
-        session = StoreSession(store: store)
+        isObserved = session.tracker != nil
         errors = DeferredErrors(undo: undo)
         deletions = DeletionLog(undo: undo)
         toManys = ToManyCache(session: session, undo: undo, pending: pending)
@@ -39,9 +44,22 @@ final class ObjectGraph {
 
     func attach(to context: ManagedObjectContext) { self.context = context }
 
+    /// Makes every object report its reads and changes, from now on.
+    func startObserving(with observer: ContextObserver) {
+        self.observer = observer
+        isObserved = true
+        for object in registry.objects { object.isObserved = true }
+        toManys.onChange = { [unowned self] toMany in
+            guard let owner = registry[toMany.owner], let slot = toMany.link.relationship?.slot else { return }
+            // Where it has no table, its inverse reports the parts.
+            self.observer?.willChange(slot, of: owner, parts: toMany.link.tableName == nil ? [] : toMany.link.parts)
+        }
+    }
+
     /// Lets go of every object, since the context is gone or has been reset.
     func detach() {
         context = nil
+        observer.take()?.forgetAll()
         changes.detach()
         toManys.detach()
         retained.detach()
@@ -51,10 +69,27 @@ final class ObjectGraph {
         session.detach()
     }
 
-    /// Lets go of all that can be loaded again.
+    /// Lets go of all that can be loaded again, but for what an observer still depends on.
     func releaseCaches() {
         retained.unpinAll()
-        toManys.releaseUnedited()
+        guard let observer else { return toManys.releaseUnedited() }
+        observer.forgetUnobserved()
+        // An object that is alive may be observed through Combine, so the keys of its members stay for comparing.
+        toManys.releaseUnedited(keepingViews: observer.isShown, keepingKeys: { registry[$0] != nil })
+    }
+
+    /// Another context has deleted an object that has no changes here.
+    func didVanish(_ object: ManagedObject) {
+        changes.adoptDeletion(of: object)
+        forget(object)
+    }
+
+    /// An object that stands in for one that cannot be loaded.
+    func deletedObject<Object: ManagedObject>(_ type: Object.Type, of entity: EntityLayout, key: Int64) -> Object {
+        let row = Row(values: entity.defaults, version: 0, epoch: 0)
+        let object = type.init(_setup: _ObjectSetup(graph: self, layout: entity, key: key, row: row, isStored: false))
+        changes.adoptDeletion(of: object)
+        return object
     }
 
     func entity(ofInserted type: ManagedObject.Type) -> EntityLayout {

@@ -9,6 +9,7 @@ struct ObjectLoader {
     func objects(_ query: SQL, of queried: EntityLayout, refreshing: Bool) throws -> [ManagedObject] {
         let queriedType = graph.model.classes[queried.resolved.index]
         var objects: [ManagedObject] = []
+        graph.session.tracker?.willLoadObjects(of: queried.table)
         try graph.session.forEachRow(of: query) { cursor in
             let key = cursor.key
             if let object = graph.registry[key] {
@@ -48,7 +49,8 @@ struct ObjectLoader {
             ? []
             : try objects(entity.query(keys: missing), of: entity, refreshing: refreshing || graph.session.isWriting)
         return withExtendedLifetime(loaded) {
-            keys.compactMap { key in graph.registry[key].flatMap { $0.isDeleted || needsReading($0) ? nil : $0 } }
+            keys.compactMap { key in graph.registry[key].flatMap { $0.record.isDeleted || needsReading($0) ? nil : $0 }
+            }
         }
     }
 

@@ -31,6 +31,11 @@ struct ObjectRegistry: ~Copyable {
         return object.isDeinitializing ? nil : object
     }
 
+    /// Every object, in no order.
+    var objects: [ManagedObject] {
+        pages.keys.flatMap { number in (0..<Int64(Self.pageSize)).compactMap { self[number << Self.pageBits + $0] } }
+    }
+
     /// How many pages are allocated.
     var pageCount: Int { pages.count }
 

@@ -2,7 +2,7 @@ import Foundation
 
 /// An open store, and the source of contexts that work on it. It can be shared between threads.
 public final class PersistentContainer: Sendable {
-    private let store: Store
+    let store: Store
     private let queue: DispatchQueue = DispatchQueue(label: "modelgen.perform")
     @MainActor private var mainContext: ManagedObjectContext?
 
@@ -23,25 +23,11 @@ public final class PersistentContainer: Sendable {
         model: ManagedObjectModel, url: URL? = nil, migration: MigrationPolicy = .inferred,
         options: StoreOptions = StoreOptions()
     ) async throws -> PersistentContainer {
-        try Task.checkCancellation()
-        let cancelled = DispatchSemaphore(value: 0)
-        let policy = migration.reportingProgress { _ in
-            guard cancelled.wait(timeout: .now()) == .success else { return }
-            // Again, in case a step catches the error.
-            cancelled.signal()
-            throw CancellationError()
-        }
-        return try await withTaskCancellationHandler {
-            try await withCheckedThrowingContinuation { continuation in
-                DispatchQueue(label: "modelgen.open", qos: .userInitiated).async {
-                    continuation.resume(
-                        with: Result {
-                            try PersistentContainer(model: model, url: url, migration: policy, options: options)
-                        })
-                }
+        try await DispatchQueue(label: "modelgen.open", qos: .userInitiated).run { cancellation in
+            let policy = migration.reportingProgress { _ in
+                if cancellation.isCancelled { throw CancellationError() }
             }
-        } onCancel: {
-            cancelled.signal()
+            return try PersistentContainer(model: model, url: url, migration: policy, options: options)
         }
     }
 
@@ -58,22 +44,15 @@ public final class PersistentContainer: Sendable {
     /// Runs `body` in the background with a new context, and saves that unless `body` throws.
     ///
     /// A container runs one body at a time, so they never conflict with each other. Objects cannot leave the body:
-    /// return their IDs or snapshots.
+    /// return their IDs or snapshots. Cancelling the task skips a body that has not begun.
     public func perform<Result: Sendable>(
         _ body: @escaping @Sendable (ManagedObjectContext) throws -> Result
     ) async throws -> Result {
-        try Task.checkCancellation()
-        // SQLite blocks, which the few threads of Swift's own pool must not.
-        return try await withCheckedThrowingContinuation { continuation in
-            queue.async {
-                continuation.resume(
-                    with: Swift.Result {
-                        let context: ManagedObjectContext = self.newContext()
-                        let result: Result = try body(context)
-                        try context.save()
-                        return result
-                    })
-            }
+        try await queue.run { _ in
+            let context = self.newContext()
+            let result = try body(context)
+            try context.save()
+            return result
         }
     }
 
@@ -87,7 +66,10 @@ public final class PersistentContainer: Sendable {
     ///
     /// It waits for a save or a fetch that is running, and saves nothing itself. Whatever needs the store afterwards
     /// throws `StoreError.Code.closed`. Closing again does nothing.
-    public func close() throws { try store.connections.close() }
+    public func close() throws {
+        defer { store.feed.close() }
+        try store.connections.close()
+    }
 
     /// Removes the store at `url` with its log files. That there is none is no error.
     ///

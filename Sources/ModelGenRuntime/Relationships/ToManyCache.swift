@@ -45,6 +45,8 @@ final class ToManyCache {
     private(set) var edited: [ToMany] = []
     private var lastRank: Int = 0
     private var isAttached: Bool = true
+    /// Called before the members of a to-many change. Only an observed context has it.
+    var onChange: ((ToMany) -> Void)?
 
     init(session: StoreSession, undo: UndoLog, pending: PendingChanges) {
         self.session = session
@@ -89,6 +91,15 @@ final class ToManyCache {
         let stored = try session.members(of: objects.map(\.key), via: link)
         for object in objects { setStored(stored[object.key] ?? [], in: entry(object.key, link)) }
         return objects.flatMap { stored[$0.key] ?? [] }
+    }
+
+    /// Reads again the to-manys that have been read before, of the links that `isAffected`.
+    func reload(where isAffected: (Link) -> Bool) throws {
+        let stale = entries.values.filter { $0.stored != nil && !isCurrent($0) }
+        for group in Dictionary(grouping: stale, by: \.link.id).values where isAffected(group[0].link) {
+            let stored = try session.members(of: group.map(\.owner), via: group[0].link)
+            for toMany in group { setStored(stored[toMany.owner] ?? [], in: toMany) }
+        }
     }
 
     /// The collection that was built last, if it still holds.
@@ -189,13 +200,17 @@ final class ToManyCache {
 
     /// A member was deleted but stays linked, as a `deny` rule leaves it for the save to judge.
     func didDeleteLinkedMember(of owner: Int64, via link: Link) {
-        existing(owner, link)?.invalidateView()
-        undo.record { self.existing(owner, link)?.invalidateView() }
+        func invalidate() { existing(owner, link).map(membersWillChange) }
+        invalidate()
+        undo.record(invalidate)
     }
 
     /// Any collection may have been built without an object that was deleted but still linked.
     func didRestoreDeletedObjects() {
-        for toMany in entries.values { toMany.invalidateView() }
+        for toMany in entries.values {
+            if toMany.link.mayDangle { onChange?(toMany) }
+            toMany.invalidateView()
+        }
     }
 
     func didSave() {
@@ -204,25 +219,34 @@ final class ToManyCache {
             if toMany.link.isTransient || (toMany.view != nil && isCurrent(toMany)) {
                 toMany.stored = (toMany.keys, session.epoch)
             } else {
-                toMany.stored = nil
+                // An observed context compares the next members that it reads with these.
+                toMany.stored = onChange == nil ? nil : toMany.stored.map { (toMany.keys, $0.epoch) }
                 toMany.invalidateView()
             }
         }
     }
 
-    func rollback() { clearEdits { $0.invalidateView() } }
+    func rollback() { clearEdits { $0.edits.isEmpty ? $0.invalidateView() : membersWillChange($0) } }
 
     /// Forgets the to-manys of an object that is gone for good.
     func removeAll(of object: ManagedObject) {
         for link in object.layout.links where link.toOneSlot == nil {
+            if onChange != nil || link.isTransient, let toMany = existing(object.key, link), !toMany.keys.isEmpty {
+                onChange?(toMany)
+                // No save tells the other side of a transient link.
+                for key in toMany.keys where link.isTransient { didDeleteLinkedMember(of: key, via: link.inverse) }
+            }
             entries.removeValue(forKey: ToMany.Key(owner: object.key, link: link.id))
         }
     }
 
-    /// Lets go of every object, and of all that can be read again.
-    func releaseUnedited() {
-        let views = entries.values.compactMap { $0.view.take() }
-        withExtendedLifetime(views) { entries = entries.filter { $0.value.isListed || $0.value.link.isTransient } }
+    /// Lets go of every object, and of all that can be read again, except for the owners that the closures name.
+    func releaseUnedited(
+        keepingViews: (Int64) -> Bool = { _ in false }, keepingKeys: (Int64) -> Bool = { _ in false }
+    ) {
+        _ = entries.values.compactMap { keepingViews($0.owner) ? nil : $0.view.take() }
+        _ = exchange(
+            &entries, with: entries.filter { $1.isListed || $1.link.isTransient || keepingKeys($0.owner) })
     }
 
     /// Lets go of every object, and keeps none from now on.
@@ -247,7 +271,16 @@ final class ToManyCache {
     }
 
     private func setStored(_ keys: [Int64], in toMany: ToMany) {
+        if let onChange, toMany.stored != nil {
+            let (old, new) = (toMany.keys, toMany.edits.applied(to: keys))
+            if toMany.link.isOrdered ? old != new : Set(old) != Set(new) { onChange(toMany) }
+        }
         toMany.stored = (keys, session.epoch)
+        toMany.invalidateView()
+    }
+
+    private func membersWillChange(_ toMany: ToMany) {
+        onChange?(toMany)
         toMany.invalidateView()
     }
 
@@ -263,6 +296,7 @@ final class ToManyCache {
 
     /// The one place where an edit is written. The caller keeps the view right.
     private func record(_ edit: MemberEdit?, for member: Int64, in toMany: ToMany) {
+        if let onChange, toMany.edits[member] != edit { onChange(toMany) }
         let old = exchange(&toMany.edits[member], with: edit)
         guard isAttached else { return }
         if undo.isRecording {
@@ -287,7 +321,7 @@ final class ToManyCache {
             toMany.edits = [:]
             toMany.isListed = false
             toMany.orderBase = nil
-            if toMany.view == nil, !toMany.link.isTransient {
+            if toMany.view == nil, onChange == nil, !toMany.link.isTransient {
                 entries.removeValue(forKey: ToMany.Key(owner: toMany.owner, link: toMany.link.id))
             }
         }

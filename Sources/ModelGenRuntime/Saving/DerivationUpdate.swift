@@ -54,6 +54,14 @@ struct DerivationUpdate {
         }
     }
 
+    /// A save's change, with the derived attributes in it.
+    func adding(to change: consuming ChangeSet) -> ChangeSet {
+        for (column, objects) in work {
+            for object in objects { change.update(object.key, of: object.layout, at: column.column.slot) }
+        }
+        return change
+    }
+
     private func changed(_ entity: EntityLayout) -> [ManagedObject] {
         graph.changes.touched.filter { !$0.isDeleted && $0.layout.resolved.isKind(of: entity.resolved) }
     }

@@ -15,7 +15,7 @@ struct Reconciler {
             let isConflict: Bool
             if let row {
                 newer.append((object, row))
-                isConflict = row.version != object.version && (object.isDeleted || graph.changes.changesRow(of: object))
+                isConflict = try row.version != object.version && (object.isDeleted || editsConflict(object, with: row))
             } else {
                 vanished.append(object)
                 isConflict = !object.isDeleted && (graph.changes.changesRow(of: object) || hasNewMembers(object))
@@ -133,6 +133,12 @@ struct Reconciler {
         }
     }
 
+    /// A context that merges automatically may save before its turn to merge has come, and is judged as if it had.
+    private func editsConflict(_ object: ManagedObject, with row: Row) throws -> Bool {
+        guard graph.changes.changesRow(of: object) else { return false }
+        return try graph.context?.merger == nil || !graph.merger.clashes(of: object, with: row).isEmpty
+    }
+
     private func hasNewMembers(_ object: ManagedObject) -> Bool {
         object.layout.links.contains {
             graph.toManys.edits(of: object, via: $0)?.edits.values.contains { $0 != .remove } == true
@@ -141,13 +147,8 @@ struct Reconciler {
 
     /// Gives up this context's reordering of any to-many that another has reordered too.
     private func dropClashingOrders(of object: ManagedObject) throws {
-        for link in object.layout.links where !link.isTransient {
-            guard let members = graph.toManys.edits(of: object, via: link), let base = members.orderBase else {
-                continue
-            }
-            let stored: [Int64] = try graph.session.members(of: [object.key], via: link)[object.key] ?? []
-            guard stored.filter(Set(base).contains) != base.filter(Set(stored).contains) else { continue }
-            for case (let key, .move) in members.edits {
+        for link in try graph.merger.clashingOrders(of: object) {
+            for case (let key, .move) in graph.toManys.edits(of: object, via: link)?.edits ?? [:] {
                 graph.toManys.setEdit(nil, for: key, of: object.key, via: link)
             }
         }

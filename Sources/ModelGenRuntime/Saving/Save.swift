@@ -14,7 +14,10 @@ struct Save {
             if callsHooks { callWillSave() }
             let failures = callsHooks ? callValidate(of: graph.changes.touched) : []
             try graph.errors.throwRecordedError(clearingIt: true)
-            return try graph.session.write { try write(to: $0, after: failures) }
+            var written: Written?
+            func change() -> ChangeSet? { written?.derivations.adding(to: ChangeSet(unsavedIn: graph)) }
+            try graph.session.write(announcing: change) { written = try write(to: $0, after: failures) }
+            return written?.merges ?? [:]
         }
         if !merges.isEmpty { graph.store.recordMerges(merges) }
         graph.didSave()
@@ -71,8 +74,10 @@ struct Save {
         return failures
     }
 
-    /// Returns the keys of the objects that were folded into others, each with the key of that other.
-    private func write(to rows: RowWriter, after hookFailures: [ValidationError.Failure]) throws -> [Int64: Int64] {
+    /// The keys of the objects that were folded into others, each with the key of that other, and what was derived.
+    private typealias Written = (merges: [Int64: Int64], derivations: DerivationUpdate)
+
+    private func write(to rows: RowWriter, after hookFailures: [ValidationError.Failure]) throws -> Written {
         let spared = try Reconciler(graph: graph, policy: policy).settleConflicts()
         let hookFailures = hookFailures + callValidate(of: spared)
         var merges: [Int64: Int64] = [:]
@@ -94,7 +99,7 @@ struct Save {
             if collisions.isEmpty { try derivations.apply(to: rows, validator: &validator) }
             let failures = graph.store.deferredRules?.remaining(of: validator.failures) ?? validator.failures
             guard failures.isEmpty else { throw ValidationError(failures: failures) }
-            return merges
+            return (merges, derivations)
         }
     }
 }

@@ -23,17 +23,28 @@ final class ConnectionPool: @unchecked Sendable {
         idle = [connection]
     }
 
+    var location: Connection.Location { first.location }
+
     func take() throws -> Connection {
         if isMigrating { return first }
-        return try lock.withLock {
-            guard !isClosed else { throw StoreError(.closed, path: first.location.path) }
+        let reused = try lock.withLock {
+            try requireOpen()
             try first.identity?.checkFiles()
-            if let connection = idle.popLast() { return connection }
-            let connection = try Connection(first.location, mayCreate: false)
-            connection.identity = first.identity
-            others = others.filter { $0.connection != nil } + [Member(connection: connection)]
-            return connection
+            return idle.popLast()
         }
+        if let reused { return reused }
+        // Not under the lock: opening a store in memory waits for a transaction, which may be waiting for the lock.
+        let connection = try Connection(first.location, mayCreate: false)
+        connection.identity = first.identity
+        try lock.withLock {
+            try requireOpen()
+            others = others.filter { $0.connection != nil } + [Member(connection: connection)]
+        }
+        return connection
+    }
+
+    private func requireOpen() throws {
+        if isClosed { throw StoreError(.closed, path: first.location.path) }
     }
 
     /// Throws if the store has been removed or replaced. A write always checks, but SQLite would go on reading.

@@ -47,6 +47,8 @@ final class Store: @unchecked Sendable {
         self.init(model: model, identifier: metadata.identifier, connections: ConnectionPool(connection))
     }
 
+    var feed: ChangeFeed { connections.location.feed }
+
     func takeConnection() throws -> Connection { try connections.take() }
 
     func giveBack(_ connection: Connection) { connections.giveBack(connection) }

@@ -7,6 +7,10 @@ final class StoreSession {
     let lookups: LookupQueries
     /// Whether it holds the store's write lock.
     private(set) var isWriting: Bool = false
+    /// Whether it is inside `read`, and so cannot write.
+    private(set) var isReading: Bool = false
+    /// Hears what `read` reads.
+    let tracker: ReadTracker?
     private var connection: Connection?
     /// What `epoch` is ahead of the connection's, or of zero without one.
     private var epochOffset: Int = 0
@@ -14,8 +18,9 @@ final class StoreSession {
     private var useCount: Int = 0
     private var keepsConnection: Bool = true
 
-    init(store: Store) {
+    init(store: Store, tracker: ReadTracker? = nil) {
         self.store = store
+        self.tracker = tracker
         lookups = LookupQueries(store: store)
     }
 
@@ -79,10 +84,31 @@ final class StoreSession {
         }
     }
 
-    /// Runs `body` in a transaction that holds the write lock, and commits unless it throws.
-    func write<Result>(_ body: (RowWriter) throws -> Result) throws -> Result {
+    /// Runs `body` on one state of the store.
+    func read<Result>(until cancellation: Cancellation, _ body: () throws -> Result) throws -> Result {
         try withConnection { connection in
-            try connection.transaction {
+            try connection.reading(until: cancellation, tracker: tracker) {
+                // The first statement settles which state that is.
+                try noticeOtherSaves()
+                isReading = true
+                defer { isReading = false }
+                return try body()
+            }
+        }
+    }
+
+    /// Runs `body` in a transaction that holds the write lock, and commits unless it throws.
+    ///
+    /// `change` tells the store's listeners what was written. It is called after the commit, and only if there are any.
+    func write<Result>(announcing change: () -> ChangeSet? = { nil }, _ body: (RowWriter) throws -> Result) throws
+        -> Result
+    {
+        try withConnection { connection in
+            guard !isReading else {
+                throw StoreError(
+                    .readOnly, path: connection.location.path, detail: "inside read or observe; use perform")
+            }
+            return try connection.transaction(announcing: change) {
                 isWriting = true
                 defer { isWriting = false }
                 return try body(RowWriter(connection: connection, layout: store.model.layout))

@@ -48,6 +48,27 @@ struct StoreQuery {
         return ids
     }
 
+    /// With a field, the rows are grouped by its value, and the groups are in the order of their first rows.
+    func listing(by field: Operand?) throws -> Listing {
+        var compiler = makeCompiler()
+        let term = try field.map { try compiler.term($0) }
+        let sql = try compiler.select("t0._id" + (term.map { ", " + $0.sql } ?? ""), request)
+        var listing = Listing()
+        var positions: [StoredValue: Int] = [:]
+        try session.withConnection { connection in
+            guard let term else { return try connection.run(sql) { listing.keys.append($0[0].integer) } }
+            try connection.run(sql) { row in
+                let value = row[1].value(term.type ?? .int64)
+                if positions[value] == nil {
+                    positions[value] = listing.groups.count
+                    listing.groups.append(Listing.Group(value: value))
+                }
+                listing.groups[positions[value, default: 0]].keys.append(row[0].integer)
+            }
+        }
+        return listing
+    }
+
     func count() throws -> Int {
         var compiler = makeCompiler()
         var sql = try compiler.select("1", request, isOrdered: false)

@@ -20,6 +20,8 @@ final class Connection {
         var isImmutable: Bool = false
         /// Before SQLite 3.51.3, two connections that write and checkpoint at once can corrupt the store.
         let writeLock: NSRecursiveLock = NSRecursiveLock()
+        /// Hears of each transaction that writes.
+        let feed: ChangeFeed = ChangeFeed()
     }
 
     let location: Location
@@ -35,6 +37,8 @@ final class Connection {
     }
     /// Called when a unique index refuses a statement, which is then tried once more.
     var onDuplicate: (() throws -> Void)?
+    /// Hears of each statement. Every statement reads it, and no access to it runs other code.
+    @exclusivity(unchecked) private var tracker: ReadTracker?
 
     private var handle: OpaquePointer?
     private let lock: NSRecursiveLock
@@ -222,8 +226,10 @@ final class Connection {
     /// Runs `body` in a transaction, or in a savepoint of the one that is open.
     ///
     /// With `isWriting` it holds the store's write lock from the start, since a reader that begins to write fails at
-    /// once if it has fallen behind.
-    func transaction<Result>(isWriting: Bool = true, _ body: () throws -> Result) throws -> Result {
+    /// once if it has fallen behind. After the commit, and only if anyone listens, `change` is asked what was written.
+    func transaction<Result>(
+        isWriting: Bool = true, announcing change: () -> ChangeSet? = { nil }, _ body: () throws -> Result
+    ) throws -> Result {
         try exclusively {
             transactionDepth += 1
             defer { transactionDepth -= 1 }
@@ -233,15 +239,74 @@ final class Connection {
             }
             guard isWriting else { return try bracket("BEGIN", "COMMIT", undo: ["ROLLBACK"], body) }
             return try asOnlyWriter {
+                var committed: ChangeSet?
+                defer { location.feed.didWrite(committed, on: self) }
                 let result = try bracket("BEGIN IMMEDIATE", "COMMIT", undo: ["ROLLBACK"]) {
+                    location.feed.willWrite()
                     let result = try body()
                     try identity?.checkFiles()
                     return result
                 }
                 // This commit moved the version too, and is no news.
                 dataVersion = currentDataVersion
+                if location.feed.hasListeners { committed = change() }
                 return result
             }
+        }
+    }
+
+    /// Runs `body` in a transaction that only reads, and whose statements fail once `cancellation` is set.
+    func reading<Result>(until cancellation: Cancellation, tracker: ReadTracker?, _ body: () throws -> Result) throws
+        -> Result
+    {
+        try transaction(isWriting: false) {
+            // Unlike `sqlite3_interrupt`, this needs no other thread to touch the handle, and misses no later statement.
+            sqlite3_progress_handler(
+                handle, 1000,
+                { $0.map { Unmanaged<Cancellation>.fromOpaque($0).takeUnretainedValue().isCancelled } == true ? 1 : 0 },
+                Unmanaged.passUnretained(cancellation).toOpaque())
+            self.tracker = tracker
+            defer {
+                self.tracker = nil
+                withExtendedLifetime(cancellation) { sqlite3_progress_handler(handle, 0, nil, nil) }
+            }
+            return try body()
+        }
+    }
+
+    /// The columns that a statement would read. The name is empty for a table of which it needs only the rows.
+    func columnsRead(by text: String) throws -> [(table: String, column: String)] {
+        typealias Columns = [(table: String, column: String)]
+        var columns: Columns = []
+        try exclusively {
+            try withUnsafeMutablePointer(to: &columns) { found in
+                sqlite3_set_authorizer(
+                    handle,
+                    { found, action, table, column, _, _ in
+                        guard action == SQLITE_READ, let table, let column else { return SQLITE_OK }
+                        found?.assumingMemoryBound(to: Columns.self).pointee
+                            .append((String(cString: table), String(cString: column)))
+                        return SQLITE_OK
+                    }, found)
+                var prepared: OpaquePointer?
+                let status = sqlite3_prepare_v2(handle, text, -1, &prepared, nil)
+                sqlite3_finalize(prepared)
+                sqlite3_set_authorizer(handle, nil, nil)
+                guard status == SQLITE_OK else { throw explained(status) }
+            }
+        }
+        return columns
+    }
+
+    /// False only if no other connection has committed since this one's last statement. It leaves `epoch` as it is.
+    var mayBeBehind: Bool {
+        do {
+            return try exclusively {
+                try write(statement("PRAGMA data_version"))
+                return currentDataVersion != dataVersion
+            }
+        } catch {
+            return true
         }
     }
 
@@ -309,6 +374,7 @@ final class Connection {
 
     private func start(_ statement: Statement) throws -> Bool {
         log?(statement.text)
+        tracker?.willRun(statement.text)
         if statement.bindStatus != SQLITE_OK {
             defer { statement.bindStatus = SQLITE_OK }
             throw StoreError(.other, path: location.path, detail: String(cString: sqlite3_errstr(statement.bindStatus)))

@@ -1,0 +1,91 @@
+/// A part of the store that a query can depend on and a save can change. Listeners compare the two.
+enum StorePart: Hashable {
+    /// Which rows a table has, by `TableLayout.id`.
+    case rows(table: Int)
+    /// The values of one column, by `Column.position`.
+    case column(table: Int, position: Int32)
+    /// The table of a to-many, by `Link.id`.
+    case pairs(link: Int)
+}
+
+extension EntityLayout {
+    /// Where an attribute or a to-one is stored; nil for a transient and for a to-many.
+    func part(at slot: Int) -> StorePart? {
+        guard columnBySlot.indices.contains(slot), let column = columnBySlot[slot] else { return nil }
+        return .column(table: table.id, position: column.position)
+    }
+}
+
+extension Link {
+    /// All that decides which pairs it has.
+    var parts: [StorePart] {
+        switch storage {
+        case .column(let column):
+            [.rows(table: owner.table.id), .column(table: owner.table.id, position: column.position)]
+        case .table: [.pairs(link: id)]
+        case .mirror: inverse.parts
+        case .transient: []
+        }
+    }
+}
+
+/// What one or more saves have changed: the keys of the rows, and the parts of the store.
+///
+/// Whoever writes to the store describes the write as one of these, and `ChangeFeed` carries it to every listener.
+struct ChangeSet {
+    var inserted: Set<Int64> = []
+    var updated: Set<Int64> = []
+    var deleted: Set<Int64> = []
+    var parts: Set<StorePart> = []
+    /// Whether another container has saved too, which may have changed anything.
+    var isExternal: Bool = false
+    /// Whether a row was inserted and deleted again. Its key is left out, or a slow listener's set would grow for ever.
+    private(set) var omitsKeys: Bool = false
+
+    init(isExternal: Bool = false) {
+        self.isExternal = isExternal
+    }
+
+    /// What saving a graph would write, but for derived attributes.
+    init(unsavedIn graph: ObjectGraph) {
+        for object in graph.changes.touched {
+            if object.isStored == object.record.isDeleted {
+                if object.isStored { deleted.insert(object.key) } else { inserted.insert(object.key) }
+                parts.insert(.rows(table: object.layout.table.id))
+            } else if object.isStored {
+                for original in object.originals { update(object.key, of: object.layout, at: original.slot) }
+            }
+        }
+        for toMany in graph.toManys.edited where !toMany.edits.isEmpty && !toMany.link.isTransient {
+            if toMany.link.tableName != nil { parts.insert(.pairs(link: toMany.link.id)) }
+            if toMany.link.relationship != nil, graph.registry[toMany.owner]?.record.isDeleted == false {
+                update(toMany.owner)
+            }
+        }
+    }
+
+    mutating func update(_ key: Int64, of entity: EntityLayout, at slot: Int) {
+        guard let part = entity.part(at: slot) else { return }
+        parts.insert(part)
+        update(key)
+    }
+
+    func affects(_ read: Set<StorePart>) -> Bool { isExternal || !parts.isDisjoint(with: read) }
+
+    /// Makes this the net effect of itself and a later change.
+    mutating func append(_ later: ChangeSet, withKeys: Bool) {
+        parts.formUnion(later.parts)
+        isExternal = isExternal || later.isExternal
+        guard withKeys else { return }
+        inserted.formUnion(later.inserted)
+        for key in later.updated { update(key) }
+        for key in later.deleted {
+            updated.remove(key)
+            if inserted.remove(key) == nil { deleted.insert(key) } else { omitsKeys = true }
+        }
+    }
+
+    private mutating func update(_ key: Int64) {
+        if !inserted.contains(key) { updated.insert(key) }
+    }
+}

@@ -1,0 +1,48 @@
+import Foundation
+
+/// Collects the parts of the store that a piece of work depends on.
+///
+/// It asks SQLite which tables and columns each statement reads, so every kind of query is covered without knowing of
+/// it. The exception is a row that becomes an object: of that, only the properties that are then read count.
+final class ReadTracker {
+    private let layout: StoreLayout
+    private var statements: Set<String> = []
+    private var properties: Set<StorePart> = []
+    /// The table whose rows the next statement turns into objects.
+    private var objectTable: TableLayout?
+
+    init(layout: StoreLayout) {
+        self.layout = layout
+    }
+
+    func willLoadObjects(of table: TableLayout) { objectTable = table }
+
+    func willRun(_ text: String) {
+        let narrowed = objectTable.take().map {
+            text.replacingOccurrences(of: "SELECT \($0.selectList) FROM", with: "SELECT t0._id FROM")
+        }
+        // Others, such as those that begin a transaction, read nothing of the store.
+        if text.contains("main.") { statements.insert(narrowed ?? text) }
+    }
+
+    func didRead(_ slot: Int, of object: ManagedObject) {
+        if let part = object.layout.part(at: slot) { properties.insert(part) }
+    }
+
+    /// All that has been read so far.
+    func parts(asking connection: Connection) throws -> Set<StorePart> {
+        properties.union(try statements.flatMap(connection.columnsRead).flatMap(parts))
+    }
+
+    /// SQLite gives a name as the file spells it, and a migration may have changed only its case in the model.
+    private func parts(table name: String, column columnName: String) -> [StorePart] {
+        func same(_ quoted: String?, _ plain: String) -> Bool {
+            quoted?.lowercased() == SQL.identifier(plain).lowercased()
+        }
+        guard let table = layout.tables.first(where: { same($0.name, name) }) else {
+            return layout.links.filter { same($0.tableName, name) }.flatMap(\.parts)
+        }
+        let columns = table.columns.filter { same($0.name, columnName) }
+        return [.rows(table: table.id)] + columns.map { .column(table: table.id, position: $0.position) }
+    }
+}

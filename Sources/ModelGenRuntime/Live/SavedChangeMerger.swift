@@ -1,0 +1,61 @@
+/// Brings the objects of a context up to date with what others have saved, and keeps its unsaved edits.
+///
+/// An object of which both sides have changed the same property takes the store's other values, but keeps its old
+/// version. So its save meets the conflict, and the merge policy decides.
+struct SavedChangeMerger {
+    let graph: ObjectGraph
+
+    /// Merges `change`, or anything at all where that is nil. Returns the keys of the objects that are left in conflict.
+    func merge(_ change: ChangeSet?) throws -> Set<Int64> {
+        let known = change.flatMap { $0.isExternal || $0.omitsKeys ? nil : $0 }
+        let candidates = known.map { $0.inserted.union($0.updated).union($0.deleted).compactMap { graph.registry[$0] } }
+        let (stale, rows) = try readRows(of: candidates ?? graph.registry.objects)
+        var conflicts: Set<Int64> = []
+        // Observers are called from here on, and can run any code, so the transaction has ended.
+        try graph.undo.atomically {
+            for object in stale {
+                if let row = rows[object.key], try !merge(row, into: object) { conflicts.insert(object.key) }
+            }
+            try graph.merger.forgetRows(of: stale.filter { rows[$0.key] == nil && $0.record.isTouched })
+        }
+        for object in stale where rows[object.key] == nil && !object.record.isTouched { graph.didVanish(object) }
+        // Other contexts read their to-manys again when asked for them. An observer has to be told first.
+        guard graph.observer != nil else { return conflicts }
+        try graph.toManys.reload { link in change?.affects(Set(link.parts)) ?? true }
+        return conflicts
+    }
+
+    /// The objects that may be out of date, and the rows that one state of the store has for them.
+    private func readRows(of objects: [ManagedObject]) throws -> (stale: [ManagedObject], rows: [Int64: Row]) {
+        try graph.store.connections.checkFiles()
+        return try graph.session.withConnection { connection in
+            try connection.transaction(isWriting: false) {
+                try graph.session.noticeOtherSaves()
+                let stale = objects.filter(graph.loader.isStale)
+                var rows: [Int64: Row] = [:]
+                for group in Dictionary(grouping: stale, by: \.layout.resolved.index).values {
+                    let entity = group[0].layout
+                    try graph.session.forEachRow(of: entity.query(keys: group.map(\.key))) {
+                        rows[$0.key] = $0.row(of: entity)
+                    }
+                }
+                return (stale, rows)
+            }
+        }
+    }
+
+    /// Returns false where a conflict remains.
+    private func merge(_ stored: Row, into object: ManagedObject) throws -> Bool {
+        // A delete concerns every property.
+        guard !object.record.isDeleted else { return false }
+        var row = stored
+        let clashes = try graph.merger.clashes(of: object, with: row)
+        for slot in clashes { row.values[slot] = object.savedValue(at: slot) }
+        if !clashes.isEmpty {
+            row.version = object.version
+            row.epoch = object.epoch
+        }
+        graph.changes.adopt(row, into: object, keeping: object.originals.map(\.slot).contains)
+        return clashes.isEmpty
+    }
+}
