@@ -147,6 +147,12 @@ import Testing
             """
         try other.write(source, to: "App/Model.swift")
         #expect(try other.modelgen("adopt", "--dry-run").output.contains("swift style, internal access"))
+        let model = try other.read(TemporaryFolder.modelFile)
+        let color =
+            #"<attribute name="tint" attributeType="Transformable" customClassName="UIColor"/><attribute name="due""#
+        try other.write(model.replacing(#"<attribute name="due""#, with: color), to: TemporaryFolder.modelFile)
+        #expect(try other.modelgen("adopt", "--dry-run").output.contains("xcode style"))
+        try other.write(model, to: TemporaryFolder.modelFile)
         // A generated `init(context:title:)` would take this one's calls.
         let initializer =
             "\nextension Note { convenience init(context: NSManagedObjectContext, title: String, n: Int = 0) {} }"

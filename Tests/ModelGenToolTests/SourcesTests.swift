@@ -92,6 +92,15 @@ import Testing
         #expect(try folder.allFiles().filter { $0.key != "App/Folder.swift" } == before)
     }
 
+    @Test func aClassThatHidesItsInitializersGetsNone() throws {
+        try configure(#""sources": ["App"], "style": "swift""#)
+        for (level, getsOne) in [("internal", true), ("private", false)] {
+            try declare("\(level) override init(entity: E, insertInto context: C?) {}\ninit(size: Int) {}")
+            try folder.modelgen("generate")
+            #expect(try folder.read(properties).contains("convenience init") == getsOne)
+        }
+    }
+
     @Test func aUsersTemplateLosesWhatIsDeclaredToo() throws {
         try declare("static var keys: [String] { [] }\n@NSManaged var due: Date?")
         try folder.write(

@@ -29,7 +29,7 @@ struct OptionChooser {
                 var options = base
                 options.style = style
                 options.access = access
-                if !capturesCalls(options) { candidates.append(options) }
+                if !addsHarmfulInitializer(options) { candidates.append(options) }
             }
         }
         guard candidates.count > 1 else { return candidates.first ?? base }
@@ -64,10 +64,11 @@ struct OptionChooser {
         return roots.count == 1 ? roots.subtracting(ClassFinder.baseClasses).first : nil
     }
 
-    /// Whether a generated initializer would be a better match for calls that reach one of the user's today.
-    private func capturesCalls(_ options: GeneratorOptions) -> Bool {
+    /// Whether a generated initializer would need an import, or be a better match for calls that reach the user's today.
+    private func addsHarmfulInitializer(_ options: GeneratorOptions) -> Bool {
         Planner.plan(model, options: options, sources: sources).plan.entities.contains { plan in
             guard let ours = plan.initializer?.parameters else { return false }
+            if ours.contains(where: { sources.lacksType(namedIn: $0.type.description) }) { return true }
             let labels = ["context"] + ours.map(\.label.bare)
             let fewestLabels = ["context"] + ours.filter { $0.defaultValue == nil }.map(\.label.bare)
             let own = plan.userClass.own["init"]

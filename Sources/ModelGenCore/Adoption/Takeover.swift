@@ -138,17 +138,22 @@ struct Takeover {
         body.allSatisfy { $0 <= .space || "{};".utf8.contains($0) }
     }
 
-    /// Whether its type has a name that neither the sources, Foundation nor Core Data are known to declare.
     private static func hasForeignType(_ member: Declaration, in sources: UserSources) -> Bool {
-        guard member.kind == .property, let type = member.type else { return false }
-        return type.utf8.split { !SwiftLexer.isInWord($0) }.map { String(decoding: $0, as: UTF8.self) }.contains {
-            name in
-            LibraryTypes.modules[name] == nil && sources.types[name] == nil && !alsoStandard.contains(name)
+        member.kind == .property && member.type.map(sources.lacksType(namedIn:)) == true
+    }
+}
+
+extension UserSources {
+    /// Whether the type has a name that neither the sources, Foundation nor Core Data are known to declare.
+    func lacksType(namedIn type: String) -> Bool {
+        type.utf8.split { !SwiftLexer.isInWord($0) && $0 != UInt8(ascii: ".") }.contains { path in
+            let name = String(decoding: path.prefix { $0 != UInt8(ascii: ".") }, as: UTF8.self)
+            return LibraryTypes.modules[name] == nil && types[name] == nil && !Self.alsoStandard.contains(name)
         }
     }
 
     private static let alsoStandard: Set<String> = SwiftNames.words(
-        "Any AnyHashable AnyObject NSArray NSDictionary NSData NSDate NSString")
+        "Any AnyHashable AnyObject NSArray NSDictionary NSData NSDate NSString Swift Foundation")
 }
 
 extension SwiftFile {

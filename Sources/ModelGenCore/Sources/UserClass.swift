@@ -86,6 +86,9 @@ struct UserClass {
             return plain.access >= .internal && !plain.modifiers.contains("?")
                 && !plain.attributes.contains { $0.contains("unavailable") }
         }
-        return designated.isEmpty || designated.contains { !$0.modifiers.isDisjoint(with: ["override", "required"]) }
+        return designated.isEmpty
+            || designated.contains {
+                $0.access >= .internal && !$0.modifiers.isDisjoint(with: ["override", "required"])
+            }
     }
 }
