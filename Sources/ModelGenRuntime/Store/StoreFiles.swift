@@ -39,6 +39,12 @@ enum StoreFiles {
         defer { try? destroy(at: partial) }
         let copy = try Connection(Connection.Location(path: url.path, file: partial))
         try source.copy(to: copy)
+        try publish(copy, from: partial, as: url)
+    }
+
+    /// Closes a finished store, which is in the file `partial`, and gives it its name.
+    static func publish(_ copy: Connection, from partial: String, as url: URL) throws {
+        let path = try path(of: url)
         // Without a write-ahead log the copy is one file, which any program opens from a read-only folder too.
         try copy.run("PRAGMA journal_mode = DELETE")
         copy.close()
@@ -90,7 +96,7 @@ enum StoreFiles {
     }
 
     /// An empty file that no more people can read than can read `template`.
-    private static func createFile(_ path: String, like template: String?, named name: String) throws {
+    static func createFile(_ path: String, like template: String?, named name: String) throws {
         var info = stat()
         let mode: mode_t = template.map { stat($0, &info) } == 0 ? info.st_mode & 0o666 | 0o600 : 0o644
         let descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode)

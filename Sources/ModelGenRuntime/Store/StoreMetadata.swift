@@ -36,7 +36,11 @@ struct StoreMetadata {
         if application == 0, format == 0, try connection.integer("SELECT count(*) FROM sqlite_master") == 0 {
             return nil
         }
-        guard application == applicationID else { throw StoreError(.notAStore, path: path) }
+        guard application == applicationID else {
+            let isCoreData = try connection.integer("SELECT 1 FROM sqlite_master WHERE name = 'Z_METADATA'") != nil
+            let remedy = "it is Core Data's; copy it with CoreDataStore in ModelGenImport, or with modelgen-import"
+            throw StoreError(.notAStore, path: path, detail: isCoreData ? remedy : nil)
+        }
         guard format <= formatVersion else {
             throw StoreError(
                 .newerFormat, path: path, detail: "it is format \(format); the newest known is \(formatVersion)")

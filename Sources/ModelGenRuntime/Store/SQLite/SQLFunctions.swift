@@ -111,20 +111,7 @@ enum SQLFunctions {
     private static func call(_ context: OpaquePointer?, _ arguments: Arguments) {
         let function = Unmanaged<Function>.fromOpaque(sqlite3_user_data(context)).takeUnretainedValue()
         do {
-            switch SQLValue(try function.body(arguments)) {
-            case .null: sqlite3_result_null(context)
-            case .integer(let whole): sqlite3_result_int64(context, whole)
-            case .real(let number): sqlite3_result_double(context, number)
-            case .text(let text):
-                SQLValue.withBytes(of: text) {
-                    sqlite3_result_text64(context, $0, $1, SQLValue.copying, UInt8(SQLITE_UTF8))
-                }
-            case .blob(let data) where data.isEmpty: sqlite3_result_zeroblob(context, 0)
-            case .blob(let data):
-                data.withUnsafeBytes {
-                    sqlite3_result_blob64(context, $0.baseAddress, UInt64($0.count), SQLValue.copying)
-                }
-            }
+            SQLValue(try function.body(arguments)).setAsResult(of: context)
         } catch {
             sqlite3_result_error(context, "\(error)", -1)
         }

@@ -5,7 +5,7 @@ import Foundation
 ///
 /// Each attribute type has exactly one encoding, in which values that Swift finds equal are equal. Filters, unique
 /// indexes and the `sqlite3` shell therefore agree with Swift, and the schema needs no custom collation.
-enum SQLValue {
+package enum SQLValue {
     case null
     case integer(Int64)
     case real(Double)
@@ -16,7 +16,7 @@ enum SQLValue {
     static let notANumber: String = "NaN"
 
     @inline(__always)
-    init(_ value: StoredValue) {
+    package init(_ value: StoredValue) {
         switch value {
         case .null: self = .null
         case .integer(let whole): self = .integer(whole)
@@ -34,6 +34,24 @@ enum SQLValue {
     }
 
     private static func encode(_ number: Double) -> SQLValue { number.isNaN ? .text(notANumber) : .real(number) }
+
+    /// Makes it the result of the SQL function that is being called.
+    package func setAsResult(of context: OpaquePointer?) {
+        switch self {
+        case .null: sqlite3_result_null(context)
+        case .integer(let whole): sqlite3_result_int64(context, whole)
+        case .real(let number): sqlite3_result_double(context, number)
+        case .text(let text):
+            Self.withBytes(of: text) {
+                sqlite3_result_text64(context, $0, $1, Self.copying, UInt8(SQLITE_UTF8))
+            }
+        case .blob(let data) where data.isEmpty: sqlite3_result_zeroblob(context, 0)
+        case .blob(let data):
+            data.withUnsafeBytes {
+                sqlite3_result_blob64(context, $0.baseAddress, UInt64($0.count), Self.copying)
+            }
+        }
+    }
 
     /// Makes SQLite copy the bytes that it is given.
     static var copying: sqlite3_destructor_type { unsafeBitCast(-1, to: sqlite3_destructor_type.self) }

@@ -2,7 +2,7 @@ import CModelGenSQLite
 import Foundation
 
 /// SQL text, and the values of its numbered parameters. Values never become part of the text.
-struct SQL {
+package struct SQL {
     enum Argument {
         case value(StoredValue)
         /// Any number of values in one parameter; see `SQL.rows(inList:width:)`.
@@ -38,10 +38,10 @@ struct SQL {
             + " SELECT \(items) FROM _n WHERE i < ?\(number + 1))"
     }
 
-    static func identifier(_ name: String) -> String { quote(name, with: "\"") }
+    package static func identifier(_ name: String) -> String { quote(name, with: "\"") }
 
     /// For the entity names in a partial index, which cannot take parameters, and in queries that must match it.
-    static func literal(_ text: String) -> String { quote(text, with: "'") }
+    package static func literal(_ text: String) -> String { quote(text, with: "'") }
 
     /// By scalar, since a quote followed by a combining mark is another `Character`.
     private static func quote(_ text: String, with mark: Unicode.Scalar) -> String {

@@ -3,7 +3,7 @@ import Foundation
 extension String {
     /// The string in Unicode's composed form, whose bytes compare and sort as Swift compares strings.
     @inline(__always)
-    var composed: String {
+    package var composed: String {
         // Nothing below U+0300, whose first byte this is, combines or has another form.
         hasBytes(from: 0xCC) ? normalized() : self
     }
