@@ -22,10 +22,12 @@ let package: Package = Package(
     platforms: [.macOS(.v13), .iOS(.v16), .tvOS(.v16), .watchOS(.v9)],
     products: [
         .executable(name: "modelgen", targets: ["modelgen"]),
+        .executable(name: "modelgen-import", targets: ["modelgen-import"]),
         .plugin(name: "ModelGenPlugin", targets: ["ModelGenPlugin"]),
         .plugin(name: "ModelGenCommand", targets: ["ModelGenCommand"]),
         .library(name: "ModelGenRuntime", targets: ["ModelGenRuntime"]),
         .library(name: "ModelGenCoreData", targets: ["ModelGenCoreData"]),
+        .library(name: "ModelGenImport", targets: ["ModelGenImport"]),
     ],
     targets: [
         // Shared by the generator and both back ends.
@@ -56,6 +58,13 @@ let package: Package = Package(
         .systemLibrary(name: "CModelGenSQLite", providers: [.apt(["libsqlite3-dev"]), .yum(["sqlite-devel"])]),
         .target(name: "ModelGenRuntime", dependencies: ["CModelGenSQLite", "ModelGenCoding"]),
 
+        // The import of Core Data's stores. Neither the plugins nor the runtime build any of it.
+        .systemLibrary(name: "CModelGenZlib", providers: [.apt(["zlib1g-dev"]), .yum(["zlib-devel"])]),
+        .target(
+            name: "ModelGenImport",
+            dependencies: ["CModelGenSQLite", "CModelGenZlib", "ModelGenCoreDataModel", "ModelGenRuntime"]),
+        .executableTarget(name: "modelgen-import", dependencies: ["ModelGenCore", "ModelGenImport"]),
+
         // The example app. It is no product, and sees only what any app does.
         .executableTarget(
             name: "ModelGenExample", dependencies: ["ModelGenRuntime"], path: "Examples/CommitLog",
@@ -65,12 +74,16 @@ let package: Package = Package(
         .executableTarget(
             name: "ModelGenBenchmark", dependencies: ["CModelGenSQLite", "ModelGenRuntime"], path: "Benchmarks/Runtime",
             exclude: ["Bench.model.json", "modelgen.json"]),
+        .executableTarget(name: "ModelGenImportBenchmark", dependencies: ["ModelGenImport"], path: "Benchmarks/Import"),
 
         // Tests.
         .target(name: "ModelGenTestSupport", path: "Tests/ModelGenTestSupport"),
         .testTarget(
             name: "ModelGenManualTests",
-            dependencies: ["ModelGenCore", "ModelGenExample", "ModelGenRuntime", "ModelGenTestSupport", "modelgen"]),
+            dependencies: [
+                "ModelGenCore", "ModelGenExample", "ModelGenImport", "ModelGenRuntime", "ModelGenTestSupport",
+                "modelgen",
+            ]),
         .testTarget(
             name: "ModelGenPredicateTests",
             dependencies: ["ModelGenCoreDataModel", "ModelGenRuntime", "ModelGenTestSupport"]),
@@ -103,6 +116,9 @@ let package: Package = Package(
         .testTarget(
             name: "ModelGenCoreDataTests", dependencies: ["ModelGenCoreData", "ModelGenCoreDataModel"],
             exclude: needsCoreData),
+        .testTarget(
+            name: "ModelGenImportTests",
+            dependencies: ["ModelGenCore", "ModelGenImport", "ModelGenTestSupport", "modelgen", "modelgen-import"]),
         .testTarget(name: "ModelGenMustacheTests", dependencies: ["ModelGenMustache", "ModelGenTestSupport"]),
     ]
 )

@@ -1,0 +1,155 @@
+import CModelGenSQLite
+
+/// A connection that reads a Core Data store as of one moment, and changes no byte of its files.
+///
+/// An ordinary connection, even a read-only one, makes or rewrites the `-shm` beside a store, and needs a writable
+/// folder to do so. The copy is attached to this connection, so that rows go from one file to the other inside SQLite.
+final class SourceDatabase {
+    /// What errors call the store.
+    let path: String
+    /// The store with its symbolic links resolved, beside which its other files are.
+    let file: URL
+    private(set) var handle: OpaquePointer?
+    /// The state of the files at the start, where no lock keeps a writer away.
+    private var unlockedState: [[Double]]?
+    /// What an SQL function threw, for `run` to throw again.
+    var functionError: (any Error)?
+
+    init(url: URL) throws {
+        path = url.isFileURL ? url.path : url.absoluteString
+        file = url.resolvingSymlinksInPath()
+        guard url.isFileURL else { throw CoreDataImportError(.other, path: path, detail: "it is not a file URL") }
+        var info = stat()
+        guard stat(file.path, &info) == 0, access(file.path, R_OK) == 0 else {
+            throw CoreDataImportError(.other, path: path, detail: String(cString: strerror(errno)))
+        }
+        // SQLite would wait on a pipe, and would delete the log of an empty file.
+        guard info.st_mode & S_IFMT == S_IFREG, info.st_size > 0 else {
+            let detail = info.st_mode & S_IFMT == S_IFREG ? "it is empty" : "it is not a regular file"
+            throw CoreDataImportError(.notACoreDataStore, path: path, detail: detail)
+        }
+        try open()
+    }
+
+    deinit { sqlite3_close_v2(handle) }
+
+    private func open() throws {
+        func has(_ suffix: String) -> Bool { FileManager.default.fileExists(atPath: file.path + suffix) }
+        let (hasLog, hasIndex) = (has("-wal"), has("-shm"))
+        let isLocking = hasLog ? hasIndex : has("-journal")
+        // Without locks and in exclusive mode, SQLite indexes the log in its own memory.
+        let options = isLocking ? "readonly_shm=1" : hasLog ? "vfs=unix-none" : "immutable=1"
+        if !isLocking { unlockedState = try fileState() }
+
+        // The flags are those of the copy. The URI makes the store itself read-only.
+        let name = URL(fileURLWithPath: file.path).absoluteString + "?mode=ro&" + options
+        try check(sqlite3_open_v2(name, &handle, SQLITE_OPEN_READWRITE | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, nil))
+        sqlite3_busy_timeout(handle, 10_000)
+        // Closing would otherwise delete or shorten a log that has nothing new in it.
+        var keepsLog: Int32 = 1
+        sqlite3_file_control(handle, "main", SQLITE_FCNTL_PERSIST_WAL, &keepsLog)
+        if !isLocking { try run("PRAGMA main.locking_mode = EXCLUSIVE") }
+        for pragma in ["main.journal_size_limit = -1", "trusted_schema = OFF", "main.cache_size = -32768"] {
+            try run("PRAGMA " + pragma)
+        }
+        try run("BEGIN")
+    }
+
+    /// The size and the time of the store and of its log.
+    private func fileState() throws -> [[Double]] {
+        try [file.path, file.path + "-wal"].filter(FileManager.default.fileExists).map { path in
+            let attributes = try FileManager.default.attributesOfItem(atPath: path)
+            let time = attributes[.modificationDate] as? Date
+            return [(attributes[.size] as? NSNumber)?.doubleValue ?? 0, time?.timeIntervalSinceReferenceDate ?? 0]
+        }
+    }
+
+    /// Ends the reading, and commits what was written to the copy.
+    func finish() throws {
+        try run("COMMIT")
+        guard let unlockedState, try unlockedState != fileState() else { return }
+        throw CoreDataImportError(.other, path: path, detail: "another program changed the store while it was read")
+    }
+
+    /// Runs one statement, and calls `row` for each row of its result. Returns the number of rows that it changed.
+    @discardableResult
+    func run(_ sql: String, row: (SourceRow) throws -> Void = { _ in }) throws -> Int {
+        var statement: OpaquePointer?
+        defer { sqlite3_finalize(statement) }
+        try check(sqlite3_prepare_v2(handle, sql, -1, &statement, nil))
+        var status = sqlite3_step(statement)
+        while status == SQLITE_ROW {
+            try row(SourceRow(statement: statement))
+            status = sqlite3_step(statement)
+        }
+        if let functionError { throw functionError }
+        if status != SQLITE_DONE { try check(status) }
+        return Int(sqlite3_changes(handle))
+    }
+
+    /// The first column of the first row; nil for NULL and for no row.
+    func integer(_ sql: String) throws -> Int64? {
+        var result: Int64?
+        try run(sql) { result = result ?? $0[0].integer }
+        return result
+    }
+
+    /// The number of rows of `source`, which is what follows `FROM`.
+    func count(_ source: String) throws -> Int { Int(clamping: try integer("SELECT count(*) FROM " + source) ?? 0) }
+
+    func hasRow(_ source: String) throws -> Bool { try integer("SELECT 1 FROM \(source) LIMIT 1") != nil }
+
+    private func check(_ status: Int32) throws {
+        guard status != SQLITE_OK else { return }
+        var detail = String(cString: sqlite3_errmsg(handle))
+        if status == SQLITE_READONLY, FileManager.default.fileExists(atPath: file.path + "-journal") {
+            detail =
+                "a save was cut short, and undoing it would change the store; open a copy of it and its -journal"
+                + " with sqlite3 once, and import that"
+        }
+        let code: CoreDataImportError.Code =
+            status == SQLITE_NOTADB ? .notACoreDataStore : status == SQLITE_CORRUPT ? .damaged : .other
+        throw CoreDataImportError(code, path: path, detail: detail)
+    }
+}
+
+/// The current row of a query.
+struct SourceRow {
+    fileprivate let statement: OpaquePointer?
+
+    subscript(column: Int32) -> SourceCell { SourceCell(handle: sqlite3_column_value(statement, column)) }
+}
+
+/// A column of the current row, or an argument of an SQL function. It is valid until the next step.
+struct SourceCell {
+    enum Content {
+        case null
+        case integer(Int64)
+        case real(Double)
+        /// Not always UTF-8.
+        case text(Data)
+        case blob(Data)
+    }
+
+    let handle: OpaquePointer?
+
+    var content: Content {
+        switch sqlite3_value_type(handle) {
+        case SQLITE_INTEGER: .integer(sqlite3_value_int64(handle))
+        case SQLITE_FLOAT: .real(sqlite3_value_double(handle))
+        case SQLITE_TEXT: .text(data(at: sqlite3_value_text(handle)))
+        case SQLITE_BLOB: .blob(data(at: sqlite3_value_blob(handle)))
+        default: .null
+        }
+    }
+
+    var integer: Int64? { if case .integer(let whole) = content { whole } else { nil } }
+
+    var text: String { if case .text(let bytes) = content { String(decoding: bytes, as: UTF8.self) } else { "" } }
+
+    var blob: Data? { if case .blob(let data) = content { data } else { nil } }
+
+    private func data(at start: UnsafeRawPointer?) -> Data {
+        start.map { Data(bytes: $0, count: Int(sqlite3_value_bytes(handle))) } ?? Data()
+    }
+}
