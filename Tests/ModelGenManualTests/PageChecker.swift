@@ -80,7 +80,7 @@ struct PageChecker {
         let files =
             try generated.map { try folder.write($0.contents, to: $0.name) } + [folder.write(source, to: "Page.swift")]
         // An example may name a result to show what it is, and never use it.
-        let options = ["-no-warnings-as-errors"]
+        let options = ["-no-warnings-as-errors", "-I", Project.file("Sources/CModelGenZlib").path]
         note(
             try isRuntime
                 ? SwiftCompiler.typeCheck(files, options: options) : CoreDataCompiler.typeCheck(files, options: options)
