@@ -65,10 +65,13 @@ let package: Package = Package(
             dependencies: ["CModelGenSQLite", "CModelGenZlib", "ModelGenCoreDataModel", "ModelGenRuntime"]),
         .executableTarget(name: "modelgen-import", dependencies: ["ModelGenCore", "ModelGenImport"]),
 
-        // The example app. It is no product, and sees only what any app does.
+        // The example apps. They are no products, and see only what any app does.
         .executableTarget(
             name: "ModelGenExample", dependencies: ["ModelGenRuntime"], path: "Examples/CommitLog",
             exclude: ["README.md", "GitHub.model.json", "modelgen.json", "commits.json"], packageAccess: false),
+        .executableTarget(
+            name: "ModelGenLiveExample", dependencies: ["ModelGenRuntime"], path: "Examples/LiveShelf",
+            exclude: ["README.md", "Shelf.model.json", "modelgen.json"], packageAccess: false),
 
         // Benchmarks.
         .executableTarget(
@@ -81,7 +84,8 @@ let package: Package = Package(
         .testTarget(
             name: "ModelGenManualTests",
             dependencies: [
-                "ModelGenCore", "ModelGenExample", "ModelGenImport", "ModelGenRuntime", "ModelGenTestSupport",
+                "ModelGenCore", "ModelGenExample", "ModelGenImport", "ModelGenLiveExample", "ModelGenRuntime",
+                "ModelGenTestSupport",
                 "modelgen",
             ]),
         .testTarget(

@@ -2,14 +2,16 @@ import Foundation
 
 /// The CPU time that `body` takes, in milliseconds. Unlike the clock on the wall, it leaves out waiting for the disk.
 func cpuTime(_ body: () throws -> Void) rethrows -> Double {
-    func now() -> Double {
-        var time: timespec = timespec()
-        clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time)
-        return Double(time.tv_sec) * 1e3 + Double(time.tv_nsec) / 1e6
-    }
-    let start: Double = now()
+    let start = cpuClock(CLOCK_PROCESS_CPUTIME_ID)
     try body()
-    return now() - start
+    return cpuClock(CLOCK_PROCESS_CPUTIME_ID) - start
+}
+
+/// The reading of a clock, in milliseconds.
+func cpuClock(_ clock: clockid_t) -> Double {
+    var time = timespec()
+    clock_gettime(clock, &time)
+    return Double(time.tv_sec) * 1e3 + Double(time.tv_nsec) / 1e6
 }
 
 /// The most memory that this process has held, in megabytes.

@@ -39,6 +39,13 @@ for growth in Growth.all where only.map(growth.name.contains) ?? true {
 
 if only.map(Migrations.name.contains) ?? true { try Migrations.run(times: times) }
 
+if only.map(LiveLists.name.contains) ?? true {
+    FileHandle.standardOutput.write(Data("\n".utf8))
+    printRow("Work on \(size / 2) objects", "Baseline, ms", "Live, ms", "Ratio")
+    printRow("---", "---", "---", "---")
+    try LiveLists.run(size: size / 2, times: times)
+}
+
 #if os(Linux) || os(macOS)
     if only.map(iteration.contains) ?? true {
         try withScratchFile { file in

@@ -11,9 +11,10 @@ import ModelGenTestSupport
 /// | `swift coredata` | the same for the Core Data back end |
 /// | `swift generated` | each line but `// …` is one that the generator writes for those models |
 /// | `swift manifest` | type-checked as a Package.swift, or only parsed if it is part of one |
+/// | `swift swiftui` | only parsed, since SwiftUI may be missing |
 /// | `json` | parsed; read as a model if it has `entities`, as a modelgen.json if it has `models` |
 struct PageChecker {
-    private static let kinds = ["swift", "swift coredata", "swift generated", "swift manifest"]
+    private static let kinds = ["swift", "swift coredata", "swift generated", "swift manifest", "swift swiftui"]
 
     private let page: Page
     private let folder: TemporaryFolder
@@ -34,7 +35,7 @@ struct PageChecker {
         try typeCheck("swift", backend: .runtime)
         try typeCheck("swift coredata", backend: .coreData)
         try checkExcerpts()
-        for block in page.blocks("swift manifest") { try checkManifest(block) }
+        for block in page.blocks("swift manifest") + page.blocks("swift swiftui") { try checkManifest(block) }
     }
 
     private mutating func complain(_ message: String, in block: Page.Block, offset: Int = 0) {
