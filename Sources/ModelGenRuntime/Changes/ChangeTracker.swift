@@ -70,7 +70,7 @@ final class ChangeTracker {
 
     /// Whether the context's view of an object's row is its own, and not the store's.
     func overridesRow(of object: ManagedObject) -> Bool {
-        object.record.isTouched && (!object.isStored || object.isDeleted || changesRow(of: object))
+        object.record.isTouched && (!object.isStored || object.record.isDeleted || changesRow(of: object))
     }
 
     // MARK: The context's own changes
@@ -197,7 +197,7 @@ final class ChangeTracker {
     /// Makes each change the saved state. Returns the objects that were touched.
     func didSave(epoch: Int) -> [ManagedObject] {
         untouchAll { object in
-            if object.isDeleted {
+            if object.record.isDeleted {
                 write(isStored: false, isDeleted: true, of: object)
             } else if !object.isStored {
                 write(isStored: true, isDeleted: false, of: object)

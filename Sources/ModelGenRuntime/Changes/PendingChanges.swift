@@ -59,6 +59,7 @@ final class PendingChanges {
     private func write(_ object: ManagedObject, to tables: PendingTables, changes: ChangeTracker) throws {
         guard changes.overridesRow(of: object) else { return try tables.removeRow(object.key, of: object.layout) }
         try tables.setRow(
-            object.key, of: object.layout, version: object.isDeleted ? nil : object.version, values: object.values)
+            object.key, of: object.layout, version: object.record.isDeleted ? nil : object.version,
+            values: object.values)
     }
 }

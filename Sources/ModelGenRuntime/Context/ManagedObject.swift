@@ -67,21 +67,22 @@ nonisolated open class ManagedObject: ManagedEntity, Hashable, CustomStringConve
     package final var resolvedEntity: ResolvedEntity { layout.resolved }
 
     /// Whether it is new and not yet saved.
-    public final var isInserted: Bool { !isStored && !isDeleted }
+    public final var isInserted: Bool { !isStored && !record.isDeleted }
 
     /// Whether it has been saved, and changed since.
     public final var isUpdated: Bool {
-        record.isTouched && isStored && !isDeleted && (!originals.isEmpty || graph.toManys.hasEdits(self))
+        record.isTouched && isStored && !record.isDeleted && (!originals.isEmpty || graph.toManys.hasEdits(self))
     }
 
     /// Whether it has been deleted, saved or not, or was new and has been rolled back.
     public final var isDeleted: Bool {
+        // The loops of a save read `record.isDeleted` instead, since this is slow in a context that is observed.
         noteRead(ContextObserver.deletionSlot)
         return record.isDeleted
     }
 
     /// Whether a save would insert, update or delete it.
-    public final var hasChanges: Bool { isDeleted ? isStored : !isStored || isUpdated }
+    public final var hasChanges: Bool { record.isDeleted ? isStored : !isStored || isUpdated }
 
     final var isStored: Bool { record.isStored }
     final var values: SlotValues { record.values }

@@ -122,7 +122,7 @@ final class ObjectGraph {
         forgetHistory()
         toManys.didSave()
         for object in objects {
-            if object.isDeleted {
+            if object.record.isDeleted {
                 forget(object)
             } else if object.holdsTransientValues {
                 retained.keep(object)
@@ -138,7 +138,7 @@ final class ObjectGraph {
         forgetHistory()
         toManys.rollback()
         if hadDeletions { toManys.didRestoreDeletedObjects() }
-        for object in objects where object.isDeleted { forget(object) }
+        for object in objects where object.record.isDeleted { forget(object) }
     }
 
     private func forgetHistory() {

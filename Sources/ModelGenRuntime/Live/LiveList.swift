@@ -76,7 +76,7 @@ final class LiveList {
     func object<Root: ManagedObject>(at index: Int, of keys: [Int64]) -> Root {
         let graph = context.graph
         let key = keys[index]
-        if let object = (graph.registry[key] ?? graph.registry[-key]) as? Root { return object }
+        if let object = graph.registry[key] as? Root { return object }
         let start = index - index % Self.batchSize
         var batch: [ManagedObject] = []
         do {
@@ -88,7 +88,9 @@ final class LiveList {
             fail(with: error)
         }
         // A row that has gone since the last reload, or cannot be read, gets a stand-in. No row has a negative key.
-        let object = graph.registry[key] as? Root ?? graph.deletedObject(Root.self, of: entity, key: -key)
+        let object =
+            (graph.registry[key] ?? graph.registry[-key]) as? Root
+            ?? graph.deletedObject(Root.self, of: entity, key: -key)
         _ = exchange(&batches, with: batches.suffix(Self.keptBatches - 1) + [batch + [object]])
         return object
     }

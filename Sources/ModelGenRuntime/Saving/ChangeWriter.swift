@@ -14,11 +14,12 @@ struct ChangeWriter {
     /// SQLite checks uniqueness row by row, so rows that give up a key go first. What collides then, would in any order.
     func write() throws -> [Collision] {
         let touched = graph.changes.touched
-        for object in touched where object.isDeleted && object.isStored {
+        for object in touched where object.record.isDeleted && object.isStored {
             try rows.delete(object.key, of: object.layout)
         }
         var blocked: [ManagedObject] = []
-        for object in touched where object.isStored && !object.isDeleted && graph.changes.changesRow(of: object) {
+        for object in touched where object.isStored && !object.record.isDeleted && graph.changes.changesRow(of: object)
+        {
             guard try !update(object, to: object.values) else { continue }
             // It may be half of a swap. NULL collides with nothing, and frees its old key for the other half.
             _ = try update(object, to: nil)

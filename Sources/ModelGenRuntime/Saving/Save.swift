@@ -64,7 +64,7 @@ struct Save {
 
     private func callValidate(of objects: [ManagedObject]) -> [ValidationError.Failure] {
         var failures: [ValidationError.Failure] = []
-        for object in objects where !object.isDeleted && object.hasChanges {
+        for object in objects where !object.record.isDeleted && object.hasChanges {
             do {
                 try object.validate()
             } catch {

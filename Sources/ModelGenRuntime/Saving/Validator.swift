@@ -10,7 +10,7 @@ struct Validator {
         failures += graph.errors.rejections.filter { graph.registry[$0.key.object]?.isDeleted != true }
             .sorted { ($0.key.object, $0.key.slot) < ($1.key.object, $1.key.slot) }.map(\.value)
         for object in graph.changes.touched {
-            if object.isDeleted { try checkDenials(of: object) } else { try check(object) }
+            if object.record.isDeleted { try checkDenials(of: object) } else { try check(object) }
         }
     }
 
