@@ -22,11 +22,11 @@ struct LinkCopier {
         guard let table = draft.linkTable(of: relationship) else {
             return try compare(pairs, withInverseOf: relationship)
         }
-        let position = pairs.order == nil ? "0" : "row_number() OVER (PARTITION BY owner ORDER BY position, member)"
-        let order = pairs.order == nil ? " ORDER BY owner, member" : ""
-        let links = links(of: relationship, in: pairs)
+        // Core Data's sparse order keys serve as they are, since the runtime too sorts by them and then by key.
+        let position = "coalesce(CAST(position AS INTEGER), \(Int32.min))"
         let copied = try database.run(
-            "INSERT OR IGNORE INTO draft.\(table) SELECT owner, member, \(position) FROM (\(links))\(order)")
+            "INSERT OR IGNORE INTO draft.\(table) SELECT owner, member, \(position)"
+                + " FROM (\(links(of: relationship, in: pairs))) ORDER BY owner, member")
 
         let stored: Int
         switch pairs.kind {
@@ -39,7 +39,7 @@ struct LinkCopier {
         report.note(.danglingKey, relationship.qualifiedName, count: stored - copied)
     }
 
-    /// The query for `owner`, `member` and `position` as the store has them.
+    /// The query for `owner`, `member` and `position` as a join table has them.
     private func storedPairs(_ pairs: SourceLayout.Pairs) -> String {
         let table = "main." + SQL.identifier(pairs.table)
         let (owner, member) = (SQL.identifier(pairs.owner), SQL.identifier(pairs.member))
@@ -55,10 +55,20 @@ struct LinkCopier {
     /// The same with the keys of the copy, for the pairs whose objects exist and fit the relationship.
     private func links(of toMany: ResolvedRelationship, in pairs: SourceLayout.Pairs) -> String {
         let (owners, members) = (layout.table(of: toMany.owner), layout.table(of: toMany.destination))
+        let rows: String
+        let position: String
+        if pairs.table == members.name {
+            rows =
+                "\(members.source(as: "m")) CROSS JOIN \(owners.source(as: "o")) ON o.Z_PK = m.\(SQL.identifier(pairs.owner))"
+            position = pairs.order.map { "m." + SQL.identifier($0) } ?? "0"
+        } else {
+            rows =
+                "(\(storedPairs(pairs))) s CROSS JOIN \(owners.source(as: "o")) ON o.Z_PK = s.owner"
+                + " CROSS JOIN \(members.source(as: "m")) ON m.Z_PK = s.member"
+            position = "s.position"
+        }
         return "SELECT \(keys.newKey(in: owners, as: "o")) AS owner, \(keys.newKey(in: members, as: "m")) AS member,"
-            + " s.position AS position FROM (\(storedPairs(pairs))) s"
-            + " CROSS JOIN \(owners.source(as: "o")) ON o.Z_PK = s.owner"
-            + " CROSS JOIN \(members.source(as: "m")) ON m.Z_PK = s.member"
+            + " \(position) AS position FROM \(rows)"
             + " WHERE \(layout.numbers.membership(of: toMany.owner, as: "o"))"
             + " AND \(layout.numbers.membership(of: toMany.destination, as: "m"))"
     }
