@@ -20,15 +20,6 @@ public struct EntityRequest<Root: ManagedEntity>: Sendable, Hashable {
         with { $0.condition = (Filter($0.condition) && filter).condition }
     }
 
-    /// Sorts by `field` where earlier sort keys tie. Booleans and enums sort by what is stored.
-    public func sorted<Value>(
-        by field: Field<Root, Value>, _ direction: SortDirection = .ascending, options: TextOptions = []
-    ) -> Self {
-        let key: FetchSpecification.SortKey = .init(
-            operand: field.operand, isDescending: direction == .descending, options: options)
-        return with { $0.sortKeys.append(key) }
-    }
-
     /// Keeps at most `count` objects.
     public func limit(_ count: Int) -> Self { with { $0.limit = max(0, count) } }
 
@@ -60,8 +51,16 @@ extension EntityRequest {
     }
 }
 
-/// One field of the objects that a request finds: what a context's `min`, `max`, `sum` and `average` take.
+/// One field of the objects that a request finds: what a context's `fetch`, `distinct`, `counts`, `min`, `max`, `sum`
+/// and `average` take.
 public struct FieldValues<Root: ManagedEntity, Value>: Sendable {
     package let request: EntityRequest<Root>
     package let field: Field<Root, Value>
+
+    /// Decodes sorted groups. What does not decode, such as a case that an enum has lost, joins the group of nil.
+    package func tally(_ groups: [(value: StoredValue, count: Int)]) -> [(value: Value?, count: Int)] {
+        let decoded = groups.map { (value: field.decode($0.value), count: $0.count) }
+        let missing = decoded.reduce(0) { $0 + ($1.value == nil ? $1.count : 0) }
+        return (missing > 0 ? [(nil, missing)] : []) + decoded.filter { $0.value != nil }
+    }
 }

@@ -19,19 +19,33 @@ public struct Filter<Root: ManagedEntity>: Sendable, Hashable {
 
     /// Passes what both pass.
     public static func && (lhs: Filter, rhs: Filter) -> Filter {
-        // Chains are kept flat, so that one built in a loop does not nest as deep as it is long.
-        func terms(_ filter: Filter) -> [Condition] {
-            if case .and(let terms) = filter.condition { terms } else { [filter.condition] }
-        }
-        return lhs == .all ? rhs : Filter(.and(terms(lhs) + terms(rhs)))
+        if lhs == .all { return rhs }
+        return chain(lhs, rhs, join: Condition.and) { if case .and(let terms) = $0 { terms } else { nil } }
     }
 
     /// Passes what either passes.
     public static func || (lhs: Filter, rhs: Filter) -> Filter {
-        func terms(_ filter: Filter) -> [Condition] {
-            if case .or(let terms) = filter.condition { terms } else { [filter.condition] }
+        if lhs == .nothing { return rhs }
+        return chain(lhs, rhs, join: Condition.or) { if case .or(let terms) = $0 { terms } else { nil } }
+    }
+
+    /// Joins two chains. One that is built in a loop must neither nest as deep as it is long, nor be copied whole for
+    /// each link. So it is flat up to a length, and then its shallowest neighbours become a group.
+    private static func chain(
+        _ lhs: Filter, _ rhs: Filter, join: ([Condition]) -> Condition, split: (Condition) -> [Condition]?
+    ) -> Filter {
+        func height(_ term: Condition) -> Int { split(term)?.first.map { height($0) + 1 } ?? 0 }
+        var terms = (split(lhs.condition) ?? [lhs.condition]) + (split(rhs.condition) ?? [rhs.condition])
+        while terms.count > 32 {
+            let heights = terms.map(height)
+            var (start, level) = (0, Int.max)
+            for index in 1..<terms.count where max(heights[index - 1], heights[index]) < level {
+                (start, level) = (index - 1, max(heights[index - 1], heights[index]))
+            }
+            let group = start..<(heights[start...].firstIndex { $0 > level } ?? terms.count)
+            terms[group] = [join(Array(terms[group]))]
         }
-        return lhs == .nothing ? rhs : Filter(.or(terms(lhs) + terms(rhs)))
+        return Filter(join(terms))
     }
 
     /// Passes what `filter` does not.

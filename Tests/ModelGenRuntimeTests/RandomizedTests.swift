@@ -55,7 +55,7 @@ import Testing
         var expected = reference.keys(of: entity).filter { reference.holds(request.specification.condition, for: $0) }
         if editor.number(0..<2) == 0 {
             let (operand, isDescending) = (editor.attribute(of: entity).operand, editor.number(0..<2) == 0)
-            let field = Field<ManagedObject, Int>(operand: operand, encode: \.storedValue, decode: { _ in nil })
+            let field = Field<ManagedObject, Int>(operand)
             request = request.sorted(by: field, isDescending ? .descending : .ascending)
             expected.sort {
                 let (lhs, rhs) = (reference.value(operand, $0), reference.value(operand, $1))

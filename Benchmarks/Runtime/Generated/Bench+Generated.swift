@@ -150,18 +150,19 @@ nonisolated extension Item: _RootEntity, Identifiable {
 
     public struct Fields: EntityFields {
         public typealias _Entity = Item
+        public var _scope: _Scope?
         public init() {}
 
-        var key: ModelGenQuery.Field<Item, String> { .init(key: "key") }
-        var name: ModelGenQuery.Field<Item, String> { .init(key: "name") }
-        var note: ModelGenQuery.Field<Item, String> { .init(key: "note") }
-        var a: ModelGenQuery.Field<Item, Int64> { .init(key: "a") }
-        var b: ModelGenQuery.Field<Item, Int64> { .init(key: "b") }
-        var c: ModelGenQuery.Field<Item, Int64> { .init(key: "c") }
-        var d: ModelGenQuery.Field<Item, Int64> { .init(key: "d") }
-        var x: ModelGenQuery.Field<Item, Double> { .init(key: "x") }
-        var y: ModelGenQuery.Field<Item, Double> { .init(key: "y") }
-        var flag: ModelGenQuery.Field<Item, Bool> { .init(key: "flag") }
+        var key: ModelGenQuery.Field<Item, String> { .init(key: "key", in: _scope) }
+        var name: ModelGenQuery.Field<Item, String> { .init(key: "name", in: _scope) }
+        var note: ModelGenQuery.Field<Item, String> { .init(key: "note", in: _scope) }
+        var a: ModelGenQuery.Field<Item, Int64> { .init(key: "a", in: _scope) }
+        var b: ModelGenQuery.Field<Item, Int64> { .init(key: "b", in: _scope) }
+        var c: ModelGenQuery.Field<Item, Int64> { .init(key: "c", in: _scope) }
+        var d: ModelGenQuery.Field<Item, Int64> { .init(key: "d", in: _scope) }
+        var x: ModelGenQuery.Field<Item, Double> { .init(key: "x", in: _scope) }
+        var y: ModelGenQuery.Field<Item, Double> { .init(key: "y", in: _scope) }
+        var flag: ModelGenQuery.Field<Item, Bool> { .init(key: "flag", in: _scope) }
     }
 
     static func find(key: String, in context: ManagedObjectContext) throws -> Self? {
@@ -249,6 +250,10 @@ nonisolated extension Item: _RootEntity, Identifiable {
     }
 }
 
+nonisolated extension EntityFields where Self == Item.Fields {
+    @_disfavoredOverload var flag: ModelGenQuery.Filter<Item> { (self.flag as ModelGenQuery.Field)._filter }
+}
+
 nonisolated class Parent: ManagedObject {}
 
 nonisolated extension Parent: _RootEntity, Identifiable {
@@ -280,10 +285,11 @@ nonisolated extension Parent: _RootEntity, Identifiable {
 
     public struct Fields: EntityFields {
         public typealias _Entity = Parent
+        public var _scope: _Scope?
         public init() {}
 
-        var children: ToManyField<Parent, Child.Fields> { .init(_keys: ["children"]) }
-        var queue: ToManyField<Parent, Child.Fields> { .init(_keys: ["queue"]) }
+        var children: ToManyField<Parent, Child.Fields> { .init(_keys: ["children"], in: _scope) }
+        var queue: ToManyField<Parent, Child.Fields> { .init(_keys: ["queue"], in: _scope) }
     }
 
     struct Snapshot: EntitySnapshot {
@@ -309,10 +315,11 @@ nonisolated extension Child: _RootEntity, Identifiable {
 
     public struct Fields: EntityFields {
         public typealias _Entity = Child
+        public var _scope: _Scope?
         public init() {}
 
-        var parent: ToOneField<Child, Parent.Fields> { .init(_keys: ["parent"]) }
-        var owner: ToOneField<Child, Parent.Fields> { .init(_keys: ["owner"]) }
+        var parent: ToOneField<Child, Parent.Fields> { .init(_keys: ["parent"], in: _scope) }
+        var owner: ToOneField<Child, Parent.Fields> { .init(_keys: ["owner"], in: _scope) }
     }
 
     struct Snapshot: EntitySnapshot {

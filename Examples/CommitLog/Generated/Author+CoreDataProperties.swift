@@ -35,11 +35,12 @@ nonisolated extension Author: _RootEntity, Identifiable {
 
     public struct Fields: EntityFields {
         public typealias _Entity = Author
+        public var _scope: _Scope?
         public init() {}
 
-        var email: ModelGenQuery.Field<Author, String> { .init(key: "email") }
-        var name: ModelGenQuery.Field<Author, String> { .init(key: "name") }
-        var commits: ToManyField<Author, Commit.Fields> { .init(_keys: ["commits"]) }
+        var email: ModelGenQuery.Field<Author, String> { .init(key: "email", in: _scope) }
+        var name: ModelGenQuery.Field<Author, String> { .init(key: "name", in: _scope) }
+        var commits: ToManyField<Author, Commit.Fields> { .init(_keys: ["commits"], in: _scope) }
     }
 
     static func find(email: String, in context: ManagedObjectContext) throws -> Self? {

@@ -73,16 +73,17 @@ nonisolated extension Commit: _RootEntity, Identifiable {
 
     public struct Fields: EntityFields {
         public typealias _Entity = Commit
+        public var _scope: _Scope?
         public init() {}
 
-        var sha: ModelGenQuery.Field<Commit, String> { .init(key: "sha") }
-        var date: ModelGenQuery.Field<Commit, Date> { .init(key: "date") }
-        var message: ModelGenQuery.Field<Commit, String> { .init(key: "message") }
-        var additions: ModelGenQuery.Field<Commit, Int32> { .init(key: "additions") }
-        var url: ModelGenQuery.Field<Commit, URL> { .init(key: "url") }
-        var author: ToOneField<Commit, Author.Fields> { .init(_keys: ["author"]) }
-        var parents: ToManyField<Commit, Commit.Fields> { .init(_keys: ["parents"]) }
-        var children: ToManyField<Commit, Commit.Fields> { .init(_keys: ["children"]) }
+        var sha: ModelGenQuery.Field<Commit, String> { .init(key: "sha", in: _scope) }
+        var date: ModelGenQuery.Field<Commit, Date> { .init(key: "date", in: _scope) }
+        var message: ModelGenQuery.Field<Commit, String> { .init(key: "message", in: _scope) }
+        var additions: ModelGenQuery.Field<Commit, Int32> { .init(key: "additions", in: _scope) }
+        var url: ModelGenQuery.Field<Commit, URL> { .init(key: "url", in: _scope) }
+        var author: ToOneField<Commit, Author.Fields> { .init(_keys: ["author"], in: _scope) }
+        var parents: ToManyField<Commit, Commit.Fields> { .init(_keys: ["parents"], in: _scope) }
+        var children: ToManyField<Commit, Commit.Fields> { .init(_keys: ["children"], in: _scope) }
     }
 
     static func find(sha: String, in context: ManagedObjectContext) throws -> Self? {

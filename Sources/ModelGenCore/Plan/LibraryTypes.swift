@@ -16,7 +16,7 @@ struct LibraryTypes {
             "ModelGenSchema": "ManagedObjectID StoredValue TextOptions",
             "ModelGenQuery": """
             AttributeValue EntityFields EntityRequest EntitySnapshot Field FieldValues Filter ModelGenContract1 \
-            ModelGenContract2 RelationshipField SortDirection ToManyField ToOneField
+            ModelGenContract2 RelationshipField SortDirection SortKey ToManyField ToOneField
             """,
             "ModelGenRuntime": "ManagedObject ManagedObjectContext ManagedObjectModel",
         ]
@@ -27,7 +27,7 @@ struct LibraryTypes {
     }()
 
     /// Many apps have a type of such a name, which the generator cannot see, so these are always qualified.
-    private static let commonNames: Set<String> = ["Field", "Filter"]
+    private static let commonNames: Set<String> = ["Field", "Filter", "SortKey"]
 
     /// The qualified spelling of each type that is hidden.
     private let qualified: [String: String]
@@ -59,7 +59,7 @@ struct LibraryTypes {
     /// Any name but a library's comes back as it is.
     func spelling(of name: String) -> String { qualified[name] ?? name }
 
-    /// A type that the model names, with the library types in it qualified as needed. A `Field` or a `Filter` there is the
+    /// A type that the model names, with the library types in it qualified as needed. One of `commonNames` there is the
     /// app's own.
     func qualifying(_ type: SwiftType) -> SwiftType {
         type.renaming { Self.commonNames.contains($0) ? $0 : spelling(of: $0) }

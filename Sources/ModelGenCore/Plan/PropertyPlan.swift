@@ -69,6 +69,8 @@ struct FieldPlan {
     let genericType: SwiftType
     /// The type of an attribute's values, or the `Fields` of a relationship's destination.
     let valueType: SwiftType
+    /// Whether it can stand alone as a filter.
+    var isBoolean: Bool = false
     /// Its level, where that is not the model's.
     var access: GeneratorOptions.Access?
 }

@@ -60,7 +60,7 @@ struct PropertyPlanner {
         case .attribute(_, let type):
             return FieldPlan(
                 name: member.name, key: member.key, kind: type.isRaw ? .rawAttribute : .attribute,
-                genericType: types["Field"], valueType: type.base)
+                genericType: types["Field"], valueType: type.base, isBoolean: type.base == types["Bool"])
         case .relationship(let link, let destination):
             return FieldPlan(
                 name: member.name, key: member.key, kind: link.isToMany ? .toMany : .toOne,

@@ -33,7 +33,7 @@ package enum SwiftNames {
     static let unusableTypes: Set<String> = words(
         """
         _ self Self init Any any some each borrowing consuming sending isolated nonisolated _Argument _Schema \
-        _SnapshotStorage _Access _KeyReader _Class _RootEntity _CoreDataEntity
+        _SnapshotStorage _Access _KeyReader _Class _RootEntity _CoreDataEntity _Scope
         """
     ).union(LibraryTypes.modules.values)
 
@@ -54,7 +54,7 @@ package enum SwiftNames {
         words(
             """
             objectID managedObjectContext entity description hash hashValue hasChanges isInserted isUpdated isDeleted \
-            Fields Snapshot _objectID _fetched _Argument _Class _Entity _storage _properties
+            Fields Snapshot _objectID _fetched _Argument _Class _Entity _storage _properties _scope
             """))
 
     static func words(_ text: String) -> Set<String> { Set(text.split(separator: " ").map(String.init)) }

@@ -208,6 +208,16 @@ package enum BuiltInTemplates {
             {{/snapshot}}
             }
             {{^isPlain}}
+            {{#hasBooleanFields}}
+
+            nonisolated extension {{types.EntityFields}} where Self == {{classType}}.Fields {
+            {{#fields}}
+            {{#isBoolean}}
+                @_disfavoredOverload {{access}}var {{name}}: {{types.Filter}}<{{classType}}> { (self.{{name}} as {{kind}})._filter }
+            {{/isBoolean}}
+            {{/fields}}
+            }
+            {{/hasBooleanFields}}
             {{^isRoot}}
 
             {{>subentity}}
@@ -220,10 +230,11 @@ package enum BuiltInTemplates {
             {{! What meets a protocol must be as visible as the class, which the user may have made public. Swift limits the word to the class's own level. }}
             public struct Fields: {{types.EntityFields}} {
                 public typealias _Entity = {{#alias}}_Class{{/alias}}{{^alias}}{{className}}{{/alias}}
+                public var _scope: _Scope?
                 public init() {}
 
             {{#fields}}
-                {{access}}var {{name}}: {{kind}}<{{classType}}, {{type}}> { .init({{label}}: {{key}}) }
+                {{access}}var {{name}}: {{kind}}<{{classType}}, {{type}}> { .init({{label}}: {{key}}, in: _scope) }
             {{/fields}}
             }
             {{#finders}}
@@ -321,7 +332,7 @@ package enum BuiltInTemplates {
         "subentity": ###"""
             {{! The library has these for a root entity. A subclass cannot conform to its protocol again with other Fields. }}
             nonisolated extension {{types.EntityRequest}} where Root == {{classType}} {
-                {{access}}func filter(_ build: ({{classType}}.Fields) -> {{types.Filter}}<Root>) -> Self { filter(build(.init())) }
+                {{access}}func filter(_ build: ({{classType}}.Fields) -> {{types.Filter}}<Root>) -> Self { filter(.init(_building: build)) }
 
                 {{access}}func sorted<Value>(
                     by key: {{types.KeyPath}}<{{classType}}.Fields, {{types.Field}}<Root, Value>>,
@@ -340,8 +351,29 @@ package enum BuiltInTemplates {
             }
 
             nonisolated extension {{types.Filter}} where Root == {{classType}} {
-                {{access}}init(_ build: ({{classType}}.Fields) -> Self) { self = build(.init()) }
+                {{access}}init(_ build: ({{classType}}.Fields) -> Self) { self.init(_building: build) }
             }
+
+            nonisolated extension {{types.SortKey}} where Root == {{classType}} {
+                {{access}}init<Value>(
+                    _ key: {{types.KeyPath}}<{{classType}}.Fields, {{types.Field}}<Root, Value>>,
+                    _ direction: {{types.SortDirection}} = .ascending, options: {{types.TextOptions}} = []
+                ) {
+                    self.init({{classType}}.Fields()[keyPath: key], direction, options: options)
+                }
+            }
+            {{#hasSubentities}}
+
+            nonisolated extension {{types.EntityRequest}} where Root: {{classType}} {
+                @_disfavoredOverload
+                {{access}}func filter(_ filter: {{types.Filter}}<{{classType}}>) -> Self { self.filter({{types.Filter}}<Root>(_inherited: filter)) }
+            }
+
+            nonisolated extension {{types.Filter}} where Root: {{classType}} {
+                @_disfavoredOverload
+                {{access}}init(_ filter: {{types.Filter}}<{{classType}}>) { self.init(_inherited: filter) }
+            }
+            {{/hasSubentities}}
 
             """###,
     ]

@@ -51,6 +51,7 @@ package enum TemplateContext {
             "objcName": .text { $0.objcName },
             "parent": .text { $0.parent?.declared },
             "isRoot": .flag { $0.parent == nil },
+            "hasSubentities": .flag { !$0.entity.children.isEmpty },
             "isAbstract": .flag { $0.entity.description.isAbstract },
             "doc": .texts { docComment($0.entity.description.doc) },
             "userInfo": .open("userInfo") { UserInfoScope($0.entity.description.userInfo) },
@@ -66,6 +67,7 @@ package enum TemplateContext {
             "initializer": .object(initializer) { $0.initializer },
             "toManys": .list(toMany) { $0.toManys },
             "fields": .list(field) { $0.fields },
+            "hasBooleanFields": .flag { $0.fields.contains(where: \.isBoolean) },
             "finders": .list(finder) { $0.finders },
             "fetchRequests": .list(fetchRequest) { $0.fetchRequests },
             "snapshot": .object(snapshot) { $0.snapshot },
@@ -125,6 +127,7 @@ package enum TemplateContext {
             "name": .text { $0.name.declared },
             "access": .access { $0.access },
             "kind": .text { $0.genericType.description },
+            "isBoolean": .flag { $0.isBoolean },
             "type": .text { $0.valueType.description },
             "label": .text {
                 switch $0.kind {

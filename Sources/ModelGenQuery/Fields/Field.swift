@@ -3,18 +3,25 @@
 /// `Value` is never optional: any field can be compared with nil, since a to-one on the way to it can be empty.
 public struct Field<Root: ManagedEntity, Value>: Sendable {
     package let operand: Operand
-    package let encode: @Sendable (Value) -> StoredValue
+    package let encode: @Sendable (Value) -> Constant
     package let decode: @Sendable (StoredValue) -> Value?
 
-    /// The same field, reached from another entity through the to-ones `keys`.
-    func prefixed<Start>(by keys: [String]) -> Field<Start, Value> {
-        var moved: Operand = operand
-        if case .path(let path) = operand { moved = .path(PropertyPath(keys + path.keys)) }
-        return Field<Start, Value>(operand: moved, encode: encode, decode: decode)
+    /// The same field, reached from another entity through the to-ones of `path`.
+    func prefixed<Start>(by path: PropertyPath) -> Field<Start, Value> {
+        Field<Start, Value>(operand: operand.mappingPaths(path.prefixing), encode: encode, decode: decode)
     }
 
     private func compare(_ comparison: Comparison, _ value: Value?, _ options: TextOptions = []) -> Filter<Root> {
-        Filter(.compare(operand, comparison, .constant(.value(value.map(encode) ?? .null)), options))
+        var constant = value.map(encode) ?? .value(.null)
+        if let (lower, upper) = constant.literalBounds {
+            if comparison == .equal { return Filter(.isIn(operand, [lower, upper], [])) }
+            constant = comparison == .less || comparison == .greaterOrEqual ? lower : upper
+        }
+        return Filter(.compare(operand, comparison, .constant(constant), options.forMatching))
+    }
+
+    private func compare(_ comparison: Comparison, field: Field) -> Filter<Root> {
+        Filter(.compare(operand, comparison, field.operand, []))
     }
 
     /// Passes objects whose field equals the value, or is nil where that is.
@@ -23,28 +30,41 @@ public struct Field<Root: ManagedEntity, Value>: Sendable {
     /// Passes all other objects, those whose field is nil too.
     public static func != (field: Field, value: Value?) -> Filter<Root> { !field.compare(.equal, value) }
 
+    /// Passes objects whose two fields are equal, or both nil.
+    public static func == (lhs: Field, rhs: Field) -> Filter<Root> { lhs.compare(.equal, field: rhs) }
+
+    /// Passes all other objects.
+    public static func != (lhs: Field, rhs: Field) -> Filter<Root> { !lhs.compare(.equal, field: rhs) }
+
     /// Passes objects whose field is one of `values`, of which there can be any number.
     public func isIn(_ values: some Sequence<Value>) -> Filter<Root> {
-        Filter(.isIn(operand, values.map { .value(encode($0)) }, []))
+        let constants = values.map(encode)
+        let literals = constants.compactMap(\.literalBounds).flatMap { [$0.lower, $0.upper] }
+        return Filter(.isIn(operand, constants + literals, []))
     }
 }
 
 extension Field where Value: AttributeValue {
     /// The attribute called `key` in the model. A wrong name or type makes the fetch throw.
     public init(key: String) {
-        self.init(.path(PropertyPath([key])))
+        self.init(key: key, in: nil)
+    }
+
+    /// For generated code.
+    public init(key: String, in scope: _Scope?) {
+        self.init(.path(PropertyPath([key], in: scope)))
     }
 
     init(_ operand: Operand) {
-        self.init(operand: operand, encode: { $0.storedValue }, decode: { Value(storedValue: $0) })
+        self.init(operand: operand, encode: { .value($0.storedValue) }, decode: { Value(storedValue: $0) })
     }
 }
 
 extension Field where Value: RawRepresentable & SendableMetatype, Value.RawValue: AttributeValue {
     /// For generated code: an attribute with a `swiftType`.
-    public init(_rawKey key: String) {
+    public init(_rawKey key: String, in scope: _Scope? = nil) {
         self.init(
-            operand: .path(PropertyPath([key])), encode: { $0.rawValue.storedValue },
+            operand: .path(PropertyPath([key], in: scope)), encode: { .value($0.rawValue.storedValue) },
             decode: { Value.RawValue(storedValue: $0).flatMap(Value.init(rawValue:)) })
     }
 }
@@ -61,6 +81,26 @@ extension Field where Value: Comparable {
 
     /// Passes objects whose field is at least the value; nil is not.
     public static func >= (field: Field, value: Value) -> Filter<Root> { field.compare(.greaterOrEqual, value) }
+
+    /// Passes objects whose first field is less than their second, and neither is nil.
+    public static func < (lhs: Field, rhs: Field) -> Filter<Root> { lhs.compare(.less, field: rhs) }
+
+    /// Passes objects whose first field is at most their second, and neither is nil.
+    public static func <= (lhs: Field, rhs: Field) -> Filter<Root> { lhs.compare(.lessOrEqual, field: rhs) }
+
+    /// Passes objects whose first field is greater than their second, and neither is nil.
+    public static func > (lhs: Field, rhs: Field) -> Filter<Root> { lhs.compare(.greater, field: rhs) }
+
+    /// Passes objects whose first field is at least their second, and neither is nil.
+    public static func >= (lhs: Field, rhs: Field) -> Filter<Root> { lhs.compare(.greaterOrEqual, field: rhs) }
+}
+
+extension Field where Value == Bool {
+    /// For generated code: the filter that a bare Boolean stands for.
+    ///
+    /// The Boolean has a second property of that type. Overloads of `&&` and `||` for fields would need no generated
+    /// code, but each would double, for every clause, the time that the compiler takes to report a mistake.
+    public var _filter: Filter<Root> { self == true }
 }
 
 extension Field where Value == String {
@@ -69,7 +109,7 @@ extension Field where Value == String {
 
     /// `isIn(_:)` with options.
     public func isIn(_ values: some Sequence<String>, options: TextOptions) -> Filter<Root> {
-        Filter(.isIn(operand, values.map { .value(.string($0)) }, options))
+        Filter(.isIn(operand, values.map { .value(.string($0)) }, options.forMatching))
     }
 
     /// Passes objects whose field contains `text`.
@@ -85,5 +125,12 @@ extension Field where Value == String {
     /// Passes objects whose field ends with `text`.
     public func hasSuffix(_ text: String, options: TextOptions = []) -> Filter<Root> {
         compare(.hasSuffix, text, options)
+    }
+}
+
+extension TextOptions {
+    /// What the options mean in a filter.
+    fileprivate var forMatching: TextOptions {
+        contains(.localizedStandard) ? [.caseInsensitive, .diacriticInsensitive] : self
     }
 }

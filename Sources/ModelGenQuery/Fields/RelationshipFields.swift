@@ -3,8 +3,26 @@ public protocol EntityFields: SendableMetatype {
     /// The class whose fields these are.
     associatedtype _Entity: ManagedEntity
 
-    /// Makes the fields, which hold no state.
+    /// Makes the fields.
     init()
+
+    /// For generated code: the closure whose argument this is.
+    var _scope: _Scope? { get set }
+}
+
+extension EntityFields {
+    /// For code from release 1, whose fields cannot tell one closure's argument from another's.
+    public var _scope: _Scope? {
+        get { nil }
+        set {}
+    }
+
+    /// The object itself, by its ID.
+    public var objectID: Field<_Entity, ManagedObjectID> {
+        Field(
+            operand: .path(PropertyPath([], in: _scope)), encode: { .object($0) },
+            decode: { String(storedValue: $0).flatMap(ManagedObjectID.init) })
+    }
 }
 
 /// A to-one or a to-many: what can be prefetched.
@@ -16,34 +34,46 @@ public protocol RelationshipField: Sendable {
 /// A to-one of `Root` as filters see it. Its members are the fields of the object that it leads to.
 @dynamicMemberLookup
 public struct ToOneField<Root: ManagedEntity, Target: EntityFields>: RelationshipField {
+    fileprivate let _path: PropertyPath
+
     /// For the back ends.
-    public let _keys: [String]
+    public var _keys: [String] { _path.keys }
 
     /// For generated code.
-    public init(_keys keys: [String]) {
-        _keys = keys
+    public init(_keys keys: [String], in scope: _Scope? = nil) {
+        _path = PropertyPath(keys, in: scope)
+    }
+
+    fileprivate init(path: PropertyPath) {
+        _path = path
     }
 
     /// An attribute of the related object, which is nil where there is none.
-    public subscript<Value>(dynamicMember path: KeyPath<Target, Field<Target._Entity, Value>>) -> Field<Root, Value> {
-        Target()[keyPath: path].prefixed(by: _keys)
+    public subscript<Value>(dynamicMember member: KeyPath<Target, Field<Target._Entity, Value>>) -> Field<Root, Value> {
+        Target()[keyPath: member].prefixed(by: _path)
+    }
+
+    /// A Boolean of the related object, as the filter that it is true.
+    @_disfavoredOverload
+    public subscript(dynamicMember member: KeyPath<Target, Field<Target._Entity, Bool>>) -> Filter<Root> {
+        Target()[keyPath: member].prefixed(by: _path) == true
     }
 
     /// A to-one of the related object.
     public subscript<Next>(
-        dynamicMember path: KeyPath<Target, ToOneField<Target._Entity, Next>>
+        dynamicMember member: KeyPath<Target, ToOneField<Target._Entity, Next>>
     ) -> ToOneField<Root, Next> {
-        ToOneField<Root, Next>(_keys: _keys + Target()[keyPath: path]._keys)
+        ToOneField<Root, Next>(path: _path.prefixing(Target()[keyPath: member]._path, depth: 0))
     }
 
     /// A to-many of the related object, which is empty where there is none.
     public subscript<Next>(
-        dynamicMember path: KeyPath<Target, ToManyField<Target._Entity, Next>>
+        dynamicMember member: KeyPath<Target, ToManyField<Target._Entity, Next>>
     ) -> ToManyField<Root, Next> {
-        ToManyField<Root, Next>(_keys: _keys + Target()[keyPath: path]._keys)
+        ToManyField<Root, Next>(path: _path.prefixing(Target()[keyPath: member]._path, depth: 0))
     }
 
-    private var operand: Operand { .path(PropertyPath(_keys)) }
+    private var operand: Operand { .path(_path) }
 
     private func leads(to id: ManagedObjectID?) -> Filter<Root> {
         Filter(.compare(operand, .equal, .constant(id.map(Constant.object) ?? .value(.null)), []))
@@ -65,29 +95,48 @@ public struct ToOneField<Root: ManagedEntity, Target: EntityFields>: Relationshi
     public func isIn(_ objects: some Sequence<Target._Entity>) -> Filter<Root> {
         Filter(.isIn(operand, objects.map { .object($0._objectID) }, []))
     }
+
+    /// Passes objects whose to-one is the object with one of `ids`.
+    @_disfavoredOverload
+    public func isIn(_ ids: some Sequence<ManagedObjectID>) -> Filter<Root> {
+        Filter(.isIn(operand, ids.map(Constant.object), []))
+    }
+}
+
+// Every entity is `Hashable`. But only a member of a constrained extension leaves Swift looking for dynamic members,
+// and the related object may have a property called `matches`.
+extension ToOneField where Root: Hashable {
+    /// Passes objects whose to-one leads to an object that passes `filter`. An empty one does not.
+    public func matches(_ filter: Filter<Target._Entity>) -> Filter<Root> {
+        !leads(to: nil) && Filter(filter.condition.mappingPaths(_path.prefixing))
+    }
 }
 
 /// A to-many of `Root` as filters see it.
-///
-/// The closures of `any` and `all` describe a member: use only their own argument in them.
 public struct ToManyField<Root: ManagedEntity, Target: EntityFields>: RelationshipField {
+    fileprivate let _path: PropertyPath
+
     /// For the back ends.
-    public let _keys: [String]
+    public var _keys: [String] { _path.keys }
 
     /// For generated code.
-    public init(_keys keys: [String]) {
-        _keys = keys
+    public init(_keys keys: [String], in scope: _Scope? = nil) {
+        _path = PropertyPath(keys, in: scope)
+    }
+
+    fileprivate init(path: PropertyPath) {
+        _path = path
     }
 
     /// The number of members.
-    public var count: Field<Root, Int> { Field(.count(PropertyPath(_keys), .constant(true))) }
+    public var count: Field<Root, Int> { Field(.count(_path, .constant(true))) }
 
     /// Passes objects that have no member.
     public var isEmpty: Filter<Root> { !any { _ in .all } }
 
     /// Passes objects that have a member which passes the filter.
     public func any(_ filter: (Target) -> Filter<Target._Entity>) -> Filter<Root> {
-        Filter(.any(PropertyPath(_keys), filter(Target()).condition))
+        Filter(.any(_path, Filter(_building: filter).condition))
     }
 
     /// Passes objects whose every member passes the filter, those with no member too.

@@ -10,7 +10,7 @@ public protocol _RootEntity: ManagedEntity {
 
 extension EntityRequest where Root: _RootEntity, Root.Fields._Entity == Root {
     /// Keeps the objects that also pass the filter which `build` makes of the entity's fields.
-    public func filter(_ build: (Root.Fields) -> Filter<Root>) -> Self { filter(build(Root.Fields())) }
+    public func filter(_ build: (Root.Fields) -> Filter<Root>) -> Self { filter(Filter(_building: build)) }
 
     /// Sorts by a field where earlier sort keys tie.
     public func sorted<Value>(
@@ -25,7 +25,7 @@ extension EntityRequest where Root: _RootEntity, Root.Fields._Entity == Root {
         _prefetching(Root.Fields()[keyPath: key])
     }
 
-    /// One field of the objects found, for a context's `min`, `max`, `sum` and `average`.
+    /// One field of the objects found, for a context to fetch, count or aggregate.
     public func values<Value>(of key: KeyPath<Root.Fields, Field<Root, Value>>) -> FieldValues<Root, Value> {
         _values(of: Root.Fields()[keyPath: key])
     }
@@ -34,6 +34,39 @@ extension EntityRequest where Root: _RootEntity, Root.Fields._Entity == Root {
 extension Filter where Root: _RootEntity, Root.Fields._Entity == Root {
     /// The filter that `build` makes of the entity's fields.
     public init(_ build: (Root.Fields) -> Filter<Root>) {
-        self = build(Root.Fields())
+        self.init(_building: build)
+    }
+}
+
+extension SortKey where Root: _RootEntity, Root.Fields._Entity == Root {
+    /// Sorts by one of the entity's fields.
+    public init<Value>(
+        _ key: KeyPath<Root.Fields, Field<Root, Value>>, _ direction: SortDirection = .ascending,
+        options: TextOptions = []
+    ) {
+        self.init(Root.Fields()[keyPath: key], direction, options: options)
+    }
+}
+
+// For a sub-entity, `Root.Fields._Entity` is the top of its hierarchy. Generated code serves the parents in between.
+
+extension EntityRequest where Root: _RootEntity {
+    /// Keeps the objects that also pass a filter of their parent entity.
+    @_disfavoredOverload
+    public func filter(_ filter: Filter<Root.Fields._Entity>) -> Self { self.filter(Filter<Root>(_inherited: filter)) }
+}
+
+extension Filter where Root: _RootEntity {
+    /// A filter of the parent entity, to combine with those of this one.
+    @_disfavoredOverload
+    public init(_ filter: Filter<Root.Fields._Entity>) {
+        self.init(_inherited: filter)
+    }
+}
+
+extension Filter {
+    /// For generated code, which knows that `Parent` is a superclass of `Root`.
+    public init<Parent>(_inherited filter: Filter<Parent>) {
+        self.init(filter.condition)
     }
 }

@@ -12,6 +12,10 @@ public struct TextOptions: OptionSet, Sendable, Hashable {
     public static let caseInsensitive: TextOptions = TextOptions(rawValue: 1)
     /// Accents and other marks are ignored.
     public static let diacriticInsensitive: TextOptions = TextOptions(rawValue: 2)
+    /// Sorts as the Finder does in the user's language: "Vol 2" before "Vol 10", and "Ærø" among the A's.
+    ///
+    /// In a filter it ignores case and diacritics, as Foundation's `localizedStandardContains` does.
+    public static let localizedStandard: TextOptions = TextOptions(rawValue: 4)
 }
 
 /// A filter without its Swift types: what typed filters and the model's predicates become, and back ends translate.
@@ -70,9 +74,12 @@ package struct PropertyPath: Sendable, Hashable {
     package var keys: [String]
     /// Which object it starts at: 0 for the innermost `any` or `count` scope, 1 for the one around that, and so on.
     package var scope: Int
+    /// The closure whose argument it starts at, while that still runs. When it returns, `scope` takes over.
+    package var closure: ObjectIdentifier?
 
-    package init(_ keys: [String], scope: Int = 0) {
+    package init(_ keys: [String], scope: Int = 0, closure: ObjectIdentifier? = nil) {
         self.keys = keys
         self.scope = scope
+        self.closure = closure
     }
 }

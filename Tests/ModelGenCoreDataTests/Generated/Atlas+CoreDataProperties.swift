@@ -21,18 +21,19 @@ nonisolated extension Atlas {
 
     public struct Fields: EntityFields {
         public typealias _Entity = Atlas
+        public var _scope: _Scope?
         public init() {}
 
-        var isbn: ModelGenQuery.Field<Atlas, String> { .init(key: "isbn") }
-        var added: ModelGenQuery.Field<Atlas, Date> { .init(key: "added") }
-        var title: ModelGenQuery.Field<Atlas, String> { .init(key: "title") }
-        var pages: ModelGenQuery.Field<Atlas, Int32> { .init(key: "pages") }
-        var price: ModelGenQuery.Field<Atlas, Decimal> { .init(key: "price") }
-        var cover: ModelGenQuery.Field<Atlas, Data> { .init(key: "cover") }
-        var binding: ModelGenQuery.Field<Atlas, BookBinding> { .init(_rawKey: "binding") }
-        var shelf: ToOneField<Atlas, Shelf.Fields> { .init(_keys: ["shelf"]) }
-        var writer: ToOneField<Atlas, Writer.Fields> { .init(_keys: ["writer"]) }
-        var scale: ModelGenQuery.Field<Atlas, Int64> { .init(key: "scale") }
+        var isbn: ModelGenQuery.Field<Atlas, String> { .init(key: "isbn", in: _scope) }
+        var added: ModelGenQuery.Field<Atlas, Date> { .init(key: "added", in: _scope) }
+        var title: ModelGenQuery.Field<Atlas, String> { .init(key: "title", in: _scope) }
+        var pages: ModelGenQuery.Field<Atlas, Int32> { .init(key: "pages", in: _scope) }
+        var price: ModelGenQuery.Field<Atlas, Decimal> { .init(key: "price", in: _scope) }
+        var cover: ModelGenQuery.Field<Atlas, Data> { .init(key: "cover", in: _scope) }
+        var binding: ModelGenQuery.Field<Atlas, BookBinding> { .init(_rawKey: "binding", in: _scope) }
+        var shelf: ToOneField<Atlas, Shelf.Fields> { .init(_keys: ["shelf"], in: _scope) }
+        var writer: ToOneField<Atlas, Writer.Fields> { .init(_keys: ["writer"], in: _scope) }
+        var scale: ModelGenQuery.Field<Atlas, Int64> { .init(key: "scale", in: _scope) }
     }
 
     struct Snapshot: EntitySnapshot {
@@ -133,7 +134,7 @@ nonisolated extension Atlas {
 }
 
 nonisolated extension EntityRequest where Root == Atlas {
-    func filter(_ build: (Atlas.Fields) -> ModelGenQuery.Filter<Root>) -> Self { filter(build(.init())) }
+    func filter(_ build: (Atlas.Fields) -> ModelGenQuery.Filter<Root>) -> Self { filter(.init(_building: build)) }
 
     func sorted<Value>(
         by key: KeyPath<Atlas.Fields, ModelGenQuery.Field<Root, Value>>,
@@ -152,5 +153,14 @@ nonisolated extension EntityRequest where Root == Atlas {
 }
 
 nonisolated extension ModelGenQuery.Filter where Root == Atlas {
-    init(_ build: (Atlas.Fields) -> Self) { self = build(.init()) }
+    init(_ build: (Atlas.Fields) -> Self) { self.init(_building: build) }
+}
+
+nonisolated extension ModelGenQuery.SortKey where Root == Atlas {
+    init<Value>(
+        _ key: KeyPath<Atlas.Fields, ModelGenQuery.Field<Root, Value>>,
+        _ direction: SortDirection = .ascending, options: TextOptions = []
+    ) {
+        self.init(Atlas.Fields()[keyPath: key], direction, options: options)
+    }
 }

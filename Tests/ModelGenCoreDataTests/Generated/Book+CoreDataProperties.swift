@@ -75,17 +75,18 @@ nonisolated extension Book: _CoreDataEntity, Identifiable {
 
     public struct Fields: EntityFields {
         public typealias _Entity = Book
+        public var _scope: _Scope?
         public init() {}
 
-        var isbn: ModelGenQuery.Field<Book, String> { .init(key: "isbn") }
-        var added: ModelGenQuery.Field<Book, Date> { .init(key: "added") }
-        var title: ModelGenQuery.Field<Book, String> { .init(key: "title") }
-        var pages: ModelGenQuery.Field<Book, Int32> { .init(key: "pages") }
-        var price: ModelGenQuery.Field<Book, Decimal> { .init(key: "price") }
-        var cover: ModelGenQuery.Field<Book, Data> { .init(key: "cover") }
-        var binding: ModelGenQuery.Field<Book, BookBinding> { .init(_rawKey: "binding") }
-        var shelf: ToOneField<Book, Shelf.Fields> { .init(_keys: ["shelf"]) }
-        var writer: ToOneField<Book, Writer.Fields> { .init(_keys: ["writer"]) }
+        var isbn: ModelGenQuery.Field<Book, String> { .init(key: "isbn", in: _scope) }
+        var added: ModelGenQuery.Field<Book, Date> { .init(key: "added", in: _scope) }
+        var title: ModelGenQuery.Field<Book, String> { .init(key: "title", in: _scope) }
+        var pages: ModelGenQuery.Field<Book, Int32> { .init(key: "pages", in: _scope) }
+        var price: ModelGenQuery.Field<Book, Decimal> { .init(key: "price", in: _scope) }
+        var cover: ModelGenQuery.Field<Book, Data> { .init(key: "cover", in: _scope) }
+        var binding: ModelGenQuery.Field<Book, BookBinding> { .init(_rawKey: "binding", in: _scope) }
+        var shelf: ToOneField<Book, Shelf.Fields> { .init(_keys: ["shelf"], in: _scope) }
+        var writer: ToOneField<Book, Writer.Fields> { .init(_keys: ["writer"], in: _scope) }
     }
 
     static func find(isbn: String, in context: NSManagedObjectContext) throws -> Self? {

@@ -33,10 +33,11 @@ nonisolated extension Shelf: _RootEntity, Identifiable {
 
     public struct Fields: EntityFields {
         public typealias _Entity = Shelf
+        public var _scope: _Scope?
         public init() {}
 
-        var label: ModelGenQuery.Field<Shelf, String> { .init(key: "label") }
-        var books: ToManyField<Shelf, Book.Fields> { .init(_keys: ["books"]) }
+        var label: ModelGenQuery.Field<Shelf, String> { .init(key: "label", in: _scope) }
+        var books: ToManyField<Shelf, Book.Fields> { .init(_keys: ["books"], in: _scope) }
     }
 
     struct Snapshot: EntitySnapshot {

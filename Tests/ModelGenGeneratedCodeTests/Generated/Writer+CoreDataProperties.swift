@@ -32,11 +32,12 @@ nonisolated extension Writer: _RootEntity, Identifiable {
 
     public struct Fields: EntityFields {
         public typealias _Entity = Writer
+        public var _scope: _Scope?
         public init() {}
 
-        var name: ModelGenQuery.Field<Writer, String> { .init(key: "name") }
-        var bookCount: ModelGenQuery.Field<Writer, Int32> { .init(key: "bookCount") }
-        var books: ToManyField<Writer, Book.Fields> { .init(_keys: ["books"]) }
+        var name: ModelGenQuery.Field<Writer, String> { .init(key: "name", in: _scope) }
+        var bookCount: ModelGenQuery.Field<Writer, Int32> { .init(key: "bookCount", in: _scope) }
+        var books: ToManyField<Writer, Book.Fields> { .init(_keys: ["books"], in: _scope) }
     }
 
     static func find(name: String, in context: ManagedObjectContext) throws -> Self? {

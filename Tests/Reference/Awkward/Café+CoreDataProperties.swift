@@ -24,10 +24,11 @@ nonisolated extension Café: _RootEntity, Swift.Identifiable {
 
     public struct Fields: EntityFields {
         public typealias _Entity = Café
+        public var _scope: _Scope?
         public init() {}
 
-        public var größe: ModelGenQuery.Field<Café, Float> { .init(key: "größe") }
-        public var 名前: ModelGenQuery.Field<Café, Swift.String> { .init(key: "名前") }
+        public var größe: ModelGenQuery.Field<Café, Float> { .init(key: "größe", in: _scope) }
+        public var 名前: ModelGenQuery.Field<Café, Swift.String> { .init(key: "名前", in: _scope) }
     }
 
     public struct Snapshot: EntitySnapshot {

@@ -92,23 +92,24 @@ nonisolated extension Data: _RootEntity, Swift.Identifiable {
 
     public struct Fields: EntityFields {
         public typealias _Entity = Data
+        public var _scope: _Scope?
         public init() {}
 
-        public var `in`: ModelGenQuery.Field<Data, Swift.String> { .init(key: "in") }
-        public var context: ModelGenQuery.Field<Data, Int16> { .init(key: "context") }
-        public var bytes: ModelGenQuery.Field<Data, Foundation.Data> { .init(key: "bytes") }
-        public var `default`: ModelGenQuery.Field<Data, Swift.String> { .init(key: "default") }
-        public var `class`: ModelGenQuery.Field<Data, Bool> { .init(key: "class") }
-        public var `let`: ModelGenQuery.Field<Data, Int32> { .init(key: "let") }
-        public var `inout`: ModelGenQuery.Field<Data, Int32> { .init(key: "inout") }
-        public var self_: ModelGenQuery.Field<Data, Swift.String> { .init(key: "self") }
-        public var init_: ModelGenQuery.Field<Data, Swift.String> { .init(key: "init") }
-        public var Type_: ModelGenQuery.Field<Data, Swift.String> { .init(key: "Type") }
-        public var select: ModelGenQuery.Field<Data, Swift.String> { .init(key: "select") }
-        public var order: ModelGenQuery.Field<Data, Int64> { .init(key: "order") }
-        public var rowid: ModelGenQuery.Field<Data, Int64> { .init(key: "rowid") }
-        public var id: ModelGenQuery.Field<Data, UUID> { .init(key: "id") }
-        public var `where`: ToOneField<Data, Set.Fields> { .init(_keys: ["where"]) }
+        public var `in`: ModelGenQuery.Field<Data, Swift.String> { .init(key: "in", in: _scope) }
+        public var context: ModelGenQuery.Field<Data, Int16> { .init(key: "context", in: _scope) }
+        public var bytes: ModelGenQuery.Field<Data, Foundation.Data> { .init(key: "bytes", in: _scope) }
+        public var `default`: ModelGenQuery.Field<Data, Swift.String> { .init(key: "default", in: _scope) }
+        public var `class`: ModelGenQuery.Field<Data, Bool> { .init(key: "class", in: _scope) }
+        public var `let`: ModelGenQuery.Field<Data, Int32> { .init(key: "let", in: _scope) }
+        public var `inout`: ModelGenQuery.Field<Data, Int32> { .init(key: "inout", in: _scope) }
+        public var self_: ModelGenQuery.Field<Data, Swift.String> { .init(key: "self", in: _scope) }
+        public var init_: ModelGenQuery.Field<Data, Swift.String> { .init(key: "init", in: _scope) }
+        public var Type_: ModelGenQuery.Field<Data, Swift.String> { .init(key: "Type", in: _scope) }
+        public var select: ModelGenQuery.Field<Data, Swift.String> { .init(key: "select", in: _scope) }
+        public var order: ModelGenQuery.Field<Data, Int64> { .init(key: "order", in: _scope) }
+        public var rowid: ModelGenQuery.Field<Data, Int64> { .init(key: "rowid", in: _scope) }
+        public var id: ModelGenQuery.Field<Data, UUID> { .init(key: "id", in: _scope) }
+        public var `where`: ToOneField<Data, Set.Fields> { .init(_keys: ["where"], in: _scope) }
     }
 
     public static func find(
@@ -227,5 +228,11 @@ nonisolated extension Data: _RootEntity, Swift.Identifiable {
                 "whereID": whereID,
             ]
         }
+    }
+}
+
+nonisolated extension EntityFields where Self == Data.Fields {
+    @_disfavoredOverload public var `class`: ModelGenQuery.Filter<Data> {
+        (self.`class` as ModelGenQuery.Field)._filter
     }
 }

@@ -12,9 +12,10 @@ nonisolated extension Filter: _RootEntity, Swift.Identifiable {
 
     public struct Fields: EntityFields {
         public typealias _Entity = Filter
+        public var _scope: _Scope?
         public init() {}
 
-        public var type: ToOneField<Filter, Type.Fields> { .init(_keys: ["type"]) }
+        public var type: ToOneField<Filter, Type.Fields> { .init(_keys: ["type"], in: _scope) }
     }
 
     public struct Snapshot: EntitySnapshot {

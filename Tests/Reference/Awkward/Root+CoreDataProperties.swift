@@ -21,9 +21,10 @@ nonisolated extension Root {
 
     public struct Fields: EntityFields {
         public typealias _Entity = _Class
+        public var _scope: _Scope?
         public init() {}
 
-        public var Root: ModelGenQuery.Field<_RootType, Foundation.Date> { .init(key: "Root") }
+        public var Root: ModelGenQuery.Field<_RootType, Foundation.Date> { .init(key: "Root", in: _scope) }
     }
 
     public struct Snapshot: EntitySnapshot {
@@ -52,7 +53,9 @@ nonisolated extension Root {
 }
 
 nonisolated extension EntityRequest where Root == _RootType {
-    public func filter(_ build: (_RootType.Fields) -> ModelGenQuery.Filter<Root>) -> Self { filter(build(.init())) }
+    public func filter(_ build: (_RootType.Fields) -> ModelGenQuery.Filter<Root>) -> Self {
+        filter(.init(_building: build))
+    }
 
     public func sorted<Value>(
         by key: KeyPath<_RootType.Fields, ModelGenQuery.Field<Root, Value>>,
@@ -73,5 +76,14 @@ nonisolated extension EntityRequest where Root == _RootType {
 }
 
 nonisolated extension ModelGenQuery.Filter where Root == _RootType {
-    public init(_ build: (_RootType.Fields) -> Self) { self = build(.init()) }
+    public init(_ build: (_RootType.Fields) -> Self) { self.init(_building: build) }
+}
+
+nonisolated extension ModelGenQuery.SortKey where Root == _RootType {
+    public init<Value>(
+        _ key: KeyPath<_RootType.Fields, ModelGenQuery.Field<Root, Value>>,
+        _ direction: SortDirection = .ascending, options: TextOptions = []
+    ) {
+        self.init(_RootType.Fields()[keyPath: key], direction, options: options)
+    }
 }

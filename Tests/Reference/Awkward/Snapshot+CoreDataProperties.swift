@@ -61,12 +61,13 @@ nonisolated extension Snapshot: _RootEntity, Swift.Identifiable {
 
     public struct Fields: EntityFields {
         public typealias _Entity = _Class
+        public var _scope: _Scope?
         public init() {}
 
-        public var rootID: ModelGenQuery.Field<_SnapshotType, Swift.String> { .init(key: "rootID") }
-        public var serial: ModelGenQuery.Field<_SnapshotType, Int64> { .init(key: "serial") }
-        public var object: ToOneField<_SnapshotType, Set.Fields> { .init(_keys: ["object"]) }
-        public var root: ToOneField<_SnapshotType, _RootType.Fields> { .init(_keys: ["root"]) }
+        public var rootID: ModelGenQuery.Field<_SnapshotType, Swift.String> { .init(key: "rootID", in: _scope) }
+        public var serial: ModelGenQuery.Field<_SnapshotType, Int64> { .init(key: "serial", in: _scope) }
+        public var object: ToOneField<_SnapshotType, Set.Fields> { .init(_keys: ["object"], in: _scope) }
+        public var root: ToOneField<_SnapshotType, _RootType.Fields> { .init(_keys: ["root"], in: _scope) }
     }
 
     public struct Snapshot: EntitySnapshot {

@@ -7,6 +7,7 @@ public import ModelGenRuntime
 nonisolated extension String: _RootEntity, Swift.Identifiable {
     public struct Fields: EntityFields {
         public typealias _Entity = String
+        public var _scope: _Scope?
         public init() {}
     }
 

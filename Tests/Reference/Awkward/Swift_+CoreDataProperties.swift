@@ -7,6 +7,7 @@ public import ModelGenRuntime
 nonisolated extension Swift_: _RootEntity, Swift.Identifiable {
     public struct Fields: EntityFields {
         public typealias _Entity = Swift_
+        public var _scope: _Scope?
         public init() {}
     }
 

@@ -17,10 +17,11 @@ nonisolated extension Task: _RootEntity, Swift.Identifiable {
 
     public struct Fields: EntityFields {
         public typealias _Entity = Task
+        public var _scope: _Scope?
         public init() {}
 
-        public var firstName: ModelGenQuery.Field<Task, Swift.String> { .init(key: "first name") }
-        public var _2nd: ModelGenQuery.Field<Task, Swift.String> { .init(key: "2nd") }
+        public var firstName: ModelGenQuery.Field<Task, Swift.String> { .init(key: "first name", in: _scope) }
+        public var _2nd: ModelGenQuery.Field<Task, Swift.String> { .init(key: "2nd", in: _scope) }
     }
 
     public struct Snapshot: EntitySnapshot {

@@ -7,6 +7,7 @@ public import ModelGenRuntime
 nonisolated extension Type: _RootEntity, Swift.Identifiable {
     public struct Fields: EntityFields {
         public typealias _Entity = Type
+        public var _scope: _Scope?
         public init() {}
     }
 

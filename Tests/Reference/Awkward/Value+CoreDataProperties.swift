@@ -15,6 +15,7 @@ nonisolated extension Value: _RootEntity, Swift.Identifiable {
 
     public struct Fields: EntityFields {
         public typealias _Entity = _Class
+        public var _scope: _Scope?
         public init() {}
     }
 

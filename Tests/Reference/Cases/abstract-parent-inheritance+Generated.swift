@@ -62,16 +62,17 @@ nonisolated extension Cube {
 
     public struct Fields: EntityFields {
         public typealias _Entity = Cube
+        public var _scope: _Scope?
         public init() {}
 
-        public var title: ModelGenQuery.Field<Cube, String> { .init(key: "title") }
-        public var mass: ModelGenQuery.Field<Cube, Double> { .init(key: "mass") }
-        public var edge: ModelGenQuery.Field<Cube, Double> { .init(key: "edge") }
+        public var title: ModelGenQuery.Field<Cube, String> { .init(key: "title", in: _scope) }
+        public var mass: ModelGenQuery.Field<Cube, Double> { .init(key: "mass", in: _scope) }
+        public var edge: ModelGenQuery.Field<Cube, Double> { .init(key: "edge", in: _scope) }
     }
 }
 
 nonisolated extension EntityRequest where Root == Cube {
-    public func filter(_ build: (Cube.Fields) -> ModelGenQuery.Filter<Root>) -> Self { filter(build(.init())) }
+    public func filter(_ build: (Cube.Fields) -> ModelGenQuery.Filter<Root>) -> Self { filter(.init(_building: build)) }
 
     public func sorted<Value>(
         by key: KeyPath<Cube.Fields, ModelGenQuery.Field<Root, Value>>,
@@ -92,7 +93,16 @@ nonisolated extension EntityRequest where Root == Cube {
 }
 
 nonisolated extension ModelGenQuery.Filter where Root == Cube {
-    public init(_ build: (Cube.Fields) -> Self) { self = build(.init()) }
+    public init(_ build: (Cube.Fields) -> Self) { self.init(_building: build) }
+}
+
+nonisolated extension ModelGenQuery.SortKey where Root == Cube {
+    public init<Value>(
+        _ key: KeyPath<Cube.Fields, ModelGenQuery.Field<Root, Value>>,
+        _ direction: SortDirection = .ascending, options: TextOptions = []
+    ) {
+        self.init(Cube.Fields()[keyPath: key], direction, options: options)
+    }
 }
 
 public nonisolated class Figure: ManagedObject {}
@@ -105,9 +115,10 @@ nonisolated extension Figure: _RootEntity, Identifiable {
 
     public struct Fields: EntityFields {
         public typealias _Entity = Figure
+        public var _scope: _Scope?
         public init() {}
 
-        public var title: ModelGenQuery.Field<Figure, String> { .init(key: "title") }
+        public var title: ModelGenQuery.Field<Figure, String> { .init(key: "title", in: _scope) }
     }
 }
 
@@ -122,15 +133,18 @@ nonisolated extension Solid {
 
     public struct Fields: EntityFields {
         public typealias _Entity = Solid
+        public var _scope: _Scope?
         public init() {}
 
-        public var title: ModelGenQuery.Field<Solid, String> { .init(key: "title") }
-        public var mass: ModelGenQuery.Field<Solid, Double> { .init(key: "mass") }
+        public var title: ModelGenQuery.Field<Solid, String> { .init(key: "title", in: _scope) }
+        public var mass: ModelGenQuery.Field<Solid, Double> { .init(key: "mass", in: _scope) }
     }
 }
 
 nonisolated extension EntityRequest where Root == Solid {
-    public func filter(_ build: (Solid.Fields) -> ModelGenQuery.Filter<Root>) -> Self { filter(build(.init())) }
+    public func filter(_ build: (Solid.Fields) -> ModelGenQuery.Filter<Root>) -> Self {
+        filter(.init(_building: build))
+    }
 
     public func sorted<Value>(
         by key: KeyPath<Solid.Fields, ModelGenQuery.Field<Root, Value>>,
@@ -151,5 +165,26 @@ nonisolated extension EntityRequest where Root == Solid {
 }
 
 nonisolated extension ModelGenQuery.Filter where Root == Solid {
-    public init(_ build: (Solid.Fields) -> Self) { self = build(.init()) }
+    public init(_ build: (Solid.Fields) -> Self) { self.init(_building: build) }
+}
+
+nonisolated extension ModelGenQuery.SortKey where Root == Solid {
+    public init<Value>(
+        _ key: KeyPath<Solid.Fields, ModelGenQuery.Field<Root, Value>>,
+        _ direction: SortDirection = .ascending, options: TextOptions = []
+    ) {
+        self.init(Solid.Fields()[keyPath: key], direction, options: options)
+    }
+}
+
+nonisolated extension EntityRequest where Root: Solid {
+    @_disfavoredOverload
+    public func filter(_ filter: ModelGenQuery.Filter<Solid>) -> Self {
+        self.filter(ModelGenQuery.Filter<Root>(_inherited: filter))
+    }
+}
+
+nonisolated extension ModelGenQuery.Filter where Root: Solid {
+    @_disfavoredOverload
+    public init(_ filter: ModelGenQuery.Filter<Solid>) { self.init(_inherited: filter) }
 }

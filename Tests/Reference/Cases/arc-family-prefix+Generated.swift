@@ -60,11 +60,12 @@ nonisolated extension Change: _RootEntity, Identifiable {
 
     public struct Fields: EntityFields {
         public typealias _Entity = Change
+        public var _scope: _Scope?
         public init() {}
 
-        public var newTitle: ModelGenQuery.Field<Change, String> { .init(key: "newTitle") }
-        public var copyText: ModelGenQuery.Field<Change, String> { .init(key: "copyText") }
-        public var initCode: ModelGenQuery.Field<Change, String> { .init(key: "initCode") }
-        public var newsletter: ModelGenQuery.Field<Change, String> { .init(key: "newsletter") }
+        public var newTitle: ModelGenQuery.Field<Change, String> { .init(key: "newTitle", in: _scope) }
+        public var copyText: ModelGenQuery.Field<Change, String> { .init(key: "copyText", in: _scope) }
+        public var initCode: ModelGenQuery.Field<Change, String> { .init(key: "initCode", in: _scope) }
+        public var newsletter: ModelGenQuery.Field<Change, String> { .init(key: "newsletter", in: _scope) }
     }
 }

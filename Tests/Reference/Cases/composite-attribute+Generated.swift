@@ -128,6 +128,7 @@ nonisolated extension Panel: _RootEntity, Identifiable {
 
     public struct Fields: EntityFields {
         public typealias _Entity = Panel
+        public var _scope: _Scope?
         public init() {}
     }
 

@@ -62,10 +62,11 @@ nonisolated extension Basket: _RootEntity, Identifiable {
 
     public struct Fields: EntityFields {
         public typealias _Entity = Basket
+        public var _scope: _Scope?
         public init() {}
 
-        public var itemCount: ModelGenQuery.Field<Basket, Int32> { .init(key: "itemCount") }
-        public var items: ToManyField<Basket, Item.Fields> { .init(_keys: ["items"]) }
+        public var itemCount: ModelGenQuery.Field<Basket, Int32> { .init(key: "itemCount", in: _scope) }
+        public var items: ToManyField<Basket, Item.Fields> { .init(_keys: ["items"], in: _scope) }
     }
 
     public struct Snapshot: EntitySnapshot {
@@ -95,9 +96,10 @@ nonisolated extension Item: _RootEntity, Identifiable {
 
     public struct Fields: EntityFields {
         public typealias _Entity = Item
+        public var _scope: _Scope?
         public init() {}
 
-        public var basket: ToOneField<Item, Basket.Fields> { .init(_keys: ["basket"]) }
+        public var basket: ToOneField<Item, Basket.Fields> { .init(_keys: ["basket"], in: _scope) }
     }
 
     public struct Snapshot: EntitySnapshot {

@@ -73,10 +73,11 @@ nonisolated extension Folder: _RootEntity, Identifiable {
 
     public struct Fields: EntityFields {
         public typealias _Entity = Folder
+        public var _scope: _Scope?
         public init() {}
 
-        public var sheets: ToManyField<Folder, Sheet.Fields> { .init(_keys: ["sheets"]) }
-        public var stamp: ToOneField<Folder, Stamp.Fields> { .init(_keys: ["stamp"]) }
+        public var sheets: ToManyField<Folder, Sheet.Fields> { .init(_keys: ["sheets"], in: _scope) }
+        public var stamp: ToOneField<Folder, Stamp.Fields> { .init(_keys: ["stamp"], in: _scope) }
     }
 }
 
@@ -96,10 +97,11 @@ nonisolated extension Sheet: _RootEntity, Identifiable {
 
     public struct Fields: EntityFields {
         public typealias _Entity = Sheet
+        public var _scope: _Scope?
         public init() {}
 
-        public var title: ModelGenQuery.Field<Sheet, String> { .init(key: "title") }
-        public var folder: ToOneField<Sheet, Folder.Fields> { .init(_keys: ["folder"]) }
+        public var title: ModelGenQuery.Field<Sheet, String> { .init(key: "title", in: _scope) }
+        public var folder: ToOneField<Sheet, Folder.Fields> { .init(_keys: ["folder"], in: _scope) }
     }
 }
 
@@ -114,8 +116,9 @@ nonisolated extension Stamp: _RootEntity, Identifiable {
 
     public struct Fields: EntityFields {
         public typealias _Entity = Stamp
+        public var _scope: _Scope?
         public init() {}
 
-        public var folder: ToOneField<Stamp, Folder.Fields> { .init(_keys: ["folder"]) }
+        public var folder: ToOneField<Stamp, Folder.Fields> { .init(_keys: ["folder"], in: _scope) }
     }
 }

@@ -79,12 +79,13 @@ nonisolated extension Part: _RootEntity, Identifiable {
 
     public struct Fields: EntityFields {
         public typealias _Entity = Part
+        public var _scope: _Scope?
         public init() {}
 
-        public var code: ModelGenQuery.Field<Part, String> { .init(key: "code") }
-        public var alias: ModelGenQuery.Field<Part, String> { .init(key: "alias") }
-        public var size: ModelGenQuery.Field<Part, Int32> { .init(key: "size") }
-        public var bin: ToOneField<Part, Bin.Fields> { .init(_keys: ["bin"]) }
+        public var code: ModelGenQuery.Field<Part, String> { .init(key: "code", in: _scope) }
+        public var alias: ModelGenQuery.Field<Part, String> { .init(key: "alias", in: _scope) }
+        public var size: ModelGenQuery.Field<Part, Int32> { .init(key: "size", in: _scope) }
+        public var bin: ToOneField<Part, Bin.Fields> { .init(_keys: ["bin"], in: _scope) }
     }
 }
 
@@ -109,10 +110,11 @@ nonisolated extension Bin: _RootEntity, Identifiable {
 
     public struct Fields: EntityFields {
         public typealias _Entity = Bin
+        public var _scope: _Scope?
         public init() {}
 
-        public var title: ModelGenQuery.Field<Bin, String> { .init(key: "title") }
-        public var parts: ToManyField<Bin, Part.Fields> { .init(_keys: ["parts"]) }
+        public var title: ModelGenQuery.Field<Bin, String> { .init(key: "title", in: _scope) }
+        public var parts: ToManyField<Bin, Part.Fields> { .init(_keys: ["parts"], in: _scope) }
     }
 
     public static func withLargeParts(limit: Int32) -> EntityRequest<Bin> {

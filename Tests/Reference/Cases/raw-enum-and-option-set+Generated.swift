@@ -51,9 +51,10 @@ nonisolated extension Lamp: _RootEntity, Identifiable {
 
     public struct Fields: EntityFields {
         public typealias _Entity = Lamp
+        public var _scope: _Scope?
         public init() {}
 
-        public var mode: ModelGenQuery.Field<Lamp, LampMode> { .init(_rawKey: "mode") }
-        public var features: ModelGenQuery.Field<Lamp, LampFeatures> { .init(_rawKey: "features") }
+        public var mode: ModelGenQuery.Field<Lamp, LampMode> { .init(_rawKey: "mode", in: _scope) }
+        public var features: ModelGenQuery.Field<Lamp, LampFeatures> { .init(_rawKey: "features", in: _scope) }
     }
 }

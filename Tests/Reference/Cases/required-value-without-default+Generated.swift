@@ -64,10 +64,11 @@ nonisolated extension Ticket: _RootEntity, Identifiable {
 
     public struct Fields: EntityFields {
         public typealias _Entity = Ticket
+        public var _scope: _Scope?
         public init() {}
 
-        public var issued: ModelGenQuery.Field<Ticket, Date> { .init(key: "issued") }
-        public var token: ModelGenQuery.Field<Ticket, UUID> { .init(key: "token") }
-        public var link: ModelGenQuery.Field<Ticket, URL> { .init(key: "link") }
+        public var issued: ModelGenQuery.Field<Ticket, Date> { .init(key: "issued", in: _scope) }
+        public var token: ModelGenQuery.Field<Ticket, UUID> { .init(key: "token", in: _scope) }
+        public var link: ModelGenQuery.Field<Ticket, URL> { .init(key: "link", in: _scope) }
     }
 }

@@ -77,13 +77,20 @@ nonisolated extension Rule: _RootEntity, Identifiable {
 
     public struct Fields: EntityFields {
         public typealias _Entity = Rule
+        public var _scope: _Scope?
         public init() {}
 
-        public var `default`: ModelGenQuery.Field<Rule, String> { .init(key: "default") }
-        public var `repeat`: ModelGenQuery.Field<Rule, Bool> { .init(key: "repeat") }
-        public var `protocol`: ModelGenQuery.Field<Rule, String> { .init(key: "protocol") }
-        public var `in`: ModelGenQuery.Field<Rule, String> { .init(key: "in") }
-        public var `extension`: ToOneField<Rule, Addon.Fields> { .init(_keys: ["extension"]) }
+        public var `default`: ModelGenQuery.Field<Rule, String> { .init(key: "default", in: _scope) }
+        public var `repeat`: ModelGenQuery.Field<Rule, Bool> { .init(key: "repeat", in: _scope) }
+        public var `protocol`: ModelGenQuery.Field<Rule, String> { .init(key: "protocol", in: _scope) }
+        public var `in`: ModelGenQuery.Field<Rule, String> { .init(key: "in", in: _scope) }
+        public var `extension`: ToOneField<Rule, Addon.Fields> { .init(_keys: ["extension"], in: _scope) }
+    }
+}
+
+nonisolated extension EntityFields where Self == Rule.Fields {
+    @_disfavoredOverload public var `repeat`: ModelGenQuery.Filter<Rule> {
+        (self.`repeat` as ModelGenQuery.Field)._filter
     }
 }
 
@@ -98,8 +105,9 @@ nonisolated extension Addon: _RootEntity, Identifiable {
 
     public struct Fields: EntityFields {
         public typealias _Entity = Addon
+        public var _scope: _Scope?
         public init() {}
 
-        public var `operator`: ToOneField<Addon, Rule.Fields> { .init(_keys: ["operator"]) }
+        public var `operator`: ToOneField<Addon, Rule.Fields> { .init(_keys: ["operator"], in: _scope) }
     }
 }

@@ -60,6 +60,7 @@ nonisolated extension Card: _RootEntity, Identifiable {
 
     public struct Fields: EntityFields {
         public typealias _Entity = Card
+        public var _scope: _Scope?
         public init() {}
     }
 }

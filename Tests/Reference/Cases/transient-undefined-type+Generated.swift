@@ -56,9 +56,10 @@ nonisolated extension Sketch: _RootEntity, Identifiable {
 
     public struct Fields: EntityFields {
         public typealias _Entity = Sketch
+        public var _scope: _Scope?
         public init() {}
 
-        public var title: ModelGenQuery.Field<Sketch, String> { .init(key: "title") }
+        public var title: ModelGenQuery.Field<Sketch, String> { .init(key: "title", in: _scope) }
     }
 
     public struct Snapshot: EntitySnapshot {

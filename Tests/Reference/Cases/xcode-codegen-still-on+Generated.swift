@@ -60,9 +60,10 @@ nonisolated extension Bolt: _RootEntity, Identifiable {
 
     public struct Fields: EntityFields {
         public typealias _Entity = Bolt
+        public var _scope: _Scope?
         public init() {}
 
-        public var title: ModelGenQuery.Field<Bolt, String> { .init(key: "title") }
+        public var title: ModelGenQuery.Field<Bolt, String> { .init(key: "title", in: _scope) }
     }
 }
 
@@ -76,9 +77,10 @@ nonisolated extension Nut: _RootEntity, Identifiable {
 
     public struct Fields: EntityFields {
         public typealias _Entity = Nut
+        public var _scope: _Scope?
         public init() {}
 
-        public var title: ModelGenQuery.Field<Nut, String> { .init(key: "title") }
+        public var title: ModelGenQuery.Field<Nut, String> { .init(key: "title", in: _scope) }
     }
 }
 
@@ -92,8 +94,9 @@ nonisolated extension Washer: _RootEntity, Identifiable {
 
     public struct Fields: EntityFields {
         public typealias _Entity = Washer
+        public var _scope: _Scope?
         public init() {}
 
-        public var title: ModelGenQuery.Field<Washer, String> { .init(key: "title") }
+        public var title: ModelGenQuery.Field<Washer, String> { .init(key: "title", in: _scope) }
     }
 }

@@ -282,17 +282,18 @@ nonisolated extension Author: _RootEntity, Identifiable {
 
     public struct Fields: EntityFields {
         public typealias _Entity = Author
+        public var _scope: _Scope?
         public init() {}
 
-        var email: ModelGenQuery.Field<Author, String> { .init(key: "email") }
-        var name: ModelGenQuery.Field<Author, String> { .init(key: "name") }
-        var sortName: ModelGenQuery.Field<Author, String> { .init(key: "sortName") }
-        var bookCount: ModelGenQuery.Field<Author, Int32> { .init(key: "bookCount") }
-        var totalPages: ModelGenQuery.Field<Author, Int64> { .init(key: "totalPages") }
-        var savedAt: ModelGenQuery.Field<Author, Date> { .init(key: "savedAt") }
-        var books: ToManyField<Author, Book.Fields> { .init(_keys: ["books"]) }
-        var profile: ToOneField<Author, Profile.Fields> { .init(_keys: ["profile"]) }
-        var friends: ToManyField<Author, Author.Fields> { .init(_keys: ["friends"]) }
+        var email: ModelGenQuery.Field<Author, String> { .init(key: "email", in: _scope) }
+        var name: ModelGenQuery.Field<Author, String> { .init(key: "name", in: _scope) }
+        var sortName: ModelGenQuery.Field<Author, String> { .init(key: "sortName", in: _scope) }
+        var bookCount: ModelGenQuery.Field<Author, Int32> { .init(key: "bookCount", in: _scope) }
+        var totalPages: ModelGenQuery.Field<Author, Int64> { .init(key: "totalPages", in: _scope) }
+        var savedAt: ModelGenQuery.Field<Author, Date> { .init(key: "savedAt", in: _scope) }
+        var books: ToManyField<Author, Book.Fields> { .init(_keys: ["books"], in: _scope) }
+        var profile: ToOneField<Author, Profile.Fields> { .init(_keys: ["profile"], in: _scope) }
+        var friends: ToManyField<Author, Author.Fields> { .init(_keys: ["friends"], in: _scope) }
     }
 
     static func find(email: String, in context: ManagedObjectContext) throws -> Self? {
@@ -368,10 +369,11 @@ nonisolated extension Profile: _RootEntity, Identifiable {
 
     public struct Fields: EntityFields {
         public typealias _Entity = Profile
+        public var _scope: _Scope?
         public init() {}
 
-        var bio: ModelGenQuery.Field<Profile, String> { .init(key: "bio") }
-        var author: ToOneField<Profile, Author.Fields> { .init(_keys: ["author"]) }
+        var bio: ModelGenQuery.Field<Profile, String> { .init(key: "bio", in: _scope) }
+        var author: ToOneField<Profile, Author.Fields> { .init(_keys: ["author"], in: _scope) }
     }
 
     struct Snapshot: EntitySnapshot {
@@ -595,31 +597,32 @@ nonisolated extension Book: _RootEntity, Identifiable {
 
     public struct Fields: EntityFields {
         public typealias _Entity = Book
+        public var _scope: _Scope?
         public init() {}
 
-        var title: ModelGenQuery.Field<Book, String> { .init(key: "title") }
-        var isbn: ModelGenQuery.Field<Book, String> { .init(key: "isbn") }
-        var pages: ModelGenQuery.Field<Book, Int32> { .init(key: "pages") }
-        var edition: ModelGenQuery.Field<Book, Int16> { .init(key: "edition") }
-        var sold: ModelGenQuery.Field<Book, Int64> { .init(key: "sold") }
-        var price: ModelGenQuery.Field<Book, Decimal> { .init(key: "price") }
-        var rating: ModelGenQuery.Field<Book, Double> { .init(key: "rating") }
-        var weight: ModelGenQuery.Field<Book, Float> { .init(key: "weight") }
-        var published: ModelGenQuery.Field<Book, Date> { .init(key: "published") }
-        var isAvailable: ModelGenQuery.Field<Book, Bool> { .init(key: "isAvailable") }
-        var cover: ModelGenQuery.Field<Book, Data> { .init(key: "cover") }
-        var token: ModelGenQuery.Field<Book, UUID> { .init(key: "token") }
-        var link: ModelGenQuery.Field<Book, URL> { .init(key: "link") }
-        var blurb: ModelGenQuery.Field<Book, String> { .init(key: "blurb") }
-        var genre: ModelGenQuery.Field<Book, Genre> { .init(_rawKey: "genre") }
-        var authorName: ModelGenQuery.Field<Book, String> { .init(key: "authorName") }
-        var author: ToOneField<Book, Author.Fields> { .init(_keys: ["author"]) }
-        var tags: ToManyField<Book, Topic.Fields> { .init(_keys: ["tags"]) }
-        var chapters: ToManyField<Book, Chapter.Fields> { .init(_keys: ["chapters"]) }
-        var shelf: ToOneField<Book, Shelf.Fields> { .init(_keys: ["shelf"]) }
-        var reviews: ToManyField<Book, Review.Fields> { .init(_keys: ["reviews"]) }
-        var sequel: ToOneField<Book, Book.Fields> { .init(_keys: ["sequel"]) }
-        var related: ToManyField<Book, Book.Fields> { .init(_keys: ["related"]) }
+        var title: ModelGenQuery.Field<Book, String> { .init(key: "title", in: _scope) }
+        var isbn: ModelGenQuery.Field<Book, String> { .init(key: "isbn", in: _scope) }
+        var pages: ModelGenQuery.Field<Book, Int32> { .init(key: "pages", in: _scope) }
+        var edition: ModelGenQuery.Field<Book, Int16> { .init(key: "edition", in: _scope) }
+        var sold: ModelGenQuery.Field<Book, Int64> { .init(key: "sold", in: _scope) }
+        var price: ModelGenQuery.Field<Book, Decimal> { .init(key: "price", in: _scope) }
+        var rating: ModelGenQuery.Field<Book, Double> { .init(key: "rating", in: _scope) }
+        var weight: ModelGenQuery.Field<Book, Float> { .init(key: "weight", in: _scope) }
+        var published: ModelGenQuery.Field<Book, Date> { .init(key: "published", in: _scope) }
+        var isAvailable: ModelGenQuery.Field<Book, Bool> { .init(key: "isAvailable", in: _scope) }
+        var cover: ModelGenQuery.Field<Book, Data> { .init(key: "cover", in: _scope) }
+        var token: ModelGenQuery.Field<Book, UUID> { .init(key: "token", in: _scope) }
+        var link: ModelGenQuery.Field<Book, URL> { .init(key: "link", in: _scope) }
+        var blurb: ModelGenQuery.Field<Book, String> { .init(key: "blurb", in: _scope) }
+        var genre: ModelGenQuery.Field<Book, Genre> { .init(_rawKey: "genre", in: _scope) }
+        var authorName: ModelGenQuery.Field<Book, String> { .init(key: "authorName", in: _scope) }
+        var author: ToOneField<Book, Author.Fields> { .init(_keys: ["author"], in: _scope) }
+        var tags: ToManyField<Book, Topic.Fields> { .init(_keys: ["tags"], in: _scope) }
+        var chapters: ToManyField<Book, Chapter.Fields> { .init(_keys: ["chapters"], in: _scope) }
+        var shelf: ToOneField<Book, Shelf.Fields> { .init(_keys: ["shelf"], in: _scope) }
+        var reviews: ToManyField<Book, Review.Fields> { .init(_keys: ["reviews"], in: _scope) }
+        var sequel: ToOneField<Book, Book.Fields> { .init(_keys: ["sequel"], in: _scope) }
+        var related: ToManyField<Book, Book.Fields> { .init(_keys: ["related"], in: _scope) }
     }
 
     static func find(isbn: String, in context: ManagedObjectContext) throws -> Self? {
@@ -787,6 +790,12 @@ nonisolated extension Book: _RootEntity, Identifiable {
     }
 }
 
+nonisolated extension EntityFields where Self == Book.Fields {
+    @_disfavoredOverload var isAvailable: ModelGenQuery.Filter<Book> {
+        (self.isAvailable as ModelGenQuery.Field)._filter
+    }
+}
+
 nonisolated class Topic: ManagedObject {}
 
 nonisolated extension Topic: _RootEntity, Identifiable {
@@ -819,11 +828,12 @@ nonisolated extension Topic: _RootEntity, Identifiable {
 
     public struct Fields: EntityFields {
         public typealias _Entity = Topic
+        public var _scope: _Scope?
         public init() {}
 
-        var name: ModelGenQuery.Field<Topic, String> { .init(key: "name") }
-        var color: ModelGenQuery.Field<Topic, String> { .init(key: "color") }
-        var books: ToManyField<Topic, Book.Fields> { .init(_keys: ["books"]) }
+        var name: ModelGenQuery.Field<Topic, String> { .init(key: "name", in: _scope) }
+        var color: ModelGenQuery.Field<Topic, String> { .init(key: "color", in: _scope) }
+        var books: ToManyField<Topic, Book.Fields> { .init(_keys: ["books"], in: _scope) }
     }
 
     static func find(name: String, in context: ManagedObjectContext) throws -> Self? {
@@ -877,10 +887,11 @@ nonisolated extension Chapter: _RootEntity, Identifiable {
 
     public struct Fields: EntityFields {
         public typealias _Entity = Chapter
+        public var _scope: _Scope?
         public init() {}
 
-        var title: ModelGenQuery.Field<Chapter, String> { .init(key: "title") }
-        var book: ToOneField<Chapter, Book.Fields> { .init(_keys: ["book"]) }
+        var title: ModelGenQuery.Field<Chapter, String> { .init(key: "title", in: _scope) }
+        var book: ToOneField<Chapter, Book.Fields> { .init(_keys: ["book"], in: _scope) }
     }
 
     struct Snapshot: EntitySnapshot {
@@ -924,9 +935,10 @@ nonisolated extension Shelf: _RootEntity, Identifiable {
 
     public struct Fields: EntityFields {
         public typealias _Entity = Shelf
+        public var _scope: _Scope?
         public init() {}
 
-        var books: ToManyField<Shelf, Book.Fields> { .init(_keys: ["books"]) }
+        var books: ToManyField<Shelf, Book.Fields> { .init(_keys: ["books"], in: _scope) }
     }
 
     struct Snapshot: EntitySnapshot {
@@ -946,9 +958,10 @@ nonisolated extension Review: _RootEntity, Identifiable {
 
     public struct Fields: EntityFields {
         public typealias _Entity = Review
+        public var _scope: _Scope?
         public init() {}
 
-        var book: ToOneField<Review, Book.Fields> { .init(_keys: ["book"]) }
+        var book: ToOneField<Review, Book.Fields> { .init(_keys: ["book"], in: _scope) }
     }
 
     struct Snapshot: EntitySnapshot {
@@ -990,10 +1003,11 @@ nonisolated extension Medium: _RootEntity, Identifiable {
 
     public struct Fields: EntityFields {
         public typealias _Entity = Medium
+        public var _scope: _Scope?
         public init() {}
 
-        var code: ModelGenQuery.Field<Medium, String> { .init(key: "code") }
-        var serial: ModelGenQuery.Field<Medium, Int32> { .init(key: "serial") }
+        var code: ModelGenQuery.Field<Medium, String> { .init(key: "code", in: _scope) }
+        var serial: ModelGenQuery.Field<Medium, Int32> { .init(key: "serial", in: _scope) }
     }
 
     static func find(code: String, in context: ManagedObjectContext) throws -> Self? {
@@ -1035,11 +1049,12 @@ nonisolated extension Film {
 
     public struct Fields: EntityFields {
         public typealias _Entity = Film
+        public var _scope: _Scope?
         public init() {}
 
-        var code: ModelGenQuery.Field<Film, String> { .init(key: "code") }
-        var serial: ModelGenQuery.Field<Film, Int32> { .init(key: "serial") }
-        var length: ModelGenQuery.Field<Film, Int32> { .init(key: "length") }
+        var code: ModelGenQuery.Field<Film, String> { .init(key: "code", in: _scope) }
+        var serial: ModelGenQuery.Field<Film, Int32> { .init(key: "serial", in: _scope) }
+        var length: ModelGenQuery.Field<Film, Int32> { .init(key: "length", in: _scope) }
     }
 
     static func find(serial: Int32, in context: ManagedObjectContext) throws -> Self? {
@@ -1078,7 +1093,7 @@ nonisolated extension Film {
 }
 
 nonisolated extension EntityRequest where Root == Film {
-    func filter(_ build: (Film.Fields) -> ModelGenQuery.Filter<Root>) -> Self { filter(build(.init())) }
+    func filter(_ build: (Film.Fields) -> ModelGenQuery.Filter<Root>) -> Self { filter(.init(_building: build)) }
 
     func sorted<Value>(
         by key: KeyPath<Film.Fields, ModelGenQuery.Field<Root, Value>>,
@@ -1097,7 +1112,28 @@ nonisolated extension EntityRequest where Root == Film {
 }
 
 nonisolated extension ModelGenQuery.Filter where Root == Film {
-    init(_ build: (Film.Fields) -> Self) { self = build(.init()) }
+    init(_ build: (Film.Fields) -> Self) { self.init(_building: build) }
+}
+
+nonisolated extension ModelGenQuery.SortKey where Root == Film {
+    init<Value>(
+        _ key: KeyPath<Film.Fields, ModelGenQuery.Field<Root, Value>>,
+        _ direction: SortDirection = .ascending, options: TextOptions = []
+    ) {
+        self.init(Film.Fields()[keyPath: key], direction, options: options)
+    }
+}
+
+nonisolated extension EntityRequest where Root: Film {
+    @_disfavoredOverload
+    func filter(_ filter: ModelGenQuery.Filter<Film>) -> Self {
+        self.filter(ModelGenQuery.Filter<Root>(_inherited: filter))
+    }
+}
+
+nonisolated extension ModelGenQuery.Filter where Root: Film {
+    @_disfavoredOverload
+    init(_ filter: ModelGenQuery.Filter<Film>) { self.init(_inherited: filter) }
 }
 
 nonisolated class Short: Film {}
@@ -1105,11 +1141,12 @@ nonisolated class Short: Film {}
 nonisolated extension Short {
     public struct Fields: EntityFields {
         public typealias _Entity = Short
+        public var _scope: _Scope?
         public init() {}
 
-        var code: ModelGenQuery.Field<Short, String> { .init(key: "code") }
-        var serial: ModelGenQuery.Field<Short, Int32> { .init(key: "serial") }
-        var length: ModelGenQuery.Field<Short, Int32> { .init(key: "length") }
+        var code: ModelGenQuery.Field<Short, String> { .init(key: "code", in: _scope) }
+        var serial: ModelGenQuery.Field<Short, Int32> { .init(key: "serial", in: _scope) }
+        var length: ModelGenQuery.Field<Short, Int32> { .init(key: "length", in: _scope) }
     }
 
     struct Snapshot: EntitySnapshot {
@@ -1144,7 +1181,7 @@ nonisolated extension Short {
 }
 
 nonisolated extension EntityRequest where Root == Short {
-    func filter(_ build: (Short.Fields) -> ModelGenQuery.Filter<Root>) -> Self { filter(build(.init())) }
+    func filter(_ build: (Short.Fields) -> ModelGenQuery.Filter<Root>) -> Self { filter(.init(_building: build)) }
 
     func sorted<Value>(
         by key: KeyPath<Short.Fields, ModelGenQuery.Field<Root, Value>>,
@@ -1163,7 +1200,16 @@ nonisolated extension EntityRequest where Root == Short {
 }
 
 nonisolated extension ModelGenQuery.Filter where Root == Short {
-    init(_ build: (Short.Fields) -> Self) { self = build(.init()) }
+    init(_ build: (Short.Fields) -> Self) { self.init(_building: build) }
+}
+
+nonisolated extension ModelGenQuery.SortKey where Root == Short {
+    init<Value>(
+        _ key: KeyPath<Short.Fields, ModelGenQuery.Field<Root, Value>>,
+        _ direction: SortDirection = .ascending, options: TextOptions = []
+    ) {
+        self.init(Short.Fields()[keyPath: key], direction, options: options)
+    }
 }
 
 nonisolated class Song: Medium {}
@@ -1177,11 +1223,12 @@ nonisolated extension Song {
 
     public struct Fields: EntityFields {
         public typealias _Entity = Song
+        public var _scope: _Scope?
         public init() {}
 
-        var code: ModelGenQuery.Field<Song, String> { .init(key: "code") }
-        var serial: ModelGenQuery.Field<Song, Int32> { .init(key: "serial") }
-        var length: ModelGenQuery.Field<Song, Double> { .init(key: "length") }
+        var code: ModelGenQuery.Field<Song, String> { .init(key: "code", in: _scope) }
+        var serial: ModelGenQuery.Field<Song, Int32> { .init(key: "serial", in: _scope) }
+        var length: ModelGenQuery.Field<Song, Double> { .init(key: "length", in: _scope) }
     }
 
     struct Snapshot: EntitySnapshot {
@@ -1216,7 +1263,7 @@ nonisolated extension Song {
 }
 
 nonisolated extension EntityRequest where Root == Song {
-    func filter(_ build: (Song.Fields) -> ModelGenQuery.Filter<Root>) -> Self { filter(build(.init())) }
+    func filter(_ build: (Song.Fields) -> ModelGenQuery.Filter<Root>) -> Self { filter(.init(_building: build)) }
 
     func sorted<Value>(
         by key: KeyPath<Song.Fields, ModelGenQuery.Field<Root, Value>>,
@@ -1235,5 +1282,14 @@ nonisolated extension EntityRequest where Root == Song {
 }
 
 nonisolated extension ModelGenQuery.Filter where Root == Song {
-    init(_ build: (Song.Fields) -> Self) { self = build(.init()) }
+    init(_ build: (Song.Fields) -> Self) { self.init(_building: build) }
+}
+
+nonisolated extension ModelGenQuery.SortKey where Root == Song {
+    init<Value>(
+        _ key: KeyPath<Song.Fields, ModelGenQuery.Field<Root, Value>>,
+        _ direction: SortDirection = .ascending, options: TextOptions = []
+    ) {
+        self.init(Song.Fields()[keyPath: key], direction, options: options)
+    }
 }
