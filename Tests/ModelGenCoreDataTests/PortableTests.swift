@@ -56,6 +56,13 @@ import Testing
         #expect(request.window(of: [1, 2, 3]) == expected && request.count(ofMatches: 3) == expected.count)
     }
 
+    @Test func groupsAreSortedWithNilFirst() {
+        let groups = [StoredValue.integer(10), .null, .integer(9), .integer(10)].groups
+        #expect(groups.map(\.value) == [.null, .integer(9), .integer(10)] && groups.map(\.count) == [1, 1, 2])
+        #expect([StoredValue.double(.nan), .double(1), .double(.nan)].groups.map(\.count) == [1, 2])
+        #expect(TextOptions.localizedStandard.sortSelectorName == "localizedStandardCompare:")
+    }
+
     @Test func aggregatesSkipNil() throws {
         let values: [StoredValue] = [.integer(1), .null, .integer(4)]
         #expect(try values.integerSum() == 5 && values.mean == 2.5 && [StoredValue.null].mean == nil)

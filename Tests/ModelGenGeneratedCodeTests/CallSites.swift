@@ -88,6 +88,19 @@ struct WriterValue: EntityValue, Decodable {
         #expect(try context.deleteAll(Book.all().filter(long)) == 2)
     }
 
+    @Test func sortKeysAndValues() throws {
+        let order: [SortKey<Book>] = [SortKey(\.isbn, options: .localizedStandard), SortKey(\.pages, .descending)]
+        let request = Book.all().sorted(by: order)
+        let ids = try context.fetchIDs(request)
+        #expect(try context.fetch(request.filter { !$0.objectID.isIn([ids[0]]) }) == [novel])
+        #expect(try context.fetch(request.filter { $0.writer.isIn([ann.objectID]) }) == [novel])
+        #expect(try context.fetch(request.filter { $0.writer.matches(Filter { $0.name == "Ann" }) }) == [novel])
+        #expect(try context.fetch(Atlas.all().filter(Filter<Book> { $0.isbn != $0.title })) == [atlas])
+        #expect(try context.fetch(request.values(of: \.pages)) == [nil, 300])
+        #expect(try context.distinct(request.values(of: \.title)) == ["Untitled"])
+        #expect(try context.counts(request.values(of: \.title)).map(\.count) == [2])
+    }
+
     @Test func json() throws {
         let decoder = JSONDecoder()
         decoder.managedObjectContext = context

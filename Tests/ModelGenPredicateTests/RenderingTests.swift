@@ -135,7 +135,7 @@ private struct ConditionMaker {
     }
 
     mutating func condition(depth: Int, scopes: Int) -> Condition {
-        switch Int.random(in: (depth > 0 ? 0 : 5)..<13, using: &random) {
+        switch Int.random(in: (depth > 0 ? 0 : 5)..<16, using: &random) {
         case 0, 1:
             return .not(condition(depth: depth - 1, scopes: scopes))
         case 2, 3:
@@ -165,6 +165,18 @@ private struct ConditionMaker {
             let comparison: Comparison = pick(.equal, .equal, .equal, .equal, pick(.contains, .hasPrefix, .hasSuffix))
             if comparison != .equal { madeWhatCoreDataCannotRun = true }
             return .compare(.path(path("title")), comparison, .path(path("shelf.title")), [])
+        case 12:
+            let (keys, id) = pick(objects[0], objects[1])
+            return .isIn(.path(path(keys, scope: pick(0, scopes - 1))), pick([], [.object(id)]), [])
+        case 13:
+            let keys = pick("", "shelf")
+            return .compare(.path(path(keys)), .equal, .path(path(keys, scope: scopes - 1)), [])
+        case 14:
+            // A shelf's filter, reused through the to-one.
+            let hasBook = Condition.any(
+                path("books"), .compare(.path(path("size")), .less, .path(path("size", scope: 1)), []))
+            let inner = pick(hasBook, .not(hasBook), test("size", .equal, .null))
+            return .and([.not(test("shelf", .equal, .null)), inner.mappingPaths(path("shelf").prefixing)])
         default:
             let (keys, id) = pick(objects[0], objects[1])
             return .compare(.path(path(keys)), .equal, .constant(pick(.object(id), .value(.null))), [])

@@ -50,5 +50,19 @@
 
         /// Passes all other objects.
         public static func != (field: Self, id: NSManagedObjectID) -> Filter<Root> { field != ManagedObjectID(id) }
+
+        /// Passes objects whose to-one is the object with one of `ids`.
+        @_disfavoredOverload
+        public func isIn(_ ids: some Sequence<NSManagedObjectID>) -> Filter<Root> {
+            isIn(ids.map { ManagedObjectID($0) })
+        }
+    }
+
+    extension Field where Value == ManagedObjectID {
+        /// Passes objects that have one of `ids`.
+        @_disfavoredOverload
+        public func isIn(_ ids: some Sequence<NSManagedObjectID>) -> Filter<Root> {
+            isIn(ids.map { ManagedObjectID($0) })
+        }
     }
 #endif

@@ -36,6 +36,23 @@
             return found.count
         }
 
+        /// One field of each object that the request finds, in its order.
+        public func fetch<Value>(_ values: FieldValues<some _CoreDataEntity, Value>) throws -> [Value?] {
+            try stored(values).map(values.field.decode)
+        }
+
+        /// Each of the values once, in ascending order. Nil is the first, if any object has it.
+        public func distinct<Value>(_ values: FieldValues<some _CoreDataEntity, Value>) throws -> [Value?] {
+            try counts(values).map(\.value)
+        }
+
+        /// The distinct values, each with the number of objects that have it.
+        public func counts<Value>(_ values: FieldValues<some _CoreDataEntity, Value>) throws -> [(
+            value: Value?, count: Int
+        )] {
+            values.tally(try stored(values).groups)
+        }
+
         /// The least of the values that are not nil.
         public func min<Value: Comparable>(_ values: FieldValues<some _CoreDataEntity, Value>) throws -> Value? {
             try stored(values).compactMap(values.field.decode).min()
@@ -99,6 +116,10 @@
                     let members: Any? = read(path.keys, from: object)
                     return .integer(Int64((members as? NSSet)?.count ?? (members as? NSOrderedSet)?.count ?? 0))
                 }
+            }
+            if Value.self == ManagedObjectID.self, case .path(let path) = values.field.operand {
+                return found.map { (read(path.keys, from: $0) as? NSManagedObject)?._objectID.description }.map(
+                    \.storedValue)
             }
             guard case .path(let path) = values.field.operand,
                 let attribute = try Root.resolvedEntity().attribute(at: values.field.operand)

@@ -21,6 +21,9 @@
             if wanted != .constant(true) { request.predicate = try NSPredicate.predicate(for: wanted, in: context) }
             request.sortDescriptors = try sortKeys.map { (key: SortKey) in
                 let path: String = try PredicateFormat.keyPath(for: key.operand)
+                guard entity.attribute(at: key.operand) != nil else {
+                    throw ModelError("Core Data cannot sort by '\(path)', which is not an attribute")
+                }
                 guard let name = key.options.sortSelectorName, entity.attribute(at: key.operand)?.type == .string else {
                     return NSSortDescriptor(key: path, ascending: !key.isDescending)
                 }

@@ -1,3 +1,5 @@
+import Foundation
+
 // What Core Data would get wrong if it were asked: its counts with a limit, and its aggregates, overlook unsaved changes.
 
 extension FetchSpecification {
@@ -14,6 +16,7 @@ extension TextOptions {
     /// The nearest of the few comparisons that Core Data's SQLite store can sort by; nil for its exact one.
     package var sortSelectorName: String? {
         switch (contains(.caseInsensitive), contains(.diacriticInsensitive)) {
+        case _ where contains(.localizedStandard): "localizedStandardCompare:"
         case (false, false): nil
         case (true, false): "caseInsensitiveCompare:"
         case (false, true): "localizedCompare:"
@@ -32,6 +35,22 @@ extension [StoredValue] {
             sum = step.partialValue
         }
         return sum
+    }
+
+    /// Each value in the order that the runtime's store has, with the number of times that it occurs.
+    package var groups: [(value: StoredValue, count: Int)] {
+        let present = filter { !$0.isNull && $0.approximateNumber?.isNaN != true }
+        let sorted = Dictionary(present.map { ($0, 1) }, uniquingKeysWith: +).sorted { lhs, rhs in
+            switch (lhs.key, rhs.key) {
+            case (.string(let lhs), .string(let rhs)): lhs < rhs
+            case (.binary(let lhs), .binary(let rhs)): lhs.lexicographicallyPrecedes(rhs)
+            case (let lhs, let rhs): lhs.isLess(than: rhs) ?? (lhs.description < rhs.description)
+            }
+        }
+        // NaN is not equal to itself, so it cannot be a key.
+        let (nils, nans) = (filter(\.isNull), filter { $0.approximateNumber?.isNaN == true })
+        return nils.prefix(1).map { ($0, nils.count) } + sorted.map { ($0.key, $0.value) }
+            + nans.prefix(1).map { ($0, nans.count) }
     }
 
     /// The mean of the numbers; nil if there are none.

@@ -30,9 +30,10 @@ package struct PredicateFormat: Sendable, Hashable {
 
     /// The key of a sort descriptor. Core Data's SQLite store raises an exception for anything but a plain path.
     package static func keyPath(for operand: Operand) throws(ModelError) -> String {
-        guard case .path(let path) = operand, !path.keys.isEmpty else {
+        guard case .path(let path) = operand else {
             throw ModelError("Core Data cannot sort by a count; sort by a derived attribute that holds it")
         }
+        guard !path.keys.isEmpty else { throw ModelError("Core Data cannot sort by an ID; sort by an attribute") }
         return path.keys.joined(separator: ".")
     }
 

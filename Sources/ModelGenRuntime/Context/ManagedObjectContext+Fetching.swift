@@ -57,6 +57,22 @@ extension ManagedObjectContext {
         return objects.count
     }
 
+    /// One field of each object that the request finds, in its order, without making any object.
+    public func fetch<Value>(_ values: FieldValues<some ManagedObject, Value>) throws -> [Value?] {
+        try graph.fetcher.query(values.request).values(of: values.field.operand).map(values.field.decode)
+    }
+
+    /// Each of the values once, in ascending order. Nil is the first, if any object has it.
+    public func distinct<Value>(_ values: FieldValues<some ManagedObject, Value>) throws -> [Value?] {
+        try counts(values).map(\.value)
+    }
+
+    /// The distinct values, each with the number of objects that have it.
+    public func counts<Value>(_ values: FieldValues<some ManagedObject, Value>) throws -> [(value: Value?, count: Int)]
+    {
+        values.tally(try graph.fetcher.query(values.request).groups(by: values.field.operand))
+    }
+
     /// The least of the values that are not nil.
     public func min<Value: Comparable>(_ values: FieldValues<some ManagedObject, Value>) throws -> Value? {
         values.field.decode(try aggregate(.min, of: values))

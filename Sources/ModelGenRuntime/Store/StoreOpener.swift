@@ -25,7 +25,7 @@ struct StoreOpener {
         // Before the journal mode is set, which changes the file of a backup.
         try needed?.refuseLosses()
         try useWriteAheadLog()
-        if let found, needed == nil { return found }
+        if let found, needed == nil { return try addingIndexes(to: found) }
         return try connection.transaction {
             // Another process may have done the work while this one waited for the lock.
             guard var metadata = try StoreMetadata.read(from: connection) else {
@@ -38,11 +38,28 @@ struct StoreOpener {
                 try migrator.run()
                 ranSteps = migrator.runsSteps
                 metadata.generation &+= 1
+            } else {
+                try indexes.enforce()
             }
             metadata.record(model, policy)
             try metadata.write(to: connection)
             return metadata
         }
+    }
+
+    private var indexes: IndexMigrator { IndexMigrator(wanted: model.layout.indexes, connection: connection) }
+
+    /// Gives a store the indexes that its release did not make. It works without them, so they can wait for an opening
+    /// that finds no other writer, and room on the disk.
+    private func addingIndexes(to found: StoreMetadata) throws -> StoreMetadata {
+        guard try !indexes.areAllPresent() else { return found }
+        do {
+            try connection.transaction {
+                // Another process may have migrated the store meanwhile.
+                if try StoreMetadata.read(from: connection)?.generation == found.generation { try indexes.enforce() }
+            }
+        } catch let error as StoreError where error.code == .locked || error.code == .diskFull {}
+        return found
     }
 
     private func migrator(from metadata: StoreMetadata) throws -> Migrator {

@@ -4,7 +4,7 @@ struct IndexLayout: Hashable {
     let name: String
     /// Quoted.
     let table: String
-    /// Quoted.
+    /// Quoted names, or expressions on them.
     let columns: [String]
     /// Where it stands for a unique key: the entity and the key's properties.
     let uniqueKey: String?
@@ -37,6 +37,47 @@ struct IndexLayout: Hashable {
         else { return nil }
         self.init(
             name: names.take("link:" + relationship.qualifiedName), table: edges.source.name, columns: [edges.member])
+    }
+
+    /// An expression on a decimal's text that sorts as the number does, and NaN last.
+    ///
+    /// It uses only SQLite's own functions, so that any program can still write to a store that has an index on it. The
+    /// length of the whole part comes first. A negative number has its digits turned around, and ends in a high mark.
+    static func order(ofDecimal text: String) -> String {
+        let length = "instr(\(text) || '.', '.')"
+        let turned = zip(0...9, "jihgfedcba").reduce(text) { "replace(\($0), '\($1.0)', '\($1.1)')" }
+        return "(CASE substr(\(text), 1, 1) WHEN '-' THEN char(500 - \(length)) || \(turned) || '~'"
+            + " WHEN 'N' THEN char(1000) ELSE char(500 + \(length)) || \(text) END)"
+    }
+
+    /// The indexes that a store of release 1 lacks, which only make requests quicker. They come after all `others`.
+    static func additions(of entity: EntityLayout, to others: [IndexLayout], names: inout NameAllocator)
+        -> [IndexLayout]
+    {
+        let table = entity.table
+        var indexes: [IndexLayout] = []
+        func add(_ name: String, _ terms: [String], filter: String? = nil) {
+            let columns = terms.map { $0.hasSuffix(" DESC") ? String($0.dropLast(5)) : $0 }
+            let present = (others + indexes).filter { $0.table == table.name && $0.columns.starts(with: columns) }
+            guard filter != nil || present.isEmpty else { return }
+            indexes.append(
+                IndexLayout(name: names.take(name), table: table.name, columns: columns, terms: terms, filter: filter))
+        }
+        // Unlike an index on `_entity`, a partial one is never preferred to an index that the filter could use.
+        if let filter = entity.membership(prefix: "") { add("entity:" + entity.name, ["_id"], filter: filter) }
+        for property in entity.resolved.ownUniqueKeys.flatMap({ $0.dropFirst() }) {
+            guard let column = table.column(of: property), column.type != .bool else { continue }
+            add("part:" + property.qualifiedName, [column.name])
+        }
+        let decimals = Set(entity.columns.filter { $0.type == .decimal }.map(\.name))
+        for index in others + indexes where index.table == table.name && !decimals.isDisjoint(with: index.columns) {
+            let terms = index.columns.map { column in
+                (decimals.contains(column) ? order(ofDecimal: column) : column)
+                    + (index.coverage.contains(column + " DESC") ? " DESC" : "")
+            }
+            add("order:\(entity.name).\(indexes.count)", terms)
+        }
+        return indexes
     }
 
     /// The indexes for an entity's own unique keys, and those that the model asks for.

@@ -30,6 +30,9 @@ final class StoreLayout: @unchecked Sendable {
             indexes += IndexLayout.all(of: entity, names: &names)
         }
         indexes += links.compactMap { IndexLayout(link: $0, names: &names) }
+        for entity in entities.sorted(by: { $0.name < $1.name }) {
+            indexes += IndexLayout.additions(of: entity, to: indexes, names: &names)
+        }
     }
 
     subscript(entity: ResolvedEntity) -> EntityLayout { entities[entity.index] }

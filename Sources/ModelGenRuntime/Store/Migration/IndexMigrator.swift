@@ -19,6 +19,8 @@ struct IndexMigrator {
         try drop(stored().filter { $0.coverage.hasPrefix("ON \(table.name) ") && $0.coverage.contains(column.name) })
     }
 
+    func areAllPresent() throws -> Bool { Set(try stored().map(\.coverage)).isSuperset(of: wanted.map(\.coverage)) }
+
     func dropUnwanted() throws { _ = try missing(allowingStandIns: true) }
 
     /// Makes the indexes that are not unique, and if asked, stand-ins by which objects can be found by a unique key.

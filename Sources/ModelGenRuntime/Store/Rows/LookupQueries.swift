@@ -47,10 +47,24 @@ final class LookupQueries {
         let filter =
             shape.isSingle
             ? columns.enumerated().map { "\($1) = ?\($0 + 1)" }.joined(separator: " AND ")
-            : "(\(columns.joined(separator: ", "))) IN \(SQL.rows(inList: 1, width: columns.count))"
+            : Self.filter(for: entity, listing: columns, pending: pending)
         let compiler = SQLCompiler(entity, layout: store.model.layout, pending: pending)
         let text = "SELECT \(entity.table.selectList) FROM \(compiler.rows(of: entity, as: "t0", where: filter))"
         texts[shape] = text
         return text
+    }
+
+    /// The test that `columns` hold one of the listed tuples.
+    private static func filter(for entity: EntityLayout, listing columns: [String], pending: PendingTables?) -> String {
+        let list = SQL.rows(inList: 1, width: columns.count)
+        guard columns.count > 1 else { return "\(columns[0]) IN \(list)" }
+        // Before SQLite 3.54 an index may serve only the first column of `(a, b) IN`, so a join finds the candidates.
+        let match = columns.enumerated().map { "\($1) = _tuple.c\($0)" } + [entity.membership(prefix: "t0.") ?? "1"]
+        let tables = ["main." + entity.table.name, pending?.name(over: .entities(entity.table))].compactMap { $0 }
+        let candidates = tables.map {
+            "SELECT t0._id FROM \(list) _tuple CROSS JOIN \($0) t0 WHERE \(match.joined(separator: " AND "))"
+        }
+        return "t0._id IN (\(candidates.joined(separator: " UNION ALL ")))"
+            + " AND (\(columns.map { "+" + $0 }.joined(separator: ", "))) IN \(list)"
     }
 }

@@ -19,6 +19,9 @@ final class PendingTables {
         if count > 2 { try connection.transaction(isWriting: false, body) } else { try connection.exclusively(body) }
     }
 
+    /// The temporary table that lies over a source; nil where the context has changed none of its rows.
+    func name(over source: RowSource) -> String? { inUse[source.name].map { "temp." + $0 } }
+
     func covers(_ source: RowSource) -> Bool { !inUse.isEmpty && inUse[source.name] != nil }
 
     /// A query for the rows of a table as the context sees them; nil where it has changed none.

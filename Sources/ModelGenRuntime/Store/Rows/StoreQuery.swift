@@ -108,6 +108,37 @@ struct StoreQuery {
         }
     }
 
+    /// One value of each row, in the request's order.
+    func values(of operand: Operand) throws -> [StoredValue] {
+        var compiler = makeCompiler()
+        let term = try compiler.term(operand)
+        let sql = try compiler.select(term.sql, request)
+        var values: [StoredValue] = []
+        try session.withConnection { try $0.run(sql) { values.append(value(of: term, in: $0[0])) } }
+        return values
+    }
+
+    /// Each value in ascending order, with the number of rows that hold it.
+    func groups(by operand: Operand) throws -> [(value: StoredValue, count: Int)] {
+        var compiler = makeCompiler()
+        let term = try compiler.term(operand)
+        var sql = try compiler.select(term.sql + " AS value", request, isOrdered: false)
+        let order = Term(sql: "value", type: term.type).ordered
+        sql.text = "SELECT value, count(*) FROM (\(sql.text)) GROUP BY value ORDER BY \(order)"
+        var groups: [(value: StoredValue, count: Int)] = []
+        try session.withConnection { connection in
+            try connection.run(sql) { groups.append((value(of: term, in: $0[0]), Int($0[1].integer))) }
+        }
+        return groups
+    }
+
+    /// An object comes as the text of its ID, which is how its field decodes it.
+    private func value(of term: Term, in cell: SQLCell) -> StoredValue {
+        if let type = term.type { return cell.value(type) }
+        return cell.isNull
+            ? .null : .string(ManagedObjectID(store: session.store.identifier, key: cell.integer).description)
+    }
+
     private func makeCompiler() -> SQLCompiler {
         SQLCompiler(entity, layout: session.store.model.layout, pending: pending, keyOf: session.store.key)
     }

@@ -47,6 +47,18 @@ enum SQLFunctions {
             let index = Int(truncatingIfNeeded: arguments[1].integer)
             return list.values.indices.contains(index) ? list.values[index] : .null
         }
+        func ranking(_ arguments: Arguments) -> LocalizedRanking? {
+            guard !arguments[1].isNull else { return nil }
+            return sqlite3_value_pointer(arguments[0].handle, LocalizedRanking.tag).map {
+                Unmanaged.fromOpaque($0).takeUnretainedValue()
+            }
+        }
+        register("note", 2, in: database) { arguments in
+            ranking(arguments)?.note(arguments[1].text)
+            return .null
+        }
+        // The third argument is the subquery that notes the texts.
+        register("rank", 3, in: database) { (ranking($0)?.rank(of: $0[1].text)).storedValue }
         add("fold", 2) { .string($0[0].text.folded(TextOptions(rawValue: Int($0[1].integer)))) }
         add("canonical", 1) { .string($0[0].text.canonical) }
         add("uppercase", 1) { .string($0[0].text.uppercased()) }

@@ -7,6 +7,8 @@ package struct SQL {
         case value(StoredValue)
         /// Any number of values in one parameter; see `SQL.rows(inList:width:)`.
         case list([StoredValue])
+        /// A new `LocalizedRanking`.
+        case ranking
     }
 
     var text: String
@@ -32,7 +34,7 @@ package struct SQL {
     /// A subquery over the list in parameter `number`, whose length is in the next one. The text is the same for any
     /// length, so one prepared statement serves them all, and SQLite's limit on parameters does not apply.
     static func rows(inList number: Int, width: Int) -> String {
-        let items: String = (0..<width).map { "modelgen_item(?\(number), i + \($0))" }.joined(separator: ", ")
+        let items: String = (0..<width).map { "modelgen_item(?\(number), i + \($0)) AS c\($0)" }.joined(separator: ", ")
         return
             "(WITH RECURSIVE _n(i) AS (SELECT 0 UNION ALL SELECT i + \(width) FROM _n WHERE i + \(width) < ?\(number + 1))"
             + " SELECT \(items) FROM _n WHERE i < ?\(number + 1))"
@@ -102,6 +104,9 @@ final class Statement {
             case .list(let values):
                 let list: UnsafeMutableRawPointer = Unmanaged.passRetained(SQLFunctions.List(values)).toOpaque()
                 sqlite3_bind_pointer(handle, index, list, SQLFunctions.List.tag, SQLFunctions.releaseObject)
+            case .ranking:
+                let ranking = Unmanaged.passRetained(LocalizedRanking()).toOpaque()
+                sqlite3_bind_pointer(handle, index, ranking, LocalizedRanking.tag, SQLFunctions.releaseObject)
             }
         }
     }
