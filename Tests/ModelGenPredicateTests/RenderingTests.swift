@@ -162,7 +162,7 @@ private struct ConditionMaker {
                 .path(anyPath("title", "shelf.title", scopes: scopes)), values.map(Constant.value),
                 pick([], .caseInsensitive, .caseInsensitive))
         case 11:
-            let comparison: Comparison = pick(.equal, .equal, .equal, .equal, pick(.contains, .hasPrefix, .hasSuffix))
+            let comparison: Comparison = pick(.equal, pick(.contains, .hasPrefix, .hasSuffix))
             if comparison != .equal { madeWhatCoreDataCannotRun = true }
             return .compare(.path(path("title")), comparison, .path(path("shelf.title")), [])
         case 12:

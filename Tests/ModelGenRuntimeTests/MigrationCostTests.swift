@@ -62,7 +62,7 @@ import Testing
     @Test func renamingEverything() throws {
         let model = Self.model(list: "Shelf", items: "things", owner: "shelf", code: "Code", size: "int64")
         let (context, work) = try migrate(to: model + entity("Rack", #""parent": "Shelf""#))
-        #expect(work == [])
+        #expect(work.count == 1 && work[0].hasPrefix(#"CREATE INDEX "entity:Rack""#))
         #expect(try context.column("Shelf", "things.Code") == ["y,x"])
         try context.make("Item", ["Code": "x"])
         #expect(try context.refusals() == ["Item.Code unique"])

@@ -113,8 +113,9 @@ struct SQLCompiler {
     /// `least`, something else finds them.
     mutating func sql(_ condition: Condition, leadingFrom least: Selectivity? = nil) throws -> String {
         // That form nests deeper, and more so over unsaved changes, while SQLite's parser has a small stack.
+        let mostSteps = if pending == nil { 4 } else if case .any = condition { scopes.count == 1 ? 2 : 0 } else { 3 }
         if let least, let test = RelatedTest(condition, on: current.entity),
-            condition.reach.steps <= (pending == nil ? 4 : 3), selectivity(of: condition) >= least
+            condition.reach.steps <= mostSteps, selectivity(of: condition) >= least
         {
             return try sql(test)
         }
