@@ -58,9 +58,10 @@ nonisolated extension Book: _RootEntity, Identifiable {
 
     public struct Fields: EntityFields {
         public typealias _Entity = Book
+        public var _scope: _Scope?
         public init() {}
 
-        var title: ModelGenQuery.Field<Book, String> { .init(key: "title") }
-        var added: ModelGenQuery.Field<Book, Date> { .init(key: "added") }
+        var title: ModelGenQuery.Field<Book, String> { .init(key: "title", in: _scope) }
+        var added: ModelGenQuery.Field<Book, Date> { .init(key: "added", in: _scope) }
     }
 }
