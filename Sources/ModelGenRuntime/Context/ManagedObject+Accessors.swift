@@ -136,15 +136,11 @@ extension ManagedObject: _SlotReader {
 
     private func splice(_ slot: Int, at index: Int, removing count: Int, inserting new: [ManagedObject]) {
         edit(slot, adding: new) { link in
-            let current: [ManagedObject] = try graph.relationships.members(of: self, via: link)
-            guard index >= 0, index <= current.count - count else {
-                return graph.reject(
-                    self, slot: slot, .link, "index \(index) is out of range for \(current.count) members")
+            let total = try graph.relationships.orderedView(of: self, via: link).count
+            guard index >= 0, index <= total - count else {
+                return graph.reject(self, slot: slot, .link, "index \(index) is out of range for \(total) members")
             }
-            let moved: Set<ManagedObject> = Set(new)
-            let members: [ManagedObject] =
-                current[..<index].filter { !moved.contains($0) } + new + current[(index + count)...]
-            try graph.relationships.setMembers(members, of: self, via: link)
+            try graph.relationships.replace(index..<index + count, with: new, of: self, via: link)
         }
     }
 

@@ -1,15 +1,15 @@
 /// An unsaved change to one member of a to-many. Those that go to the end do so in the order of their ranks.
 enum MemberEdit: Equatable {
     /// Is a member: where it was, or else at the end.
-    case add(rank: Int)
+    case add(rank: Int64)
     /// Is a member, at the end.
-    case append(rank: Int)
+    case append(rank: Int64)
     /// Goes to the end if it is still a member. A reordering must not bring back what another context removed.
-    case move(rank: Int)
+    case move(rank: Int64)
     case remove
 
-    /// Ranks start at 1, so removals come first.
-    fileprivate var rank: Int {
+    /// Ranks are positive, so removals come first.
+    var rank: Int64 {
         switch self {
         case .add(let rank), .append(let rank), .move(let rank): rank
         case .remove: 0

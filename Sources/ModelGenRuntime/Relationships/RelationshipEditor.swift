@@ -61,6 +61,29 @@ struct RelationshipEditor {
         }
     }
 
+    /// The members of an ordered to-many, as its property shows them.
+    func orderedView(of object: ManagedObject, via link: Link) throws -> any OrderedView {
+        if let view: any OrderedView = graph.toManys.cachedView(of: object, via: link) { return view }
+        return try graph.toManys.makeView(of: object, via: link) { try graph.loader.objects($0, of: link.destination) }
+            as ArrayView<ManagedObject>
+    }
+
+    /// Replaces a range of an ordered to-many, and touches no other member. One that is there already is moved.
+    func replace(_ range: Range<Int>, with new: [ManagedObject], of object: ManagedObject, via link: Link) throws {
+        let view = try orderedView(of: object, via: link)
+        var wanted: Set<Int64> = []
+        let new = new.filter { wanted.insert($0.key).inserted }
+        var index = range.lowerBound
+        if new.contains(where: view.contains) { index -= (0..<index).count { wanted.contains(view.key(at: $0)) } }
+        for key in range.map(view.key) where !wanted.contains(key) { try disconnect(object, from: key, via: link) }
+        for member in new where !view.contains(member) { try connect(object, to: member, via: link) }
+        // Those edits may have found that another context has saved, which outdates the view.
+        let current = try orderedView(of: object, via: link)
+        if graph.toManys.move(new.filter(current.contains), to: index, in: current, of: object, via: link) {
+            graph.changes.touch(object)
+        }
+    }
+
     /// Links two objects, and parts each from whatever it had in a to-one.
     func connect(_ object: ManagedObject, to other: ManagedObject, via link: Link) throws {
         let mine = try target(of: object, via: link)

@@ -43,7 +43,7 @@ final class ToManyCache {
     private var entries: [ToMany.Key: ToMany] = [:]
     /// Every to-many that may have edits, in the order of its first.
     private(set) var edited: [ToMany] = []
-    private var lastRank: Int = 0
+    private var lastRank: Int64 = 0
     private var isAttached: Bool = true
     /// Called before the members of a to-many change. Only an observed context has it.
     var onChange: ((ToMany) -> Void)?
@@ -103,7 +103,7 @@ final class ToManyCache {
     }
 
     /// The collection that was built last, if it still holds.
-    func cachedView<View: MemberView>(of object: ManagedObject, via link: Link) -> View? {
+    func cachedView<View>(of object: ManagedObject, via link: Link) -> View? {
         existing(object.key, link).flatMap { isCurrent($0) ? $0.view as? View : nil }
     }
 
@@ -139,7 +139,7 @@ final class ToManyCache {
         let toMany = entry(owner, link)
         let isTakenBack = member.flatMap { wasMember($0, of: toMany) } == false
         record(isTakenBack ? nil : .remove, for: key, in: toMany)
-        if let member, toMany.view?.remove(member) == false { toMany.invalidateView() }
+        if let member { toMany.view?.remove(member) }
     }
 
     /// Moves the members from the first that is out of place, so that appending and removing are no reordering.
@@ -147,19 +147,60 @@ final class ToManyCache {
     func reorder(_ object: ManagedObject, via link: Link, to order: [Int64]) throws -> Bool {
         let current = try keys(of: object, via: link)
         guard let first = zip(current, order).enumerated().first(where: { $1.0 != $1.1 })?.offset else { return false }
+        let toMany = beginReordering(object, via: link)
+        for key in order[first...] { setRank(nextRank(), of: key, in: toMany) }
+        toMany.invalidateView()
+        return true
+    }
+
+    /// Moves members to an index among the others, in the to-many and in its view. Returns false where they were there.
+    ///
+    /// They take ranks between those of their neighbours. Where there is no room, the members after them are spread out
+    /// too, as far as it takes for the room to exceed the square of their number. So on average a move changes a
+    /// logarithmic number of ranks (Dietz and Sleator, "Two algorithms for maintaining order in a list").
+    func move(
+        _ members: [ManagedObject], to index: Int, in view: any OrderedView, of object: ManagedObject, via link: Link
+    )
+        -> Bool
+    {
+        let index = min(index, view.count - members.count)
+        guard index >= 0, members.indices.contains(where: { view.key(at: index + $0) != members[$0].key }) else {
+            return false
+        }
+        let toMany = beginReordering(object, via: link)
+        view.move(members, to: index)
+        let low = index == 0 ? 0 : toMany.edits[view.key(at: index - 1)]?.rank ?? 0
+        var end = index + members.count
+        var step: Int64?
+        while step == nil, end < view.count {
+            let count = Int64(end - index + 1)
+            switch toMany.edits[view.key(at: end)] {
+            // Any other member may be in its stored place, which is before all that have a rank.
+            case .append(let high) where high - low > count * count, .move(let high) where high - low > count * count:
+                step = (high - low) / count
+            default: end += 1
+            }
+        }
+        for (number, place) in zip(Int64(1)..., index..<end) {
+            setRank(step.map { low + $0 * number } ?? nextRank(), of: view.key(at: place), in: toMany)
+        }
+        return true
+    }
+
+    private func beginReordering(_ object: ManagedObject, via link: Link) -> ToMany {
         let toMany = entry(object.key, link)
         if toMany.orderBase == nil, object.isStored {
             toMany.orderBase = toMany.stored?.keys
             undo.record { toMany.orderBase = nil }
         }
-        for key in order[first...] {
-            switch toMany.edits[key] {
-            case .add, .append: record(.append(rank: nextRank()), for: key, in: toMany)
-            default: record(.move(rank: nextRank()), for: key, in: toMany)
-            }
+        return toMany
+    }
+
+    private func setRank(_ rank: Int64, of member: Int64, in toMany: ToMany) {
+        switch toMany.edits[member] {
+        case .add, .append: record(.append(rank: rank), for: member, in: toMany)
+        default: record(.move(rank: rank), for: member, in: toMany)
         }
-        toMany.invalidateView()
-        return true
     }
 
     /// Replaces the edit of one member. Without an edit, the store's word on it stands.
@@ -289,8 +330,9 @@ final class ToManyCache {
         toMany.link.inverse.toOneSlot.map { member.savedValue(at: $0) == .integer(toMany.owner) }
     }
 
-    private func nextRank() -> Int {
-        lastRank += 1
+    /// Leaves room for members that are moved between two others.
+    private func nextRank() -> Int64 {
+        lastRank += 1 << 24
         return lastRank
     }
 
