@@ -60,7 +60,8 @@ struct ObjectLoader {
     /// Whether another context may have saved since the object was read.
     func isStale(_ object: ManagedObject) -> Bool { object.isStored && object.epoch != graph.session.epoch }
 
-    /// Loads a chain of relationships of many objects, in two statements for each step.
+    /// Loads a chain of relationships of many objects, in two statements for each step. As a fetch does, it
+    /// brings the objects that it reaches up to date.
     func prefetch(_ path: [String], of objects: [ManagedObject], entity: EntityLayout) throws {
         guard let key = path.first, let link = entity.linkBySlot[try entity.resolved.requireProperty(named: key).slot]
         else { return }
@@ -70,7 +71,10 @@ struct ObjectLoader {
         } else if !link.isTransient {
             keys = try graph.toManys.prefetch(link, of: objects)
         }
-        let targets = try self.objects(Array(Set(keys)), of: link.destination)
+        keys = Array(Set(keys))
+        let outdated = keys.filter { graph.registry[$0].map(isStale) ?? true }
+        try self.objects(outdated, of: link.destination, refreshing: true).forEach(graph.retained.pin)
+        let targets = try self.objects(keys, of: link.destination)
         targets.forEach(graph.retained.pin)
         try prefetch(Array(path.dropFirst()), of: targets, entity: link.destination)
     }

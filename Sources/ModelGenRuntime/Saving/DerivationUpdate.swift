@@ -37,20 +37,14 @@ struct DerivationUpdate {
     func apply(to rows: RowWriter, validator: inout Validator) throws {
         for (column, objects) in work {
             let slot: Int = column.column.slot
-            func compute(_ objects: [ManagedObject]) throws -> Bool {
-                try rows.derive(column, keys: objects.map(\.key)) { key, value in
-                    if let object = graph.registry[key] { graph.changes.adoptDerived(value, at: slot, of: object) }
-                }
+            let duplicates = try rows.derive(column, keys: objects.map(\.key)) { key, value in
+                guard let object = graph.registry[key] else { return }
+                graph.changes.adoptDerived(value, at: slot, of: object)
+                validator.check(slot: slot, of: object)
             }
-            if try !compute(objects) {
-                // It is part of a unique key. With the old values out of the way, whatever still collides is a failure.
-                try rows.clear(column, keys: objects.map(\.key))
-                for object in objects where try !compute([object]) {
-                    validator.reportDuplicate(of: column.derivation.attribute, in: object)
-                }
-                continue
+            for object in duplicates.compactMap({ graph.registry[$0] }) {
+                validator.reportDuplicate(of: column.derivation.attribute, in: object)
             }
-            for object in objects { validator.check(slot: slot, of: object) }
         }
     }
 

@@ -5,6 +5,7 @@ final class Store: @unchecked Sendable {
     let model: PreparedModel
     let identifier: String
     let connections: ConnectionPool
+    let statistics: Statistics = Statistics()
     /// Nil but in the store that the steps of a migration work on.
     let deferredRules: DeferredRules?
 

@@ -111,7 +111,12 @@ final class StoreSession {
             return try connection.transaction(announcing: change) {
                 isWriting = true
                 defer { isWriting = false }
-                return try body(RowWriter(connection: connection, layout: store.model.layout))
+                let rows = RowWriter(connection: connection, layout: store.model.layout)
+                let result = try body(rows)
+                if !store.connections.isMigrating {
+                    try store.statistics.didWrite(rows.counts, layout: store.model.layout, in: connection)
+                }
+                return result
             }
         }
     }
@@ -147,7 +152,7 @@ final class StoreSession {
         guard let edges = link.edges, !owners.isEmpty else { return [:] }
         let select =
             "SELECT e.\(edges.owner), e.\(edges.member) FROM main.\(edges.source.name) e WHERE e.\(edges.owner)"
-        let order = " ORDER BY e.\(edges.position), e.\(edges.member)"
+        let order = " ORDER BY e.\(edges.owner), e.\(edges.position), e.\(edges.member)"
         let query =
             owners.count == 1
             ? SQL(select + " = ?" + order, [.integer(owners[0])])

@@ -87,11 +87,15 @@ final class EntityLayout {
 
     private func complete(_ values: inout SlotValues) {
         for (slot, value) in transientDefaults { values[slot] = value }
-        for (slot, description) in composites {
-            if case .string(let text) = values[slot] {
-                values[slot] = .composite(CompositeJSON.read(text, as: description, in: model))
-            }
+        for (slot, _) in composites { values[slot] = composite(from: values[slot], at: slot) }
+    }
+
+    /// The value of a composite attribute, from the text of its column.
+    func composite(from stored: StoredValue, at slot: Int) -> StoredValue {
+        guard case .string(let text) = stored, let found = composites.first(where: { $0.slot == slot }) else {
+            return stored
         }
+        return .composite(CompositeJSON.read(text, as: found.description, in: model))
     }
 
     /// The SQL that tells its rows from those of other entities in its table; nil where there are none.

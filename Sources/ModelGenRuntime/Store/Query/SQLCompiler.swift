@@ -34,16 +34,20 @@ struct SQLCompiler {
     mutating func select(_ columns: String, _ request: FetchSpecification, isOrdered: Bool = true) throws -> SQL {
         let entity: EntityLayout = scopes[0].entity
         let filter: String? = try filter(of: request)
-        var text: String = "SELECT \(columns) FROM \(rows(of: entity, as: "t0", where: filter))"
         let isWindow: Bool = request.limit != nil || request.offset > 0
+        var order: [(term: String, isDescending: Bool)] = []
         if isOrdered || isWindow {
-            var keys: [String] = []
             for key in request.sortKeys {
-                keys.append(try sortTerm(key, where: filter) + (key.isDescending ? " DESC" : ""))
+                order.append((try sortTerm(key, where: filter), key.isDescending))
             }
             // The plus keeps SQLite from scanning the whole table just to have it in this order.
-            text += " ORDER BY " + (keys + [hasIndexedRange ? "+t0._id" : "t0._id"]).joined(separator: ", ")
+            order.append((hasIndexedRange ? "+t0._id" : "t0._id", false))
         }
+        let keys = order.map { $0.term + ($0.isDescending ? " DESC" : "") }.joined(separator: ", ")
+        var text =
+            pending?.select(columns, of: entity, where: filter, order: order)
+            ?? "SELECT \(columns) FROM \(rows(of: entity, as: "t0", where: filter))"
+            + (order.isEmpty ? "" : " ORDER BY " + keys)
         if isWindow {
             text +=
                 " LIMIT \(parameter(.integer(Int64(request.limit ?? -1)))) OFFSET \(parameter(.integer(Int64(request.offset))))"

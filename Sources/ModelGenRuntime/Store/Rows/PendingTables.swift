@@ -27,18 +27,32 @@ final class PendingTables {
     /// A query for the rows of a table as the context sees them; nil where it has changed none.
     ///
     /// The filter stands in both halves, since SQLite would not move a correlated term there by itself.
-    func merged(_ source: RowSource, as alias: String, where filter: String) -> String? {
+    func merged(_ source: RowSource, as alias: String, where filter: String, selecting list: String? = nil) -> String? {
         guard let name = inUse[source.name] else { return nil }
-        let (identity, marker): (String, String) =
+        let (identity, marker, all): (String, String, String) =
             switch source {
-            case .entities: ("p._id = \(alias)._id", "_version")
-            case .pairs: ("p.owner = \(alias).owner AND p.member = \(alias).member", "position")
+            // By name, since a migration adds columns at the end of the store's table.
+            case .entities(let table): ("p._id = \(alias)._id", "_version", table.columnNames.joined(separator: ", "))
+            case .pairs: ("p.owner = \(alias).owner AND p.member = \(alias).member", "position", "*")
             }
-        // By name, since a migration adds columns at the end of the store's table.
-        let columns = if case .entities(let table) = source { table.columnNames.joined(separator: ", ") } else { "*" }
-        return
-            "SELECT \(columns) FROM main.\(source.name) \(alias) WHERE \(filter) AND NOT EXISTS (SELECT 1 FROM temp.\(name) p WHERE \(identity))"
-            + " UNION ALL SELECT \(columns) FROM temp.\(name) \(alias) WHERE \(filter) AND \(alias).\(marker) IS NOT NULL"
+        let select = "SELECT \(list ?? all) FROM"
+        return "\(select) main.\(source.name) \(alias) WHERE \(filter)"
+            + " AND NOT EXISTS (SELECT 1 FROM temp.\(name) p WHERE \(identity))"
+            + " UNION ALL \(select) temp.\(name) \(alias) WHERE \(filter) AND \(alias).\(marker) IS NOT NULL"
+    }
+
+    /// A whole request, in which the entity's table is `t0`; nil where the context has changed no row of that.
+    ///
+    /// An order on the union itself lets SQLite read each half along an index and merge the two, whereas around a
+    /// subquery it would sort every row. Such an order can only name results, so its terms follow `columns`.
+    func select(
+        _ columns: String, of entity: EntityLayout, where filter: String?, order: [(term: String, isDescending: Bool)]
+    ) -> String? {
+        let list = columns + order.enumerated().map { ", \($1.term) AS _modelgen_order\($0)" }.joined()
+        let names = order.enumerated().map { "_modelgen_order\($0)" + ($1.isDescending ? " DESC" : "") }
+        let terms = [entity.membership(prefix: "t0.") ?? "1", filter ?? "1"].joined(separator: " AND ")
+        return merged(.entities(entity.table), as: "t0", where: terms, selecting: list)
+            .map { order.isEmpty ? $0 : $0 + " ORDER BY " + names.joined(separator: ", ") }
     }
 
     /// Lets the store's row show again.

@@ -1,6 +1,8 @@
 /// The statements of one save, inside its transaction. It writes only the changed columns and the changed members.
 final class RowWriter {
-    private let connection: Connection
+    let connection: Connection
+    /// How many rows have been written, by `TableLayout.id`.
+    var counts: [Int]
     private let layout: StoreLayout
     /// Runs of objects mostly need the same statement, and finding one by its text would cost more than running it.
     private var lastInsert: (entity: EntityLayout, statement: Statement)?
@@ -9,6 +11,7 @@ final class RowWriter {
     init(connection: Connection, layout: StoreLayout) {
         self.connection = connection
         self.layout = layout
+        counts = Array(repeating: 0, count: layout.tables.count)
     }
 
     /// Marks the point that `undoAttempt()` goes back to.
@@ -17,6 +20,7 @@ final class RowWriter {
     func undoAttempt() throws { try connection.run("ROLLBACK TO attempt") }
 
     func delete(_ key: Int64, of entity: EntityLayout) throws {
+        counts[entity.table.id] += 1
         try connection.run(SQL("DELETE FROM main.\(entity.table.name) WHERE _id = ?", [.integer(key)]))
     }
 
@@ -29,6 +33,7 @@ final class RowWriter {
             statement = try connection.prepare(entity.insertion(into: "main." + entity.table.name))
             lastInsert = (entity, statement)
         }
+        counts[entity.table.id] += 1
         entity.bindRow(key: key, version: version, values: values, to: statement)
         return try unlessDuplicate { try connection.write(statement) }
     }
@@ -44,6 +49,7 @@ final class RowWriter {
         } else {
             statement = try prepareUpdate(of: entity, slots: Array(slots))
         }
+        counts[entity.table.id] += 1
         statement.bind(.integer(version), at: 1)
         var index: Int32 = 2
         for slot in slots where entity.hasColumn(slot) {
@@ -116,15 +122,17 @@ final class RowWriter {
         }
     }
 
-    /// Computes a derived attribute for these rows. Returns false where that repeats a unique key.
-    func derive(_ column: DerivedColumn, keys: [Int64], result: (Int64, StoredValue) -> Void) throws -> Bool {
-        try unlessDuplicate { try column.update(keys: keys, in: connection, result: result) }
-    }
-
-    func clear(_ column: DerivedColumn, keys: [Int64]) throws {
+    /// Computes a derived attribute for these rows. Returns the keys of those in which it would repeat a unique key.
+    func derive(_ column: DerivedColumn, keys: [Int64], result: (Int64, StoredValue) -> Void) throws -> [Int64] {
+        func compute(_ keys: [Int64]) throws -> Bool {
+            try unlessDuplicate { try column.update(keys: keys, in: connection, result: result) }
+        }
+        if try compute(keys) { return [] }
+        // With the old values out of the way, whatever still collides is a failure.
         let text =
             "UPDATE main.\(column.entity.table.name) SET \(column.column.name) = NULL WHERE _id IN \(SQL.keyList)"
         try connection.run(SQL(text, keys: keys))
+        return try keys.filter { try !compute([$0]) }
     }
 
     @inline(__always)

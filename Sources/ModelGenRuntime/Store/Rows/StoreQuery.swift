@@ -37,6 +37,27 @@ struct StoreQuery {
         }
     }
 
+    /// Hands over the ID of each row and the values of these stored attributes, and reads no other column.
+    func forEachRow(reading attributes: [ResolvedAttribute], _ body: (ManagedObjectID, [StoredValue]) throws -> Void)
+        throws
+    {
+        var compiler = makeCompiler()
+        let columns = attributes.compactMap(entity.table.column)
+        let sql = try compiler.select("t0._id" + columns.map { ", t0." + $0.name }.joined(), request)
+        let identifier = session.store.identifier
+        var values = [StoredValue](repeating: .null, count: columns.count)
+        try session.withConnection { connection in
+            try connection.run(sql) { row in
+                for index in columns.indices {
+                    let type = columns[index].type
+                    let value = row[Int32(index + 1)].value(type)
+                    values[index] = type == .composite ? entity.composite(from: value, at: columns[index].slot) : value
+                }
+                try body(ManagedObjectID(store: identifier, key: row[0].integer), values)
+            }
+        }
+    }
+
     func objectIDs() throws -> [ManagedObjectID] {
         var compiler = makeCompiler()
         let sql = try compiler.select("t0._id", request)
@@ -79,16 +100,26 @@ struct StoreQuery {
     func aggregate(_ aggregate: Aggregate, of operand: Operand) throws -> StoredValue {
         var compiler = makeCompiler()
         let term = try compiler.term(operand)
-        var sql = try compiler.select(term.sql + " AS value", request, isOrdered: false)
+        // An index gives the least or greatest of one table, but not of the union with the unsaved rows.
+        let isByTable = (aggregate == .min || aggregate == .max) && request.limit == nil && request.offset == 0
+        let value = isByTable ? term.aggregated(aggregate) : term
+        var sql = try compiler.select(value.sql + " AS value", request, isOrdered: false)
         let result = Term(sql: "value", type: term.type).aggregated(aggregate)
         sql.text = "SELECT \(result.sql) FROM (\(sql.text))"
         return try session.withConnection { try $0.value(sql, as: result.type ?? .int64) }
     }
 
+    /// The query for the keys alone.
+    func keys(isOrdered: Bool) throws -> SQL {
+        var compiler = makeCompiler()
+        var sql = try compiler.select("t0._id AS key", request, isOrdered: isOrdered)
+        sql.text = "SELECT key FROM (\(sql.text))"
+        return sql
+    }
+
     /// The keys go to a temporary table first, so that the batches need no open statement, and `body` can save.
     func forEachBatchOfKeys(size: Int, _ body: ([Int64]) throws -> Void) throws {
-        var compiler = makeCompiler()
-        var sql = try compiler.select("t0._id", request)
+        var sql = try keys(isOrdered: true)
         sql.text = "INSERT INTO temp._modelgen_batches " + sql.text
         let size = max(1, size)
         try session.withConnection { connection in
