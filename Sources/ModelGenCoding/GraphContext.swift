@@ -29,6 +29,12 @@ package protocol GraphContext: EntityContext {
 
     func findObjects(of entity: ResolvedEntity, matching request: FetchSpecification) throws -> [any GraphObject]
 
+    /// Hands over the ID of each object that the request finds, and its values of these stored attributes.
+    func forEachRow(
+        of entity: ResolvedEntity, matching request: FetchSpecification, reading attributes: [ResolvedAttribute],
+        _ body: (ManagedObjectID, [StoredValue]) throws -> Void
+    ) throws
+
     /// Loads a to-many of all these objects at once, ahead of changing it in each.
     func prefetch(_ relationship: ResolvedRelationship, of objects: [any GraphObject]) throws
 

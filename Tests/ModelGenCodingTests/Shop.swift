@@ -147,6 +147,9 @@ final class Shop {
         return log.statements.count
     }
 
+    /// The statements that the last call of `statements(in:)` counted, and all since.
+    var loggedStatements: [String] { log.statements }
+
     /// The JSON path and the message of the error that a decode must throw.
     func failure(_ type: (some Decodable).Type, _ json: String) -> (path: String, message: String) {
         let context: DecodingError.Context

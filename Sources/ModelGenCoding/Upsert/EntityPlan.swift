@@ -83,6 +83,11 @@ final class EntityPlan: Sendable {
             .map { properties[$0.slot] }
     }
 
+    /// The property for a struct's coding key, which may be that of the JSON that the struct is also decoded from.
+    func property(forStructKey name: String) -> Property? {
+        property(named: name) ?? keys.first { $0.key.stringValue == name }?.slots.first.map { properties[$0] }
+    }
+
     /// The slots of the named properties, or an error that suggests another name.
     func slots(named names: [String]) throws -> [Int] {
         try names.map { name in

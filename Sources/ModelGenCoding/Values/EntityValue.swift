@@ -70,23 +70,30 @@ extension EntityValue where Self: Decodable {
     /// A value for every object of the entity.
     public static func fetchAll(in context: some EntityContext) throws -> [Self] {
         let graph = try context.graph()
-        let entity = try plan(in: graph.graphSchema(forEntity: entityName)).entity
-        return try ValueDecoder.read(Self.self, from: graph.findObjects(of: entity, matching: FetchSpecification()))
+        let plan = try plan(in: graph.graphSchema(forEntity: entityName))
+        return try fetch(FetchSpecification(), of: plan, in: graph)
+    }
+
+    fileprivate static func fetch(_ request: FetchSpecification, of plan: EntityPlan, in graph: any GraphContext) throws
+        -> [Self]
+    {
+        // A wrong name is reported even where nothing is found.
+        let isOfEntity = try plan.entity.isKind(of: Self.plan(in: plan.schema).entity)
+        return try (isOfEntity ? RowDecoder.read(Self.self, matching: request, of: plan, in: graph) : nil)
+            ?? ValueDecoder.read(Self.self, from: graph.findObjects(of: plan.entity, matching: request))
     }
 }
 
 extension EntityContext {
-    /// A value for each object that the request finds.
+    /// A value for each object that the request finds. A struct of attributes alone reads only their columns.
     public func fetch<Root, Value: EntityValue & Decodable>(
         _ request: EntityRequest<Root>, as type: Value.Type
     ) throws -> [Value] {
         let graph = try graph()
         let schema = try graph.graphSchema(for: Root.self)
-        // A wrong name is reported even where nothing is found.
-        _ = try type.plan(in: schema)
         let entity =
             try request.specification.entityName.map(schema.model.get().requireEntity(named:))
             ?? schema.requireEntity(for: Root.self)
-        return try ValueDecoder.read(type, from: graph.findObjects(of: entity, matching: request.specification))
+        return try Value.fetch(request.specification, of: EntityPlan.plan(for: entity, in: schema), in: graph)
     }
 }

@@ -22,7 +22,8 @@ struct ValueDecoder: Decoder, SingleValueDecodingContainer {
         var visits: [Visit: (object: AnyObject, value: Any?)] = [:]
     }
 
-    private let history: History
+    /// Nil where no object can be reached.
+    private let history: History?
     fileprivate var source: Source
     /// The struct whose property is being read, for errors.
     private var owner: Any.Type
@@ -38,6 +39,14 @@ struct ValueDecoder: Decoder, SingleValueDecodingContainer {
 
     static func read<Value: Decodable>(_ type: Value.Type, from object: any GraphObject) throws -> Value {
         try read(type, from: [object])[0]
+    }
+
+    /// A decoder for one attribute of a struct that is read without its object.
+    static func of(_ value: StoredValue, _ coder: AttributeCoder?, key: any CodingKey, in owner: Any.Type)
+        -> ValueDecoder
+    {
+        let source: Source = coder.flatMap { value.isNull ? nil : .value(value, $0) } ?? .nothing
+        return ValueDecoder(history: nil, source: source, owner: owner, codingPath: [key])
     }
 
     func container<Key: CodingKey>(keyedBy type: Key.Type) throws -> KeyedDecodingContainer<Key> {
@@ -90,7 +99,7 @@ struct ValueDecoder: Decoder, SingleValueDecodingContainer {
 
     private func decode<Value: Decodable>(_ type: Value.Type, from object: any GraphObject) throws -> Value {
         let visit = Visit(object: ObjectIdentifier(object), type: ObjectIdentifier(type))
-        if let earlier = history.visits[visit] {
+        if let earlier = history?.visits[visit] {
             if let value = earlier.value.flatMap({ $0 as? Value }) { return value }
             throw EntityValueError.cycle(type: "\(type)", path: codingPath.map(\.stringValue).joined(separator: "."))
         }
@@ -102,16 +111,16 @@ struct ValueDecoder: Decoder, SingleValueDecodingContainer {
         var inner = self
         inner.owner = type
         inner.depth += 1
-        history.visits[visit] = (object, nil)
+        history?.visits[visit] = (object, nil)
         // A struct may catch this failure, and the next attempt is no cycle.
-        defer { if history.visits[visit]?.value == nil { history.visits[visit] = nil } }
+        defer { if history?.visits[visit]?.value == nil { history?.visits[visit] = nil } }
         var value = try Value(from: inner)
         // Coding keys that also serve for JSON leave the ID out, and a save without it would insert a copy.
         if var named = value as? any EntityValue, named.objectID == nil {
             named.objectID = object._objectID
             value = named as? Value ?? value
         }
-        history.visits[visit] = (object, value)
+        history?.visits[visit] = (object, value)
         return value
     }
 
@@ -128,9 +137,7 @@ struct ValueDecoder: Decoder, SingleValueDecodingContainer {
         }
         guard case .object(let object) = source else { throw inner.refusal("the composite has no such member") }
         let plan = try EntityPlan.plan(of: object)
-        // A struct's coding keys may be those of the JSON that it is also decoded from.
-        let keyed: () -> Int? = { plan.keys.first { $0.key.stringValue == name }?.slots.first }
-        switch plan.property(named: name) ?? keyed().map({ plan.properties[$0] }) {
+        switch plan.property(forStructKey: name) {
         case .attribute(let attribute):
             let value = try object.graphValue(of: attribute)
             inner.source = value.isNull ? .nothing : .value(value, AttributeCoder(attribute, in: plan.schema))

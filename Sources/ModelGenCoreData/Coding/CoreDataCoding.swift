@@ -61,6 +61,16 @@
             return found
         }
 
+        /// From whole objects, since a fetch of dictionaries would miss the unsaved changes.
+        package func forEachRow(
+            of entity: ResolvedEntity, matching request: FetchSpecification, reading attributes: [ResolvedAttribute],
+            _ body: (ManagedObjectID, [StoredValue]) throws -> Void
+        ) throws {
+            for object in try findObjects(of: entity, matching: request) {
+                try body(object._objectID, attributes.map { try object.graphValue(of: $0) })
+            }
+        }
+
         package func prefetch(_ relationship: ResolvedRelationship, of objects: [any GraphObject]) throws {
             guard !relationship.isTransient else { return }
             let saved: [NSManagedObject] = objects.compactMap { $0 as? NSManagedObject }.filter { !$0.isInserted }

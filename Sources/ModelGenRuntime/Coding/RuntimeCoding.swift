@@ -25,9 +25,22 @@ extension ManagedObjectContext: GraphContext {
     package func findObjects(of entity: ResolvedEntity, matching request: FetchSpecification) throws
         -> [any GraphObject]
     {
-        var named: FetchSpecification = request
+        try fetch(self.request(request, for: entity)).map { $0 }
+    }
+
+    package func forEachRow(
+        of entity: ResolvedEntity, matching request: FetchSpecification, reading attributes: [ResolvedAttribute],
+        _ body: (ManagedObjectID, [StoredValue]) throws -> Void
+    ) throws {
+        try graph.fetcher.query(self.request(request, for: entity)).forEachRow(reading: attributes, body)
+    }
+
+    private func request(_ specification: FetchSpecification, for entity: ResolvedEntity) -> EntityRequest<
+        ManagedObject
+    > {
+        var named = specification
         named.entityName = entity.name
-        return try fetch(EntityRequest<ManagedObject>(named)).map { $0 }
+        return EntityRequest(named)
     }
 
     package func prefetch(_ relationship: ResolvedRelationship, of objects: [any GraphObject]) throws {

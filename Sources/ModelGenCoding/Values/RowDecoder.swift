@@ -1,0 +1,154 @@
+import Foundation
+
+/// Shows a struct only the attributes that its coding keys name, so that a fetch makes no object and reads no other
+/// column.
+///
+/// It gives the same results and errors as `ValueDecoder`, to which it leaves all but the plainest values. A struct
+/// that asks for anything else, such as a relationship, is read from whole objects after all.
+struct RowDecoder: Decoder {
+    /// What the rows of one fetch share.
+    fileprivate final class Shape {
+        let owner: Any.Type
+        /// The place in a row of each coding key's attribute.
+        let columns: [String: Int]
+        let coders: [AttributeCoder]
+        /// The type of the struct's coding keys, once it has asked for a container.
+        var keyType: (any CodingKey.Type)?
+        /// Whether the struct has asked for what a row lacks. It may have caught the error.
+        var isTooNarrow: Bool = false
+
+        init(owner: Any.Type, columns: [String: Int] = [:], coders: [AttributeCoder] = []) {
+            self.owner = owner
+            self.columns = columns
+            self.coders = coders
+        }
+
+        func refuse() -> any Error {
+            isTooNarrow = true
+            return ModelError("\(owner) cannot be read from its columns alone")
+        }
+    }
+
+    fileprivate let shape: Shape
+    /// Nil while the struct is only being asked for its keys.
+    private let values: [StoredValue]?
+
+    var codingPath: [any CodingKey] { [] }
+    var userInfo: [CodingUserInfoKey: Any] { [:] }
+
+    /// Nil where the struct needs whole objects.
+    static func read<Value: EntityValue & Decodable>(
+        _ type: Value.Type, matching request: FetchSpecification, of plan: EntityPlan, in graph: any GraphContext
+    ) throws -> [Value]? {
+        // Only `init(from:)` tells the type of the keys. It is stopped as soon as it has.
+        let probe = Shape(owner: type)
+        _ = try? Value(from: RowDecoder(shape: probe, values: nil))
+        guard let keyType = probe.keyType else { return nil }
+        let names = plan.entity.properties.flatMap { [$0.name, $0.traits.swiftName].compactMap(\.self) }
+        var columns: [String: Int] = [:]
+        var attributes: [ResolvedAttribute] = []
+        for name in names + plan.keys.map(\.key.stringValue)
+        where columns[name] == nil && keyType.init(stringValue: name) != nil {
+            guard case .attribute(let attribute) = plan.property(forStructKey: name), attribute.hasColumn else {
+                return nil
+            }
+            columns[name] = attributes.count
+            attributes.append(attribute)
+        }
+        let shape = Shape(owner: type, columns: columns, coders: attributes.map { AttributeCoder($0, in: plan.schema) })
+        var found: [Value] = []
+        do {
+            try graph.forEachRow(of: plan.entity, matching: request, reading: attributes) { id, values in
+                var value = try Value(from: RowDecoder(shape: shape, values: values))
+                if value.objectID == nil { value.objectID = id }
+                found.append(value)
+            }
+        } catch  where shape.isTooNarrow {}
+        return shape.isTooNarrow ? nil : found
+    }
+
+    func container<Key: CodingKey>(keyedBy type: Key.Type) throws -> KeyedDecodingContainer<Key> {
+        guard let values else {
+            shape.keyType = type
+            throw shape.refuse()
+        }
+        return KeyedDecodingContainer(Columns<Key>(shape: shape, values: values))
+    }
+
+    func unkeyedContainer() throws -> any UnkeyedDecodingContainer { throw shape.refuse() }
+
+    func singleValueContainer() throws -> any SingleValueDecodingContainer { throw shape.refuse() }
+}
+
+private struct Columns<Key: CodingKey>: KeyedDecodingContainerProtocol {
+    let shape: RowDecoder.Shape
+    let values: [StoredValue]
+
+    var codingPath: [any CodingKey] { [] }
+
+    var allKeys: [Key] {
+        shape.isTooNarrow = true
+        return []
+    }
+
+    func contains(_ key: Key) -> Bool { true }
+
+    func decodeNil(forKey key: Key) throws -> Bool {
+        guard let column = shape.columns[key.stringValue] else { return try decoder(for: key).decodeNil() }
+        return values[column].isNull
+    }
+
+    // The commonest types have overloads, since generic code would look up the metadata of each type for each value.
+    func decode(_ type: String.Type, forKey key: Key) throws -> String {
+        try String(storedValue: value(key)) ?? decoder(for: key).decode(type)
+    }
+
+    func decode(_ type: Bool.Type, forKey key: Key) throws -> Bool {
+        try Bool(storedValue: value(key)) ?? decoder(for: key).decode(type)
+    }
+
+    func decode(_ type: Int.Type, forKey key: Key) throws -> Int {
+        try Int(storedValue: value(key)) ?? decoder(for: key).decode(type)
+    }
+
+    func decode(_ type: Int64.Type, forKey key: Key) throws -> Int64 {
+        try Int64(storedValue: value(key)) ?? decoder(for: key).decode(type)
+    }
+
+    func decode(_ type: Int32.Type, forKey key: Key) throws -> Int32 {
+        try Int32(storedValue: value(key)) ?? decoder(for: key).decode(type)
+    }
+
+    func decode(_ type: Double.Type, forKey key: Key) throws -> Double {
+        try Double(storedValue: value(key)) ?? decoder(for: key).decode(type)
+    }
+
+    func decode<Value: Decodable>(_ type: Value.Type, forKey key: Key) throws -> Value {
+        if type == Date.self, case .date(let date) = value(key), let value = date as? Value { return value }
+        if type == UUID.self, case .uuid(let uuid) = value(key), let value = uuid as? Value { return value }
+        return try decoder(for: key).decode(type)
+    }
+
+    func nestedContainer<Inner>(keyedBy type: Inner.Type, forKey key: Key) throws -> KeyedDecodingContainer<Inner> {
+        try decoder(for: key).container(keyedBy: type)
+    }
+
+    func nestedUnkeyedContainer(forKey key: Key) throws -> any UnkeyedDecodingContainer { throw shape.refuse() }
+
+    func superDecoder() throws -> any Decoder { throw shape.refuse() }
+
+    func superDecoder(forKey key: Key) throws -> any Decoder { try decoder(for: key) }
+
+    /// Nil also for a key that the row lacks, which `decoder(for:)` refuses.
+    @inline(__always)
+    private func value(_ key: Key) -> StoredValue {
+        guard let column = shape.columns[key.stringValue] else { return .null }
+        return values[column]
+    }
+
+    private func decoder(for key: Key) throws -> ValueDecoder {
+        let column = shape.columns[key.stringValue]
+        guard column != nil || key.stringValue == "objectID" else { throw shape.refuse() }
+        return .of(value(key), column.map { shape.coders[$0] }, key: key, in: shape.owner)
+    }
+}
