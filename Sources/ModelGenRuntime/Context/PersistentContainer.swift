@@ -56,6 +56,18 @@ public final class PersistentContainer: Sendable {
         }
     }
 
+    /// Deletes what the request finds straight in the store, all or nothing, and returns how many objects that is.
+    ///
+    /// Delete rules, the model's rules and derived attributes hold as in a save, and it takes its turn with `perform`.
+    /// It loads no object, and so calls no `willSave()` or `validate()`, unless one that would go adopts
+    /// `PreparesForDeletion`: then it deletes them all through a context.
+    ///
+    /// - Throws: `ValidationError` or `StoreError`.
+    @discardableResult
+    public func deleteAll<Root: ManagedObject>(_ request: EntityRequest<Root>) async throws -> Int {
+        try await perform { try StoreDeletion.run(request, in: $0.graph) ?? $0.deleteAll(request) }
+    }
+
     /// Copies the store, as of its last save, to a file that must not exist yet. Others can go on saving meanwhile.
     public func backup(to url: URL) throws { try store.withConnection { try StoreFiles.backUp($0, to: url) } }
 

@@ -69,6 +69,12 @@ final class EntityRules {
         }
     }
 
+    static let derivedDuplicate: String = "another object derives the same value"
+
+    static func denial(count: Int) -> String {
+        "still has \(count == 1 ? "a member" : "\(count) members"), so the object cannot be deleted"
+    }
+
     private func check(_ value: StoredValue, _ rule: AttributeRule, named name: String, report: Report) {
         if value.isNull {
             if rule.isRequired { report(name, .required, "is required, and is not set") }

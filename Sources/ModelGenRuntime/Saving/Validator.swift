@@ -31,7 +31,7 @@ struct Validator {
     }
 
     mutating func reportDuplicate(of derived: ResolvedAttribute, in object: ManagedObject) {
-        failures.append(ValidationError.Failure(object, derived.name, .unique, "another object derives the same value"))
+        failures.append(ValidationError.Failure(object, derived.name, .unique, EntityRules.derivedDuplicate))
     }
 
     private mutating func check(_ object: ManagedObject) throws {
@@ -71,8 +71,7 @@ struct Validator {
         for link in object.layout.links where link.deleteRule == .deny {
             let count: Int = try graph.relationships.members(of: object, via: link).count
             if count > 0 {
-                let message: String =
-                    "still has \(count == 1 ? "a member" : "\(count) members"), so the object cannot be deleted"
+                let message = EntityRules.denial(count: count)
                 failures.append(ValidationError.Failure(object, link.relationship?.name, .deny, message))
             } else {
                 for key in try graph.relationships.keys(of: object, via: link) {
