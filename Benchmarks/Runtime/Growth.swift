@@ -9,7 +9,7 @@ struct Growth {
     static var all: [Growth] {
         [
             findOrCreate, children(isOrdered: false), children(isOrdered: true), cascade(isOrdered: false),
-            cascade(isOrdered: true), smallSaves,
+            cascade(isOrdered: true), editsByIndex, smallSaves,
         ]
     }
 
@@ -58,6 +58,22 @@ struct Growth {
                 try context.deleteAll(Parent.all())
                 try context.save()
                 return size - (try context.count(Child.all()))
+            }
+        }
+    }
+
+    private static var editsByIndex: Growth {
+        Growth(name: "Insert children in the middle, save, remove the first") { context, size in
+            {
+                let parent = Parent(context: context)
+                for count in 0..<size { parent.insertIntoQueue(Child(context: context), at: count / 2) }
+                try context.save()
+                var removed = 0
+                while let child = parent.queue.first {
+                    parent.removeFromQueue(child)
+                    removed += 1
+                }
+                return removed
             }
         }
     }

@@ -42,6 +42,13 @@ func printRow(_ cells: String...) {
     FileHandle.standardOutput.write(Data(("| " + cells.joined(separator: " | ") + " |\n").utf8))
 }
 
+/// Starts a Markdown table of four columns.
+func printHeader(_ first: String, _ second: String, _ third: String, _ fourth: String) {
+    FileHandle.standardOutput.write(Data("\n".utf8))
+    printRow(first, second, third, fourth)
+    printRow("---", "---", "---", "---")
+}
+
 func rounded(_ value: Double, digits: Int) -> String { String(format: "%.\(digits)f", value) }
 
 struct WrongResult: Error, CustomStringConvertible {

@@ -39,9 +39,7 @@ enum Migrations {
             let small = large.appendingPathExtension("small")
             try fill(small, rows: 100_000)
             try fill(large, rows: 1_000_000)
-            FileHandle.standardOutput.write(Data("\n".utf8))
-            printRow("Migration", "100000, ms", "1000000, ms", "Growth")
-            printRow("---", "---", "---", "---")
+            printHeader("Migration", "100000, ms", "1000000, ms", "Growth")
             for (name, model) in changes {
                 let pairs = try (0..<times).map { _ in (try time(small, to: model), try time(large, to: model)) }
                 printRow(

@@ -124,7 +124,7 @@ final class RawSQLite: Contender {
         try body(statement)
     }
 
-    private func execute(_ sql: String) throws { try check(sqlite3_exec(database, sql, nil, nil, nil)) }
+    func execute(_ sql: String) throws { try check(sqlite3_exec(database, sql, nil, nil, nil)) }
 
     private func check(_ status: Int32) throws {
         if status != SQLITE_OK, status != SQLITE_DONE {

@@ -24,30 +24,33 @@ if let path = option("--step") {
     exit(0)
 }
 
-printRow("Work", "SQLite, ms", "Runtime, ms", "Ratio")
-printRow("---", "---", "---", "---")
-for comparison in try Comparison.all(size: size) where only.map(comparison.name.contains) ?? true {
-    try comparison.run(times: times)
+if let path = option("--delete") {
+    try await BulkDeletion.measure(on: URL(fileURLWithPath: path), size: size)
+    exit(0)
 }
 
-FileHandle.standardOutput.write(Data("\n".utf8))
-printRow("Work", "\(size / 10), ms", "\(size), ms", "Growth")
-printRow("---", "---", "---", "---")
-for growth in Growth.all where only.map(growth.name.contains) ?? true {
-    try growth.run(size: size, times: min(3, times))
-}
+func isWanted(_ name: String) -> Bool { option("--only").map(name.contains) ?? true }
 
-if only.map(Migrations.name.contains) ?? true { try Migrations.run(times: times) }
+let comparisons: [Comparison] = try Comparison.all(size: size).filter { isWanted($0.name) || only == "Six jobs" }
+if !comparisons.isEmpty { printHeader("Work", "SQLite, ms", "Runtime, ms", "Ratio") }
+for comparison in comparisons { try comparison.run(times: times) }
 
-if only.map(LiveLists.name.contains) ?? true {
-    FileHandle.standardOutput.write(Data("\n".utf8))
-    printRow("Work on \(size / 2) objects", "Baseline, ms", "Live, ms", "Ratio")
-    printRow("---", "---", "---", "---")
+let growths: [Growth] = Growth.all.filter { isWanted($0.name) }
+if !growths.isEmpty { printHeader("Work", "\(size / 10), ms", "\(size), ms", "Growth") }
+for growth in growths { try growth.run(size: size, times: min(3, times)) }
+
+if isWanted(Requests.name) { try Requests.run(size: size * 2, times: times) }
+if isWanted(NarrowStruct.name) { try NarrowStruct.run(size: size, times: times) }
+if isWanted(BulkDeletion.name) { try BulkDeletion.run(size: min(size * 10, 1_000_000)) }
+if isWanted(Migrations.name) { try Migrations.run(times: times) }
+
+if isWanted(LiveLists.name) {
+    printHeader("Work on \(size / 2) objects", "Baseline, ms", "Live, ms", "Ratio")
     try LiveLists.run(size: size / 2, times: times)
 }
 
 #if os(Linux) || os(macOS)
-    if only.map(iteration.contains) ?? true {
+    if isWanted(iteration) {
         try withScratchFile { file in
             for start in stride(from: 0, to: 1_000_000, by: 100_000) {
                 try Runtime(file: file).insert((start..<start + 100_000).map { Record($0) })

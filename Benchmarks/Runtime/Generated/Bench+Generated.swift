@@ -14,6 +14,8 @@ nonisolated enum BenchSchema: ModelGenContract2 {
             "Item": Item.self,
             "Parent": Parent.self,
             "Child": Child.self,
+            "Buyer": Buyer.self,
+            "Sale": Sale.self,
         ]
     )
 
@@ -52,6 +54,32 @@ nonisolated enum BenchSchema: ModelGenContract2 {
               "relationships": [
                 { "name": "parent", "destination": "Parent", "inverse": "children", "optional": true },
                 { "name": "owner", "destination": "Parent", "inverse": "queue", "optional": true },
+              ],
+            },
+            {
+              "name": "Buyer",
+              "attributes": [
+                { "name": "name", "type": "string" },
+              ],
+              "relationships": [
+                { "name": "sales", "destination": "Sale", "inverse": "buyer", "toMany": true },
+              ],
+              "indexes": [
+                { "name": "byName", "properties": ["name"] },
+              ],
+            },
+            {
+              "name": "Sale",
+              "attributes": [
+                { "name": "number", "type": "int64" },
+                { "name": "isPaid", "type": "bool" },
+              ],
+              "relationships": [
+                { "name": "buyer", "destination": "Buyer", "inverse": "sales", "optional": true },
+              ],
+              "indexes": [
+                { "name": "byNumber", "properties": ["number"] },
+                { "name": "byState", "properties": ["isPaid"] },
               ],
             },
           ],
@@ -345,4 +373,129 @@ nonisolated extension Child: _RootEntity, Identifiable {
             ]
         }
     }
+}
+
+nonisolated class Buyer: ManagedObject {}
+
+nonisolated extension Buyer: _RootEntity, Identifiable {
+    /// Required.
+    var name: String {
+        get { _get("name") }
+        set { _set("name", newValue) }
+    }
+
+    /// The inverse is `Sale.buyer`.
+    var sales: Set<Sale> {
+        get { _getSet("sales") }
+        set { _setMembers("sales", newValue) }
+    }
+
+    convenience init(context: ManagedObjectContext, name: String) {
+        self.init(context: context)
+        self.name = name
+    }
+
+    func addToSales(_ value: Sale) { _add("sales", [value]) }
+    func addToSales(_ values: Set<Sale>) { _add("sales", values) }
+    func removeFromSales(_ value: Sale) { _remove("sales", [value]) }
+    func removeFromSales(_ values: Set<Sale>) { _remove("sales", values) }
+
+    public struct Fields: EntityFields {
+        public typealias _Entity = Buyer
+        public var _scope: _Scope?
+        public init() {}
+
+        var name: ModelGenQuery.Field<Buyer, String> { .init(key: "name", in: _scope) }
+        var sales: ToManyField<Buyer, Sale.Fields> { .init(_keys: ["sales"], in: _scope) }
+    }
+
+    struct Snapshot: EntitySnapshot {
+        typealias _Entity = Buyer
+        var _storage: _SnapshotStorage
+
+        /// Required.
+        var name: String {
+            get { _storage._get("name") }
+            set { _storage._set("name", newValue) }
+        }
+
+        var _properties: KeyValuePairs<String, Any?> {
+            [
+                "name": name,
+            ]
+        }
+    }
+}
+
+nonisolated class Sale: ManagedObject {}
+
+nonisolated extension Sale: _RootEntity, Identifiable {
+    /// Required.
+    var number: Int64 {
+        get { _get("number") }
+        set { _set("number", newValue) }
+    }
+
+    /// Required.
+    var isPaid: Bool {
+        get { _get("isPaid") }
+        set { _set("isPaid", newValue) }
+    }
+
+    /// The inverse is `Buyer.sales`.
+    var buyer: Buyer? {
+        get { _getObject("buyer") }
+        set { _setObject("buyer", newValue) }
+    }
+
+    convenience init(context: ManagedObjectContext, number: Int64, isPaid: Bool) {
+        self.init(context: context)
+        self.number = number
+        self.isPaid = isPaid
+    }
+
+    public struct Fields: EntityFields {
+        public typealias _Entity = Sale
+        public var _scope: _Scope?
+        public init() {}
+
+        var number: ModelGenQuery.Field<Sale, Int64> { .init(key: "number", in: _scope) }
+        var isPaid: ModelGenQuery.Field<Sale, Bool> { .init(key: "isPaid", in: _scope) }
+        var buyer: ToOneField<Sale, Buyer.Fields> { .init(_keys: ["buyer"], in: _scope) }
+    }
+
+    struct Snapshot: EntitySnapshot {
+        typealias _Entity = Sale
+        var _storage: _SnapshotStorage
+
+        /// Required.
+        var number: Int64 {
+            get { _storage._get("number") }
+            set { _storage._set("number", newValue) }
+        }
+
+        /// Required.
+        var isPaid: Bool {
+            get { _storage._get("isPaid") }
+            set { _storage._set("isPaid", newValue) }
+        }
+
+        /// The ID of `buyer`.
+        var buyerID: ManagedObjectID? {
+            get { _storage._getID("buyer") }
+            set { _storage._setID("buyer", newValue) }
+        }
+
+        var _properties: KeyValuePairs<String, Any?> {
+            [
+                "number": number,
+                "isPaid": isPaid,
+                "buyerID": buyerID,
+            ]
+        }
+    }
+}
+
+nonisolated extension EntityFields where Self == Sale.Fields {
+    @_disfavoredOverload var isPaid: ModelGenQuery.Filter<Sale> { (self.isPaid as ModelGenQuery.Field)._filter }
 }
