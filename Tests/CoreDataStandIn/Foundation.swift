@@ -39,6 +39,7 @@ public func NSSelectorFromString(_ name: String) -> Selector { fatalError() }
     public init(value: Int64) { fatalError() }
     public init(value: Double) { fatalError() }
     public init(value: Bool) { fatalError() }
+    open var intValue: Int { fatalError() }
     open var int16Value: Int16 { fatalError() }
     open var int32Value: Int32 { fatalError() }
     open var int64Value: Int64 { fatalError() }
@@ -76,6 +77,8 @@ public func NSSelectorFromString(_ name: String) -> Selector { fatalError() }
     public init(array: [Any]) { fatalError() }
     open var count: Int { fatalError() }
     open var array: [Any] { fatalError() }
+    open var firstObject: Any? { fatalError() }
+    open var lastObject: Any? { fatalError() }
     public func makeIterator() -> AnyIterator<Any> { fatalError() }
 }
 
