@@ -8,7 +8,7 @@ jobs:
   macos:
     runs-on: macos-26
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - run: swift --version
       - run: swift test --filter ModelGenCoreDataTests
       - name: Build for two architectures

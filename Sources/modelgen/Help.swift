@@ -1,6 +1,6 @@
 /// The text of `--help`.
 enum Help {
-    static let version: String = "0.1.0"
+    static let version: String = "0.2.0"
 
     static var overview: String {
         """
