@@ -12,6 +12,9 @@ struct Page: Sendable, CustomTestStringConvertible {
         let line: Int
         var lines: [String] = []
 
+        /// The file that the tutorial saves it as, where its fence is like `swift file=main.swift`.
+        var file: String? { kind.firstMatch(of: #/ file=(.+)/#).map { String($0.1) } }
+
         var text: String { lines.joined(separator: "\n") }
     }
 

@@ -12,6 +12,7 @@ import ModelGenTestSupport
 /// | `swift generated` | each line but `// …` is one that the generator writes for those models |
 /// | `swift manifest` | type-checked as a Package.swift, or only parsed if it is part of one |
 /// | `swift swiftui` | only parsed, since SwiftUI may be missing |
+/// | `swift file=…`, `json file=…` | built and run by `TutorialTests` |
 /// | `json` | parsed; read as a model if it has `entities`, as a modelgen.json if it has `models` |
 struct PageChecker {
     private static let kinds = ["swift", "swift coredata", "swift generated", "swift manifest", "swift swiftui"]
@@ -28,7 +29,8 @@ struct PageChecker {
         let example = ModelReader.read(path: Project.file("Examples/CommitLog/GitHub.model.json").path)
         guard let model = example.model else { throw ModelError(example.diagnostics) }
         models = [model]
-        for block in page.blocks where block.kind.hasPrefix("swift") && !Self.kinds.contains(block.kind) {
+        for block in page.blocks
+        where block.kind.hasPrefix("swift") && block.file == nil && !Self.kinds.contains(block.kind) {
             complain("'\(block.kind)' is none of \(Self.kinds)", in: block)
         }
         for block in page.blocks("json") { readJSON(block) }
