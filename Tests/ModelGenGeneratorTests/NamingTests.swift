@@ -12,7 +12,7 @@ import Testing
     @Test func aClashGetsAnUnderscoreAndALocatedWarning() throws {
         let output = try Output(
             json: entity(#""name": "ok", "type": "bool""#, #""name": "description", "type": "string""#))
-        #expect(output.text.contains("var description_: String") && output.text.contains(#"(key: "description")"#))
+        #expect(output.text.contains("var description_: String") && output.text.contains(#"(key: "description","#))
         #expect(output.diagnostics.count == 1 && output.diagnostics[0].position?.line == 2)
         #expect(output.warnings[0].contains("swiftName"))
     }

@@ -104,6 +104,16 @@ import Testing
         expectSilence(try Output(json: json).typeCheck("enum Filter: Int16 { case sepia }"))
     }
 
+    @Test func onlyAMinimumCountMakesAnInitializerAskForMembers() throws {
+        let output = try Output(
+            json: """
+                "entities": [{"name": "Team", "relationships": [
+                    {"name": "fans", "destination": "Team", "toMany": true, "optional": false},
+                    {"name": "rivals", "destination": "Team", "toMany": true, "optional": false, "minCount": 1}]}]
+                """)
+        #expect(output.text.contains("fans: Set<Team> = [], rivals: Set<Team>)"))
+    }
+
     // MARK: Templates
 
     private func output(templates: [String: String]) throws -> Output {

@@ -129,8 +129,10 @@ struct EntityPlanner {
             let type = context.backend.accessors(for: member, assigning: .newValue, types: types).type
             let link = member.property as? ResolvedRelationship
             let mayBeEmpty = link?.isToMany == true && link?.description.minCount ?? 0 == 0
+            // Xcode's style has Foundation's sets in place of Swift's collections.
+            let empty = mayBeEmpty ? type.emptyCollection ?? ".init(array: [])" : nil
             let parameter = Parameter(
-                member, type: type.nonOptional, defaultValue: mayBeEmpty ? "[]" : nil, among: required)
+                member, type: type.nonOptional, defaultValue: empty, among: required)
             // The user's own property may have another type, or no setter.
             let userClass = context.userClasses[member.property.owner]
             let isGenerated = userClass.property(named: member.name.bare) == nil
