@@ -63,4 +63,18 @@ import Testing
         ]
         try expectOnlyMistakesFail(pairs.map { ("_ = " + $0, "_ = " + $1) })
     }
+
+    /// Each overload of an operator makes the compiler likelier to give up on a long filter than to name its mistake.
+    @Test func theCompilerNamesTheMistake() throws {
+        let names = (0..<10).map { "a\($0)" }
+        let attributes = names.map { #"{"name": "\#($0)", "type": "double"}"# }.joined(separator: ", ")
+        let clauses = zip(names, ["== 1", "!= nil", "> 1", "<= 2", #"< "a""#, "== 3", ">= 4", "== 5", "> 6", "!= 7"])
+        let complaints = try Output(json: #""entities": [{"name": "Row", "attributes": [\#(attributes)]}]"#).typeCheck(
+            """
+            func filter() { _ = Row.all().filter { \(clauses.map { "$0.\($0) \($1)" }.joined(separator: " && ")) } }
+            func sort() { _ = Row.all().sorted(by: \\Row.a0) }
+            """)
+        #expect(complaints.contains(#/App.swift:1:\d+: error: cannot convert value of type 'String'/#))
+        #expect(complaints.contains(#/App.swift:2:\d+: error: .*leave the class out of the key path/#))
+    }
 }

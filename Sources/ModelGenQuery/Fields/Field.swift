@@ -20,21 +20,11 @@ public struct Field<Root: ManagedEntity, Value>: Sendable {
         return Filter(.compare(operand, comparison, .constant(constant), options.forMatching))
     }
 
-    private func compare(_ comparison: Comparison, field: Field) -> Filter<Root> {
-        Filter(.compare(operand, comparison, field.operand, []))
-    }
-
     /// Passes objects whose field equals the value, or is nil where that is.
     public static func == (field: Field, value: Value?) -> Filter<Root> { field.compare(.equal, value) }
 
     /// Passes all other objects, those whose field is nil too.
     public static func != (field: Field, value: Value?) -> Filter<Root> { !field.compare(.equal, value) }
-
-    /// Passes objects whose two fields are equal, or both nil.
-    public static func == (lhs: Field, rhs: Field) -> Filter<Root> { lhs.compare(.equal, field: rhs) }
-
-    /// Passes all other objects.
-    public static func != (lhs: Field, rhs: Field) -> Filter<Root> { !lhs.compare(.equal, field: rhs) }
 
     /// Passes objects whose field is one of `values`, of which there can be any number.
     public func isIn(_ values: some Sequence<Value>) -> Filter<Root> {
@@ -81,18 +71,6 @@ extension Field where Value: Comparable {
 
     /// Passes objects whose field is at least the value; nil is not.
     public static func >= (field: Field, value: Value) -> Filter<Root> { field.compare(.greaterOrEqual, value) }
-
-    /// Passes objects whose first field is less than their second, and neither is nil.
-    public static func < (lhs: Field, rhs: Field) -> Filter<Root> { lhs.compare(.less, field: rhs) }
-
-    /// Passes objects whose first field is at most their second, and neither is nil.
-    public static func <= (lhs: Field, rhs: Field) -> Filter<Root> { lhs.compare(.lessOrEqual, field: rhs) }
-
-    /// Passes objects whose first field is greater than their second, and neither is nil.
-    public static func > (lhs: Field, rhs: Field) -> Filter<Root> { lhs.compare(.greater, field: rhs) }
-
-    /// Passes objects whose first field is at least their second, and neither is nil.
-    public static func >= (lhs: Field, rhs: Field) -> Filter<Root> { lhs.compare(.greaterOrEqual, field: rhs) }
 }
 
 extension Field where Value == Bool {
