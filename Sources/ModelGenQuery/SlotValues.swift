@@ -5,7 +5,7 @@
 @usableFromInline
 package struct SlotValues: @unchecked Sendable {
     /// The longest text that is kept as bytes. A longer one would be slow to copy at each read.
-    package static var textLimit: Int { 256 }
+    @inlinable package static var textLimit: Int { 256 }
 
     @usableFromInline
     enum Cell {
@@ -35,21 +35,18 @@ package struct SlotValues: @unchecked Sendable {
     /// Fills new values in order. Every slot must be filled.
     @usableFromInline package struct Writer: ~Copyable {
         @usableFromInline var next: UnsafeMutablePointer<Cell>
-        fileprivate let text: UnsafeMutableRawBufferPointer
-        fileprivate var textCount: Int = 0
+        @usableFromInline let text: UnsafeMutableRawBufferPointer
+        @usableFromInline var textCount: Int = 0
         @usableFromInline var needsCleanup: Bool = false
 
         @inlinable @inline(__always)
         package mutating func append(_ value: StoredValue) {
-            switch value {
-            case .null, .integer, .double, .bool, .date, .uuid: break
-            default: needsCleanup = true
-            }
+            if value.holdsReference { needsCleanup = true }
             next.initialize(to: .value(value))
             next += 1
         }
 
-        @inline(__always)
+        @inlinable @inline(__always)
         package mutating func append(utf8 bytes: UnsafeBufferPointer<UInt8>) {
             guard bytes.count <= Swift.min(SlotValues.textLimit, text.count - textCount) else {
                 return append(.string(String(decoding: bytes, as: UTF8.self)))
@@ -108,7 +105,7 @@ package struct SlotValues: @unchecked Sendable {
         if !isKnownUniquelyReferenced(&buffer) { self = copy() }
         let (header, cells): (UnsafeMutablePointer<Header>, UnsafeMutablePointer<Cell>) =
             buffer.withUnsafeMutablePointers { ($0, $1) }
-        header.pointee.needsCleanup = true
+        if value.holdsReference { header.pointee.needsCleanup = true }
         cells[slot] = .value(value)
     }
 
@@ -127,6 +124,16 @@ package struct SlotValues: @unchecked Sendable {
     package var indices: Range<Int> { 0..<count }
 
     package var count: Int { buffer.withUnsafeMutablePointerToHeader { $0.pointee.count } }
+}
+
+extension StoredValue {
+    @inlinable @inline(__always)
+    var holdsReference: Bool {
+        switch self {
+        case .null, .integer, .double, .bool, .date, .uuid: false
+        default: true
+        }
+    }
 }
 
 extension SlotValues: Hashable {

@@ -9,18 +9,23 @@ struct RowDecoder: Decoder {
     /// What the rows of one fetch share.
     fileprivate final class Shape {
         let owner: Any.Type
-        /// The place in a row of each coding key's attribute.
-        let columns: [String: Int]
+        /// The coding key of each attribute in a row.
+        let names: [String]
         let coders: [AttributeCoder]
         /// The type of the struct's coding keys, once it has asked for a container.
         var keyType: (any CodingKey.Type)?
         /// Whether the struct has asked for what a row lacks. It may have caught the error.
         var isTooNarrow: Bool = false
 
-        init(owner: Any.Type, columns: [String: Int] = [:], coders: [AttributeCoder] = []) {
+        init(owner: Any.Type, names: [String] = [], coders: [AttributeCoder] = []) {
             self.owner = owner
-            self.columns = columns
+            self.names = names
             self.coders = coders
+        }
+
+        /// A struct has few keys, so a search is quicker than hashing one.
+        func column(named name: String) -> Int? {
+            names.firstIndex { $0.utf8.count == name.utf8.count && $0 == name }
         }
 
         func refuse() -> any Error {
@@ -45,17 +50,17 @@ struct RowDecoder: Decoder {
         _ = try? Value(from: RowDecoder(shape: probe, values: nil))
         guard let keyType = probe.keyType else { return nil }
         let names = plan.entity.properties.flatMap { [$0.name, $0.traits.swiftName].compactMap(\.self) }
-        var columns: [String: Int] = [:]
+        var columns: [String] = []
         var attributes: [ResolvedAttribute] = []
         for name in names + plan.keys.map(\.key.stringValue)
-        where columns[name] == nil && keyType.init(stringValue: name) != nil {
+        where !columns.contains(name) && keyType.init(stringValue: name) != nil {
             guard case .attribute(let attribute) = plan.property(forStructKey: name), attribute.hasColumn else {
                 return nil
             }
-            columns[name] = attributes.count
+            columns.append(name)
             attributes.append(attribute)
         }
-        let shape = Shape(owner: type, columns: columns, coders: attributes.map { AttributeCoder($0, in: plan.schema) })
+        let shape = Shape(owner: type, names: columns, coders: attributes.map { AttributeCoder($0, in: plan.schema) })
         var found: [Value] = []
         do {
             try graph.forEachRow(of: plan.entity, matching: request, reading: attributes) { id, values in
@@ -94,7 +99,7 @@ private struct Columns<Key: CodingKey>: KeyedDecodingContainerProtocol {
     func contains(_ key: Key) -> Bool { true }
 
     func decodeNil(forKey key: Key) throws -> Bool {
-        guard let column = shape.columns[key.stringValue] else { return try decoder(for: key).decodeNil() }
+        guard let column = shape.column(named: key.stringValue) else { return try decoder(for: key).decodeNil() }
         return values[column].isNull
     }
 
@@ -142,12 +147,12 @@ private struct Columns<Key: CodingKey>: KeyedDecodingContainerProtocol {
     /// Nil also for a key that the row lacks, which `decoder(for:)` refuses.
     @inline(__always)
     private func value(_ key: Key) -> StoredValue {
-        guard let column = shape.columns[key.stringValue] else { return .null }
+        guard let column = shape.column(named: key.stringValue) else { return .null }
         return values[column]
     }
 
     private func decoder(for key: Key) throws -> ValueDecoder {
-        let column = shape.columns[key.stringValue]
+        let column = shape.column(named: key.stringValue)
         guard column != nil || key.stringValue == "objectID" else { throw shape.refuse() }
         return .of(value(key), column.map { shape.coders[$0] }, key: key, in: shape.owner)
     }

@@ -105,8 +105,11 @@ package final class KeyTable: Sendable {
     /// It calls nothing, so that its caller need not retain the table, which would cost more than the search.
     @inlinable @inline(__always)
     package func quickSlot(for key: StaticString, _ access: _Access) -> Int? {
-        guard key.hasPointerRepresentation, let entry = entry(for: key.utf8Start, count: key.utf8CodeUnitCount),
-            !(access.isWrite && entry.isDerived), access.matches(entry.access)
+        // Comparing the middle after the search, and not in it, leaves the search enough registers.
+        guard key.hasPointerRepresentation,
+            let entry = entry(for: key.utf8Start, count: key.utf8CodeUnitCount, comparingMiddle: false),
+            !(access.isWrite && entry.isDerived), access.matches(entry.access),
+            _fastPath(key.utf8CodeUnitCount <= 16) || hasMiddle(key.utf8Start, of: entry)
         else { return nil }
         return entry.slot
     }
@@ -124,12 +127,14 @@ package final class KeyTable: Sendable {
     }
 
     @inlinable @inline(__always)
-    func entry(for key: UnsafeRawPointer, count: Int) -> Entry? {
+    func entry(for key: UnsafeRawPointer, count: Int, comparingMiddle: Bool = true) -> Entry? {
         let wanted = Fingerprint(key, count: count)
         var index = wanted.bucket(shift: shift)
         while let entry = buckets[index] {
             let found = entry.fingerprint
-            if found.head == wanted.head, found.tail == wanted.tail, found.count == count, hasMiddle(key, of: entry) {
+            if found.head == wanted.head, found.tail == wanted.tail, found.count == count,
+                !comparingMiddle || hasMiddle(key, of: entry)
+            {
                 return entry
             }
             index = (index + 1) & (buckets.count - 1)

@@ -15,8 +15,15 @@ struct Fetcher {
 
     func fetch<Root: ManagedObject>(_ request: EntityRequest<Root>) throws -> [Root] {
         let query = try query(request)
-        let objects = try graph.loader.objects(query.rows(), of: query.entity, refreshing: true)
-        return try results(objects, of: request, entity: query.entity)
+        // Each class is checked at once: by a second pass, a large fetch's objects have left the processor's cache.
+        var found: [ManagedObject] = []
+        var others: [ManagedObject] = []
+        try graph.loader.forEachObject(query.rows(), of: query.entity, refreshing: true) { object in
+            if object is Root { found.append(object) } else { others.append(object) }
+        }
+        // Appending to a `[Root]` would look that type up for each row.
+        let results = unsafeBitCast(found, to: [Root].self)
+        return try withExtendedLifetime(others) { try prefetching(results, for: request, entity: query.entity) }
     }
 
     func forEachBatch<Root: ManagedObject>(
@@ -27,7 +34,9 @@ struct Fetcher {
             // `body` may have reset the context, which gives it another graph.
             let graph = context.graph
             let objects = try graph.loader.objects(keys, of: query.entity, refreshing: true)
-            let batch = try graph.fetcher.results(objects, of: request, entity: query.entity)
+            // A user's subclass of a generated class can be asked for, but rows are not loaded as it.
+            let results = objects.compactMap { $0 as? Root }
+            let batch = try graph.fetcher.prefetching(results, for: request, entity: query.entity)
             if !batch.isEmpty { try body(batch) }
             graph.releaseCaches()
         }
@@ -58,13 +67,9 @@ struct Fetcher {
         return nil
     }
 
-    private func results<Root: ManagedObject>(
-        _ objects: [ManagedObject], of request: EntityRequest<Root>, entity: EntityLayout
+    private func prefetching<Root: ManagedObject>(
+        _ results: [Root], for request: EntityRequest<Root>, entity: EntityLayout
     ) throws -> [Root] {
-        // A user's subclass of a generated class can be asked for, but rows are not loaded as it.
-        var results: [Root] = []
-        results.reserveCapacity(objects.count)
-        for case let object as Root in objects { results.append(object) }
         for path in request.specification.prefetchPaths { try graph.loader.prefetch(path, of: results, entity: entity) }
         return results
     }

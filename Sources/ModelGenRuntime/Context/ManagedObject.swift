@@ -20,10 +20,11 @@ nonisolated open class ManagedObject: ManagedEntity, Hashable, CustomStringConve
 
     /// For the runtime, which makes objects of every class by it. Do not call or override it.
     public required init(_setup setup: _ObjectSetup) {
-        graph = setup.graph
+        let graph = setup.graph
+        self.graph = graph
         layout = setup.layout
         key = setup.key
-        isObserved = setup.graph.isObserved
+        isObserved = graph.isObserved
         record = ObjectRecord(setup.row, isStored: setup.isStored)
         graph.registry.insert(self)
     }

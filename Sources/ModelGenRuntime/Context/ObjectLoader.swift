@@ -7,8 +7,17 @@ struct ObjectLoader {
     /// With `refreshing`, objects that are already here and unchanged take the row's values. A lazy load must not do
     /// that: a value that the program has just read would change without the conflict that its save deserves.
     func objects(_ query: SQL, of queried: EntityLayout, refreshing: Bool) throws -> [ManagedObject] {
-        let queriedType = graph.model.classes[queried.resolved.index]
         var objects: [ManagedObject] = []
+        try forEachObject(query, of: queried, refreshing: refreshing) { objects.append($0) }
+        return objects
+    }
+
+    /// Hands over each of those objects while the query runs. `receive` must keep it, since a `deinit` can do anything.
+    @inline(__always)
+    func forEachObject(
+        _ query: SQL, of queried: EntityLayout, refreshing: Bool, _ receive: (consuming ManagedObject) -> Void
+    ) throws {
+        let queriedType = graph.model.classes[queried.resolved.index]
         graph.session.tracker?.willLoadObjects(of: queried.table)
         try graph.session.forEachRow(of: query) { cursor in
             let key = cursor.key
@@ -16,15 +25,14 @@ struct ObjectLoader {
                 if refreshing, object.epoch != cursor.epoch, !graph.changes.overridesRow(of: object) {
                     graph.changes.adopt(cursor.row(of: object.layout), into: object)
                 }
-                objects.append(object)
+                receive(object)
             } else if queried.hasSubentities {
                 let entity = try graph.session.entity(of: cursor, under: queried)
-                objects.append(make(graph.model.classes[entity.resolved.index], of: entity, key: key, from: cursor))
+                receive(make(graph.model.classes[entity.resolved.index], of: entity, key: key, from: cursor))
             } else {
-                objects.append(make(queriedType, of: queried, key: key, from: cursor))
+                receive(make(queriedType, of: queried, key: key, from: cursor))
             }
         }
-        return objects
     }
 
     @inline(__always)
