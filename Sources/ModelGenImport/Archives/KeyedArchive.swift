@@ -49,9 +49,10 @@ struct ArchivedValue {
 
     var isNull: Bool { if case .null = content { true } else { false } }
 
-    var isTrue: Bool { if case .bool(let flag) = content { flag } else { (integer ?? 0) != 0 } }
+    // Swift 6.3.1's optimizer crashes where it inlines a switch over the content of a temporary value.
+    @inline(never) var isTrue: Bool { if case .bool(let flag) = content { flag } else { (integer ?? 0) != 0 } }
 
-    var integer: Int64? { if case .integer(let whole) = content { whole } else { nil } }
+    @inline(never) var integer: Int64? { if case .integer(let whole) = content { whole } else { nil } }
 
     /// Nil for a plain value.
     var className: String? {
