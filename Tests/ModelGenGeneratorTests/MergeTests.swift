@@ -70,7 +70,8 @@ import Testing
             let entity = Int.random(in: model.entities.indices, using: &generator)
             let ours = Addition(named: "ours", to: entity, of: model, using: &generator)
             let theirs = Addition(named: "theirs", to: entity, of: model, using: &generator)
-            // Additions with no property between them conflict in any layout, since neither says which comes first.
+            // Additions with no line between them conflict, since neither says which comes first. `Fields` has no line
+            // for a transient, a transformable or a composite.
             let between = model.entities[entity].attributes[
                 min(ours.index, theirs.index)..<max(ours.index, theirs.index)]
             guard between.contains(where: { !$0.isTransient && $0.type != .transformable && $0.type != .composite })
