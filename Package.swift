@@ -93,7 +93,10 @@ let package: Package = Package(
             dependencies: ["ModelGenCoreDataModel", "ModelGenRuntime", "ModelGenTestSupport"]),
         .testTarget(
             name: "ModelGenCodingTests", dependencies: ["ModelGenCore", "ModelGenRuntime", "ModelGenTestSupport"]),
-        .testTarget(name: "ModelGenToolTests", dependencies: ["ModelGenCore", "ModelGenTestSupport", "modelgen"]),
+        .target(name: "ModelGenSampleModels", dependencies: ["ModelGenCore"], path: "Tests/ModelGenSampleModels"),
+        .testTarget(name: "ModelGenSchemaTests", dependencies: ["ModelGenSampleModels", "ModelGenTestSupport"]),
+        .testTarget(
+            name: "ModelGenToolTests", dependencies: ["ModelGenSampleModels", "ModelGenTestSupport", "modelgen"]),
         .executableTarget(
             name: "ModelGenStoreWorker", dependencies: ["ModelGenRuntime"], path: "Tests/ModelGenStoreWorker"),
         .testTarget(
@@ -101,8 +104,10 @@ let package: Package = Package(
             dependencies: ["ModelGenCore", "ModelGenRuntime", "ModelGenStoreWorker", "ModelGenTestSupport"],
             exclude: ["Library/Library.model.json", "Library/modelgen.json"]),
         .testTarget(
-            name: "ModelGenGeneratorTests",
-            dependencies: ["ModelGenCore", "ModelGenRuntime", "ModelGenTestSupport", "modelgen"]),
+            name: "ModelGenCoreTests",
+            dependencies: [
+                "ModelGenCore", "ModelGenRuntime", "ModelGenSampleModels", "ModelGenTestSupport", "modelgen",
+            ]),
         .target(name: "ModelGenReferenceAwkward", dependencies: ["ModelGenRuntime"], path: "Tests/Reference/Awkward"),
         .target(
             name: "ModelGenReferenceCases", dependencies: ["ModelGenRuntime"], path: "Tests/Reference/Cases",

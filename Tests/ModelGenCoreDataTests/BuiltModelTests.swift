@@ -1,4 +1,4 @@
-// These run where Apple's framework is. On Linux they are only type-checked, by ModelGenGeneratorTests.
+// These run where Apple's framework is. On Linux they are only type-checked, by ModelGenCoreTests.
 #if canImport(CoreData)
     import ModelGenCoreData
     import ModelGenCoreDataModel

@@ -1,4 +1,5 @@
 import Foundation
+import ModelGenSampleModels
 import ModelGenTestSupport
 import Testing
 

@@ -1,5 +1,6 @@
 import Foundation
 import ModelGenCore
+import ModelGenSampleModels
 import ModelGenSchema
 import ModelGenTestSupport
 import Testing

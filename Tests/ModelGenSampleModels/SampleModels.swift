@@ -1,9 +1,8 @@
 import ModelGenCore
 import ModelGenSchema
-import Testing
 
 /// A model that uses every key of the JSON format.
-let fullModel = #"""
+package let fullModel: String = #"""
     { "$schema": "model.schema.json", "version": 1, "name": "Full", "cloudKit": true,
       "xcode": { "usedWithSwiftData": "YES" },
       "entities": [
@@ -50,7 +49,7 @@ let fullModel = #"""
     """#
 
 /// Xcode's XML around `body`, which starts on line 3.
-func xml(_ body: String) -> String {
+package func xml(_ body: String) -> String {
     """
     <?xml version="1.0" encoding="UTF-8" standalone="yes"?>
     <model type="com.apple.IDECoreDataModeler.DataModel" documentVersion="1.0">
@@ -60,7 +59,7 @@ func xml(_ body: String) -> String {
 }
 
 /// A JSON model of entities that have one attribute each. `Child: Parent` names a parent.
-func jsonModel(_ entities: String..., attribute: String = "title") -> String {
+package func jsonModel(_ entities: String..., attribute: String = "title") -> String {
     let objects = entities.map { entity in
         let names = entity.split(separator: ": ")
         let rest =
@@ -71,11 +70,14 @@ func jsonModel(_ entities: String..., attribute: String = "title") -> String {
     return #"{ "entities": [\#(objects.joined(separator: ",\n"))] }"# + "\n"
 }
 
-func read(_ text: String) throws -> ModelDescription {
+/// The model in `text`, which is XML or JSON.
+package func read(_ text: String) throws -> ModelDescription {
     let (model, diagnostics) = ModelReader.read(Array(text.utf8), file: FilePath("M"))
-    return try #require(model, "\(diagnostics)")
+    guard let model else { throw ModelError(diagnostics) }
+    return model
 }
 
-func messages(_ text: String) -> [String] {
+/// What reading `text` reports.
+package func messages(_ text: String) -> [String] {
     ModelReader.read(Array(text.utf8), file: FilePath("M")).diagnostics.map(\.description)
 }

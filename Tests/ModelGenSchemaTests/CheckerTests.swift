@@ -1,4 +1,5 @@
 import ModelGenCore
+import ModelGenSampleModels
 import ModelGenSchema
 import Testing
 

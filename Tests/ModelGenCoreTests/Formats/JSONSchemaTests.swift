@@ -1,11 +1,12 @@
 import Foundation
 import ModelGenCore
+import ModelGenSampleModels
 import ModelGenSchema
 import ModelGenTestSupport
 import Testing
 
 /// The JSON Schemas that editors use must agree with the readers.
-struct SchemaTests {
+struct JSONSchemaTests {
     private static let fullConfiguration: String = {
         let options = """
             "output": "a", "classOutput": "b", "templates": "c", "backend": "coredata", "style": "swift", "access": "public",
