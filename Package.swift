@@ -37,14 +37,18 @@ let package: Package = Package(
         // What is known of Core Data, on any platform. An app on the runtime does not compile it.
         .target(name: "ModelGenCoreDataModel", dependencies: ["ModelGenSchema"]),
 
-        // The generator.
+        // The generator, which every user of the build plugin compiles.
         libxml2,
         .target(
             name: "ModelGenCore",
             dependencies: ["ModelGenMustache", "CModelGenXML", "ModelGenCoreDataModel", "ModelGenSchema"]),
         .target(name: "ModelGenMustache"),
-        .executableTarget(name: "modelgen", dependencies: ["ModelGenCore"]),
-        .plugin(name: "ModelGenPlugin", capability: .buildTool(), dependencies: ["modelgen"]),
+        .executableTarget(name: "modelgen-build", dependencies: ["ModelGenCore"]),
+        .plugin(name: "ModelGenPlugin", capability: .buildTool(), dependencies: ["modelgen-build"]),
+
+        // The commands. A build with the build plugin compiles none of this.
+        .target(name: "ModelGenTool", dependencies: ["ModelGenCore", "ModelGenCoreDataModel"]),
+        .executableTarget(name: "modelgen", dependencies: ["ModelGenTool"]),
         .plugin(
             name: "ModelGenCommand",
             capability: .command(
@@ -96,7 +100,8 @@ let package: Package = Package(
         .target(name: "ModelGenSampleModels", dependencies: ["ModelGenCore"], path: "Tests/ModelGenSampleModels"),
         .testTarget(name: "ModelGenSchemaTests", dependencies: ["ModelGenSampleModels", "ModelGenTestSupport"]),
         .testTarget(
-            name: "ModelGenToolTests", dependencies: ["ModelGenSampleModels", "ModelGenTestSupport", "modelgen"]),
+            name: "ModelGenToolTests",
+            dependencies: ["ModelGenSampleModels", "ModelGenTestSupport", "ModelGenTool", "modelgen", "modelgen-build"]),
         .executableTarget(
             name: "ModelGenStoreWorker", dependencies: ["ModelGenRuntime"], path: "Tests/ModelGenStoreWorker"),
         .testTarget(
@@ -106,7 +111,8 @@ let package: Package = Package(
         .testTarget(
             name: "ModelGenCoreTests",
             dependencies: [
-                "ModelGenCore", "ModelGenRuntime", "ModelGenSampleModels", "ModelGenTestSupport", "modelgen",
+                "ModelGenCore", "ModelGenRuntime", "ModelGenSampleModels", "ModelGenTestSupport", "ModelGenTool",
+                "modelgen",
             ]),
         .target(name: "ModelGenReferenceAwkward", dependencies: ["ModelGenRuntime"], path: "Tests/Reference/Awkward"),
         .target(

@@ -9,7 +9,7 @@ struct ModelGenPlugin: BuildToolPlugin {
         // By its place, so that it is found even where the manifest excludes it.
         let configuration: URL = target.directoryURL.appending(path: TargetModels.configurationName)
         return try TargetModels(name: target.name, files: files, configurations: [configuration])
-            .commands(tool: context.tool(named: "modelgen").url, folder: context.pluginWorkDirectoryURL)
+            .commands(tool: context.tool(named: TargetModels.toolName).url, folder: context.pluginWorkDirectoryURL)
     }
 }
 
@@ -21,7 +21,7 @@ struct ModelGenPlugin: BuildToolPlugin {
             let files: [URL] = target.inputFiles.map(\.url)
             let configurations: [URL] = files.filter { $0.lastPathComponent == TargetModels.configurationName }
             return try TargetModels(name: target.displayName, files: files, configurations: configurations)
-                .commands(tool: context.tool(named: "modelgen").url, folder: context.pluginWorkDirectoryURL)
+                .commands(tool: context.tool(named: TargetModels.toolName).url, folder: context.pluginWorkDirectoryURL)
         }
     }
 #endif

@@ -27,6 +27,7 @@ struct TargetModels {
         let description: String
     }
 
+    static let toolName: String = "modelgen-build"
     static let configurationName: String = "modelgen.json"
     private static let modelSuffixes: [String] = [".xcdatamodeld", ".xcdatamodel", ".model.json"]
     private static let classSuffix: String = "+CoreDataClass.swift"
@@ -77,12 +78,12 @@ struct TargetModels {
                         "\(twin.path) was written by 'modelgen generate', and the build plugin would declare it again; "
                         + "delete the generated files from \(target), or take the plugin off it")
             }
-            var arguments: [String] = ["build-step", model.url.path, output.path, "--source-list", sourceList.path]
-            if let configurationFile { arguments += ["--config", configurationFile.path] }
-            if let entry = model.entry { arguments += ["--entry", entry.description] }
-            if !planned.isEmpty { arguments += ["--planned", planned.map(\.path).joined(separator: "\n")] }
+            var arguments = ["model=\(model.url.path)", "output=\(output.path)", "sourceList=\(sourceList.path)"]
+            if let configurationFile { arguments.append("config=\(configurationFile.path)") }
+            if let entry = model.entry { arguments.append("entry=\(entry)") }
+            if !planned.isEmpty { arguments.append("planned=" + planned.map(\.path).joined(separator: "\n")) }
             // A slash parts the names because no file's name holds one.
-            if !classes.isEmpty { arguments.append("--user-classes=" + classes.joined(separator: "/")) }
+            if !classes.isEmpty { arguments.append("userClasses=" + classes.joined(separator: "/")) }
             return .buildCommand(
                 displayName: "Generating \(output.lastPathComponent)", executable: tool, arguments: arguments,
                 inputFiles: [model.url, model.templates, configurationFile].compactMap { $0 }.flatMap(Self.inputs)

@@ -1,15 +1,11 @@
 import ModelGenSchema
 
-/// Takes the jobs of one run through every stage but the last, and gathers all that they have to report.
+/// Takes the jobs of one run from their models to the text of their files, and gathers all that they have to report.
 ///
-/// For each job it reads and checks the model, generates its files in memory, and compares them with the output
-/// folders. It writes nothing: the command decides whether to apply the resulting `OutputPlan` or only to report it.
+/// It reads and checks a model, reads the user's sources and templates, and generates in memory. It writes nothing.
 /// A fault in a model or a template is added to `diagnostics`, so that one run shows them all; an I/O failure is thrown.
 package struct Pipeline {
     package private(set) var diagnostics: [Diagnostic] = []
-
-    /// What `plan` has worked on, for `check` to look further into.
-    package private(set) var subjects: [(job: Job, model: ResolvedModel, sources: UserSources)] = []
 
     /// Kept to the end of the run, since a process can exit sooner than it can free a large model.
     private var models: [ResolvedModel] = []
@@ -66,31 +62,8 @@ package struct Pipeline {
         return found.hasErrors ? nil : files
     }
 
-    /// Compares what the jobs generate with their folders. Nil where any of them has errors.
-    package mutating func plan(_ jobs: [Job], adopts: Bool = false) throws(ToolError) -> OutputPlan? {
-        var outputs: [OutputPlan.Output] = []
-        for var job in jobs {
-            guard let model = try model(of: job) else { continue }
-            let name = model.description.name
-            let sources = try sources(of: job)
-            var layout = try OutputLayout(job: job)
-            if job.options.singleFile {
-                job.options.existingClasses.formUnion(layout.places.flatMap { $0.folder.userClasses(model: name) })
-            }
-            // What `--adopt` is about to put aside will declare nothing.
-            let displaced = Set(
-                adopts && !job.options.singleFile
-                    ? model.entities.map { sources.className(of: $0.description) + GeneratedFile.propertiesSuffix }
-                    : [])
-            let remaining = displaced.isEmpty ? sources : sources.removing { displaced.contains($0.path.name) }
-            guard let files = try files(of: model, for: job, sources: remaining) else { continue }
-            try layout.follow(sources, for: files, model: name)
-            outputs.append(OutputPlan.Output(model: model.description, files: files, layout: layout))
-            subjects.append((job, model, remaining))
-        }
-        guard !diagnostics.hasErrors else { return nil }
-        let plan = OutputPlan(outputs, adopts: adopts)
-        diagnostics += plan.collisions + plan.leftovers
-        return plan.collisions.isEmpty ? plan : nil
+    /// Adds what a later stage has found.
+    package mutating func report(_ found: [Diagnostic]) {
+        diagnostics += found
     }
 }

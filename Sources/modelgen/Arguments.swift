@@ -1,7 +1,11 @@
 import ModelGenCore
 import ModelGenSchema
+import ModelGenTool
 
 /// A command line that has been taken apart.
+///
+/// Making one checks the words against the command's flags and operands, so a command can use them without more checks.
+/// Each mistake is thrown with the command's usage.
 struct Arguments {
     let command: Command
     /// What followed the command, as it was typed.
@@ -50,7 +54,7 @@ struct Arguments {
 
     private func flag(named name: String) throws(ToolError) -> Flag {
         if let flag = command.flags.first(where: { $0.spelling == name || $0.shortSpelling == name }) { return flag }
-        let takers = Command.listed.filter {
+        let takers = Command.allCases.filter {
             $0.flags.contains { $0.spelling == name || $0.shortSpelling == name }
         }.map(\.rawValue)
         guard takers.isEmpty else {
@@ -81,6 +85,8 @@ struct Arguments {
 
     func path(_ flag: Flag) -> FilePath? { values[flag].map(FilePath.init) }
 
+    var configurationPath: FilePath { path(.config) ?? Configuration.defaultPath }
+
     func has(_ flag: Flag) -> Bool { values[flag] != nil }
 
     func choice<Choice: CaseIterable & RawRepresentable<String>>(_ flag: Flag) throws(ToolError) -> Choice? {
@@ -96,7 +102,7 @@ struct Arguments {
         if let model = operands.first.map(FilePath.init) {
             jobs = try path(.config).map(Configuration.init(path:))?.jobs(for: model) ?? [Job(modelPath: model)]
         } else {
-            let path = path(.config) ?? Configuration.defaultPath
+            let path = configurationPath
             guard has(.config) || FileSystem.exists(path) else {
                 throw misuse("no model is named, and this folder has no \(path); 'modelgen init' makes one")
             }

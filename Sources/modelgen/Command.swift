@@ -1,22 +1,16 @@
 /// What modelgen can be asked to do.
 enum Command: String, CaseIterable {
     case generate, check, lint, describe, convert, diff, lock, `init`, adopt, templates
-    /// One model for the build plugin. It is no part of the public command line.
-    case buildStep = "build-step"
-
-    static var listed: [Command] { allCases.filter { $0 != .buildStep } }
 
     /// The names of its operands. An optional one stands in brackets.
     var operands: [String] {
         switch self {
-        case .generate, .check, .adopt, .lint: ["[MODEL]"]
-        case .lock: ["[MODEL]"]
+        case .generate, .check, .adopt, .lint, .lock: ["[MODEL]"]
         case .describe: ["MODEL"]
         case .convert: ["MODEL", "OUT"]
         case .diff: ["OLD", "NEW"]
         case .`init`: []
         case .templates: ["DIR"]
-        case .buildStep: ["MODEL", "FILE"]
         }
     }
 
@@ -32,11 +26,27 @@ enum Command: String, CaseIterable {
         case .`init`: [.name, .backend, .quiet]
         case .adopt: [.sources, .dryRun]
         case .templates: [.quiet]
-        case .buildStep: [.config, .entry, .planned, .userClasses, .sourceList]
+        }
+    }
+
+    /// The type that carries it out.
+    var runner: any CommandRunner.Type {
+        switch self {
+        case .generate: GenerateCommand.self
+        case .check: CheckCommand.self
+        case .lint: LintCommand.self
+        case .describe: DescribeCommand.self
+        case .convert: ConvertCommand.self
+        case .diff: DiffCommand.self
+        case .lock: LockCommand.self
+        case .`init`: InitCommand.self
+        case .adopt: AdoptCommand.self
+        case .templates: TemplatesCommand.self
         }
     }
 }
 
+/// An option of one or more commands.
 enum Flag: String, CaseIterable {
     case output, backend, style, plain, snapshots, access, name, templates, adopt, config, quiet, strict, format, allow
     case modelVersion = "model-version"
@@ -44,11 +54,6 @@ enum Flag: String, CaseIterable {
     case addVersion = "add-version"
     case sources
     case dryRun = "dry-run"
-    /// For the build plugin: which of the configuration's models is meant, the paths that the configuration named when
-    /// the build was planned, the classes that have their own files, and a file that lists the target's sources.
-    case entry, planned
-    case userClasses = "user-classes"
-    case sourceList = "source-list"
 
     var spelling: String { "--" + rawValue }
 
@@ -60,9 +65,9 @@ enum Flag: String, CaseIterable {
         case .plain, .snapshots, .singleFile, .adopt, .quiet, .strict, .dryRun: nil
         case .sources: "PATH"
         case .output, .templates: "DIR"
-        case .config, .sourceList: "FILE"
+        case .config: "FILE"
         case .allow: "NAMES"
-        case .name, .modelVersion, .addVersion, .entry, .planned, .userClasses: "NAME"
+        case .name, .modelVersion, .addVersion: "NAME"
         case .backend: "runtime|coredata"
         case .style: "swift|xcode"
         case .access: "internal|package|public"

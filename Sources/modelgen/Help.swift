@@ -9,7 +9,7 @@ enum Help {
         usage: modelgen COMMAND [options]
 
         commands:
-        \(columns(Command.listed.map { (([$0.rawValue] + $0.operands).joined(separator: " "), $0.summary) }))
+        \(columns(Command.allCases.map { (([$0.rawValue] + $0.operands).joined(separator: " "), $0.summary) }))
 
         \(models)
 
@@ -72,7 +72,7 @@ enum Help {
 extension Command {
     fileprivate var summary: String {
         switch self {
-        case .generate, .buildStep: "write the Swift files of a model"
+        case .generate: "write the Swift files of a model"
         case .check: "write nothing, and fail if generate would change anything or a locked version has changed"
         case .lint: "report a model's errors, and give modelling advice"
         case .describe: "print a model as text, as JSON, as a Mermaid diagram or as Core Data's hashes"
@@ -87,7 +87,7 @@ extension Command {
 
     fileprivate var examples: [String] {
         switch self {
-        case .generate, .buildStep:
+        case .generate:
             [
                 "Shop.xcdatamodeld -o Sources/Shop/Generated", "Shop.xcdatamodeld -o Generated --backend coredata",
                 "Shop.model.json -o Generated --access public --single-file",
@@ -128,7 +128,6 @@ extension Flag {
         case .addVersion: "add the model to OUT as its new current version"
         case .sources: "a folder or file of the model's module; may be repeated (the working folder)"
         case .dryRun: "say what would change, and write nothing"
-        case .entry, .planned, .userClasses, .sourceList: "for the build plugin"
         }
     }
 }

@@ -1,6 +1,7 @@
 import ModelGenCore
 import ModelGenSchema
 import ModelGenTestSupport
+import ModelGenTool
 import Testing
 
 @Suite(.enabled(if: TestData.isAvailable))

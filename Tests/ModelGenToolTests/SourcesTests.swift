@@ -216,7 +216,9 @@ import Testing
     @Test func theBuildStepLooksInTheFilesThatItIsGiven() throws {
         try declare("@NSManaged var title: String")
         try folder.write("App/Note/Note.swift", to: "list")
-        try folder.modelgen("build-step", "App/Notes.xcdatamodeld", "Out.swift", "--source-list", "list")
+        let arguments = ["model=App/Notes.xcdatamodeld", "output=Out.swift", "sourceList=list"]
+        let run = try Subprocess.run(Project.executable("modelgen-build"), arguments, in: folder.url)
+        #expect(run.status == 0, "\(run.errors)")
         let text = try folder.read("Out.swift")
         #expect(text.contains("class Folder") && !text.contains("class Note") && !text.contains("var title: String {"))
     }

@@ -59,6 +59,9 @@ struct Transformable {
 }
 
 extension GeneratorOptions {
+    /// The back end's own class that every entity's class descends from.
+    package var libraryBaseClass: String { makeBackend().baseClass }
+
     func makeBackend() -> any ModelGenCore.Backend {
         switch backend {
         case .runtime: RuntimeBackend()

@@ -44,7 +44,7 @@ package enum FileSystem {
     }
 
     /// False for a folder, a pipe or a device.
-    static func isRegularFile(_ path: FilePath) -> Bool {
+    package static func isRegularFile(_ path: FilePath) -> Bool {
         var status = stat()
         return stat(path.string, &status) == 0 && status.st_mode & S_IFMT == S_IFREG
     }
@@ -123,7 +123,7 @@ package enum FileSystem {
     }
 
     /// Quicker than `contains`, which shows on megabytes of generated code.
-    static func holds(_ byte: UInt8, in bytes: [UInt8]) -> Bool {
+    package static func holds(_ byte: UInt8, in bytes: [UInt8]) -> Bool {
         memchr(bytes, Int32(byte), bytes.count) != nil
     }
 

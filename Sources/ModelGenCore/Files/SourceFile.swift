@@ -31,10 +31,10 @@ package struct SourceFile {
         isOnDisk = false
     }
 
-    func text() throws(Diagnostic) -> String { try decoded().text }
+    package func text() throws(Diagnostic) -> String { try decoded().text }
 
     /// The text, and whether it was saved as UTF-8, which is all that the Swift compiler takes.
-    func decoded() throws(Diagnostic) -> (text: String, isUTF8: Bool) {
+    package func decoded() throws(Diagnostic) -> (text: String, isUTF8: Bool) {
         var encoding = String.Encoding.utf8
         let text: String
         do {
@@ -73,7 +73,7 @@ package struct SourceFile {
     }
 
     /// Why the file does not parse, where the cause is plainer than a parser's message would be.
-    var plainFault: Diagnostic? {
+    package var plainFault: Diagnostic? {
         // Of a file that is no text, the parser's own message is the better one.
         guard let text = try? text() else { return nil }
         if text.allSatisfy(\.isWhitespace) { return error("the file is empty") }

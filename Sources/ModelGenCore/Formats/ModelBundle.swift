@@ -7,20 +7,20 @@ import ModelGenSchema
 #endif
 
 /// An `.xcdatamodeld` folder: the versions of a model, and a file that names the current one.
-struct ModelBundle {
-    static let suffix: String = ".xcdatamodeld"
-    static let versionSuffix: String = ".xcdatamodel"
-    static let currentVersionFile: String = ".xccurrentversion"
-    static let currentVersionKey: String = "_XCCurrentVersionName"
-    static let contentsFile: String = "contents"
+package struct ModelBundle {
+    package static let suffix: String = ".xcdatamodeld"
+    package static let versionSuffix: String = ".xcdatamodel"
+    package static let currentVersionFile: String = ".xccurrentversion"
+    package static let currentVersionKey: String = "_XCCurrentVersionName"
+    package static let contentsFile: String = "contents"
     /// What a version holds in place of `contents` in the format from before Xcode 4.
     static let binaryFile: String = "elements"
 
     let path: FilePath
     /// The names of the versions' folders.
-    let versions: [String]
+    package let versions: [String]
 
-    init(path: FilePath) throws(ToolError) {
+    package init(path: FilePath) throws(ToolError) {
         self.path = path
         // Version control can leave the empty folder of a deleted version behind.
         versions = try FileSystem.names(in: path).filter { (name: String) in
@@ -28,16 +28,16 @@ struct ModelBundle {
         }
     }
 
-    static func isVersion(_ folder: FilePath) -> Bool {
+    package static func isVersion(_ folder: FilePath) -> Bool {
         [contentsFile, binaryFile].contains { FileSystem.kind(of: folder.appending($0)) == .file }
     }
 
-    var versionNames: [String] { versions.compactMap { $0.stem(before: Self.versionSuffix) } }
+    package var versionNames: [String] { versions.compactMap { $0.stem(before: Self.versionSuffix) } }
 
     var listedVersions: String { versionNames.map { "'\($0)'" }.joined(separator: ", ") }
 
     /// The folder of a version, named with or without its extension. As on a Mac, letter case need not match.
-    func folder(of version: String) -> FilePath? {
+    package func folder(of version: String) -> FilePath? {
         let name = version.stem(before: Self.versionSuffix) == nil ? version + Self.versionSuffix : version
         let found = versions.first { $0 == name } ?? versions.first { $0.lowercased() == name.lowercased() }
         return found.map(path.appending)
@@ -47,7 +47,7 @@ struct ModelBundle {
     ///
     /// A bundle's only version is its current one. If another is named, that draws a warning, since it may be a newer
     /// one that was never committed.
-    func currentFolder() -> (folder: FilePath?, diagnostics: [Diagnostic]) {
+    package func currentFolder() -> (folder: FilePath?, diagnostics: [Diagnostic]) {
         let only = versions.count == 1 ? path.appending(versions[0]) : nil
         let file = path.appending(Self.currentVersionFile)
         var fault = Diagnostic.error(

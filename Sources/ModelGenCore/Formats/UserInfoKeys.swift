@@ -4,13 +4,13 @@ import ModelGenSchema
 ///
 /// A `modelgen.<key>` entry wins over other tools' names for it, and leaves the `userInfo`. Theirs stay, as those
 /// tools may still read them.
-struct UserInfoKeys {
-    enum Key: String, CaseIterable {
+package struct UserInfoKeys {
+    package enum Key: String, CaseIterable {
         case doc, renamedFrom, identity, swiftName, jsonKey, jsonImportOnly, readOnly, swiftType, jsonMerge
         /// In JSON, for binary data and composites.
         case `default`
 
-        var entry: String { "modelgen.\(rawValue)" }
+        package var entry: String { "modelgen.\(rawValue)" }
 
         /// SwiftGen's, mogenerator's, Groot's and Sync's names for it.
         fileprivate var aliases: [String] {
@@ -33,12 +33,12 @@ struct UserInfoKeys {
     private var entries: [String: String]
     private let owner: String
 
-    init(_ entries: [String: String], owner: String) {
+    package init(_ entries: [String: String], owner: String) {
         self.entries = entries
         self.owner = owner
     }
 
-    mutating func apply(to entity: inout EntityDescription) {
+    package mutating func apply(to entity: inout EntityDescription) {
         let marked = entity.attributes.filter { (attribute: AttributeDescription) in
             !attribute.userInfo.isEmpty
                 && ["sync.isPrimaryKey", "hyper.isPrimaryKey"].contains {
@@ -68,7 +68,7 @@ struct UserInfoKeys {
         property.userInfo = entries
     }
 
-    mutating func apply(to traits: inout PropertyTraits, _ renamedFrom: inout [String], of name: String) {
+    package mutating func apply(to traits: inout PropertyTraits, _ renamedFrom: inout [String], of name: String) {
         traits.swiftName = text(.swiftName)
         traits.doc = text(.doc)
         traits.isReadOnly = flag(.readOnly, of: name, at: traits.origin)
@@ -113,7 +113,7 @@ struct UserInfoKeys {
 
     /// mogenerator's entry names a class, which only an attribute that holds an object can have. On any other, a
     /// `swiftType` would have to be `RawRepresentable`.
-    mutating func swiftType(of type: AttributeType) -> String? {
+    package mutating func swiftType(of type: AttributeType) -> String? {
         let name = entry(.swiftType) ?? (Self.holdsObject(type) ? entries[Self.classEntry] : nil)
         return name?.isEmpty == true ? nil : name
     }
@@ -141,12 +141,12 @@ struct UserInfoKeys {
     }
 
     /// Names parted by commas, or a JSON list of them.
-    static func names(from text: String) -> [String] {
+    package static func names(from text: String) -> [String] {
         json(text)?.strings ?? text.split(separator: "," as Character).map(\.trimmed).filter { !$0.isEmpty }
     }
 
     /// A dotted path, a JSON list of keys, or a word for none. Groot's is "null".
-    static func jsonKey(from text: String) -> JSONKey {
+    package static func jsonKey(from text: String) -> JSONKey {
         if text.isEmpty { return .name }
         if ["false", "NO", "null"].contains(text) { return .omitted }
         return json(text).flatMap(JSONKey.init) ?? JSONKey(dottedPath: text)

@@ -233,7 +233,7 @@ extension Bool {
 
 extension StringProtocol {
     /// Less the white space at either end.
-    var trimmed: String {
+    package var trimmed: String {
         var text = drop(while: \.isWhitespace)
         while text.last?.isWhitespace == true { text = text.dropLast() }
         return String(text)

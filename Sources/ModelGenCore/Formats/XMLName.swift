@@ -1,5 +1,5 @@
 /// The elements and attributes of Xcode's XML that modelgen understands.
-enum XMLName: String {
+package enum XMLName: String {
     // Elements. Some are attributes too.
     case model, entity, attribute, relationship, fetchedProperty, fetchRequest, composite, userInfo, entry
     case fetchIndex, fetchIndexElement, compoundIndexes, compoundIndex, index, elements
@@ -21,10 +21,10 @@ enum XMLName: String {
     case property, expression, order, partialIndexPredicate, predicateString, fetchLimit
 
     /// The `type` of a model.
-    static let modelType: String = "com.apple.IDECoreDataModeler.DataModel"
+    package static let modelType: String = "com.apple.IDECoreDataModeler.DataModel"
 
     /// What Xcode gives a new model. These are not recorded among its settings, and are always written.
-    static let usualModelSettings: KeyValuePairs<String, String> = [
+    package static let usualModelSettings: KeyValuePairs<String, String> = [
         "minimumToolsVersion": "Automatic", "sourceLanguage": "Swift", "userDefinedModelVersionIdentifier": "",
     ]
 }

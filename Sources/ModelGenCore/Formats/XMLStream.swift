@@ -49,7 +49,7 @@ struct XMLTag {
 ///
 /// libxml2 gets the file's bytes as they are, and decodes them by their byte order mark and their declaration. The tags
 /// go to an `XMLModelBuilder`. The first fault in the XML ends the reading.
-final class XMLStream {
+package final class XMLStream {
     private let source: SourceFile
     private var builder: XMLModelBuilder
     private var parser: xmlParserCtxtPtr?
@@ -71,7 +71,7 @@ final class XMLStream {
     }
 
     /// As much of the model as can be read, not yet checked; nil where the text is not a model's XML.
-    static func readDraft(_ source: SourceFile) -> (model: ModelDescription?, diagnostics: [Diagnostic]) {
+    package static func readDraft(_ source: SourceFile) -> (model: ModelDescription?, diagnostics: [Diagnostic]) {
         let stream = XMLStream(source)
         stream.parse()
         guard let failure = stream.failure else { return (stream.builder.model, stream.builder.diagnostics) }

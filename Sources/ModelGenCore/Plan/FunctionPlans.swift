@@ -1,10 +1,10 @@
 /// A parameter of a generated function.
-struct Parameter {
-    let label: Identifier
+package struct Parameter {
+    package let label: Identifier
     /// Its name inside the function.
     let local: Identifier
-    let type: SwiftType
-    let defaultValue: String?
+    package let type: SwiftType
+    package let defaultValue: String?
 
     init(label: Identifier, type: SwiftType, defaultValue: String? = nil) {
         self.label = label
@@ -27,9 +27,9 @@ struct Parameter {
 }
 
 /// The initializer that takes an entity's required properties.
-struct InitializerPlan {
+package struct InitializerPlan {
     /// Those after the context.
-    let parameters: [Parameter]
+    package let parameters: [Parameter]
     let statements: [String]
     /// Whether it sets a value by its key, having no property that it could assign to.
     let setsByKey: Bool

@@ -58,7 +58,7 @@ package struct GeneratorOptions: Sendable, Equatable {
     package init() {}
 
     /// What follows an entity's name in `exclude`, to leave out only that function.
-    static let fetchRequestSuffix: String = ".fetchRequest()"
+    package static let fetchRequestSuffix: String = ".fetchRequest()"
 
     /// Why these options cannot be used together, if they cannot.
     package var conflict: String? {

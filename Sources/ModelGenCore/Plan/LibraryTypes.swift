@@ -1,9 +1,9 @@
 import ModelGenSchema
 
 /// Spells the types that generated code takes from libraries, qualifying those that the model's own types hide.
-struct LibraryTypes {
+package struct LibraryTypes {
     /// The module of each type.
-    static let modules: [String: String] = {
+    package static let modules: [String: String] = {
         let table: KeyValuePairs<String, String> = [
             "Swift": """
             Array Bool ClosedRange Codable CodingKey Dictionary Double Float Hashable Identifiable Int Int8 Int16 \

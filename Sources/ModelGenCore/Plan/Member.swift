@@ -1,13 +1,13 @@
 import ModelGenSchema
 
 /// The type of a property and the code behind it.
-struct Accessors {
-    var type: SwiftType
+package struct Accessors {
+    package var type: SwiftType
     /// An expression. Nil where the framework supplies both accessors.
-    var getter: String?
+    package var getter: String?
     /// A statement that stores the `AssignedValue`.
     var setter: String?
-    var isObjC: Bool = false
+    package var isObjC: Bool = false
 }
 
 /// What a setter stores.

@@ -1,9 +1,9 @@
 import ModelGenSchema
 
 /// The name of a member or a parameter.
-struct Identifier {
+package struct Identifier {
     /// Without backticks, as it stands after a dot or inside a longer name.
-    let bare: String
+    package let bare: String
 
     init(_ bare: String) {
         self.bare = bare

@@ -3,7 +3,7 @@ import ModelGenSchema
 /// Everything that a model's code declares, with its names, types and expressions decided.
 ///
 /// `Planner` makes it, and `Render` turns it into text. It knows nothing of templates or of layout.
-struct ModelPlan {
+package struct ModelPlan {
     /// A transformable or composite attribute whose type the schema must know, to code it and to check its accessors.
     struct Transformable {
         /// `Entity.attribute`.
@@ -20,7 +20,7 @@ struct ModelPlan {
     let schemaName: TypeName?
     let libraryTypes: LibraryTypes
     /// In the model's order, less those that are excluded.
-    let entities: [EntityPlan]
+    package let entities: [EntityPlan]
     let composites: [CompositePlan]
     let transformables: [Transformable]
 
@@ -31,16 +31,16 @@ struct ModelPlan {
 }
 
 /// The class of an entity, and the extension that holds its members.
-struct EntityPlan {
-    let entity: ResolvedEntity
-    let name: TypeName
+package struct EntityPlan {
+    package let entity: ResolvedEntity
+    package let name: TypeName
     /// The class of its parent entity.
-    let parent: TypeName?
+    package let parent: TypeName?
     /// The parent's class, the user's base class or the back end's, as it is spelled.
     let superclass: String
     let objcName: String?
     /// What the user declares of it. The plan holds those members too, and `MemberFilter` leaves them out.
-    let userClass: UserClass
+    package let userClass: UserClass
     /// Whether the user's class is less visible than the generated code.
     let isLessVisible: Bool
     /// The level of its code, where that is not the model's.
@@ -59,7 +59,7 @@ struct EntityPlan {
     /// Whether the class needs its own helpers for primitive values, having no library to take them from.
     let needsPrimitives: Bool
     /// Nil where it inherits the one that it needs.
-    let initializer: InitializerPlan?
+    package let initializer: InitializerPlan?
     let toManys: [ToManyPlan]
     /// Inherited ones too, since a filter's type names the class.
     let fields: [FieldPlan]
@@ -68,7 +68,7 @@ struct EntityPlan {
     /// The properties of its `Snapshot`, inherited ones too. Nil without `--snapshots`.
     let snapshot: [PropertyPlan]?
 
-    var properties: [PropertyPlan] { attributes + relationships + fetchedProperties }
+    package var properties: [PropertyPlan] { attributes + relationships + fetchedProperties }
 
     /// The superclass without a module or backticks, as a class file would be searched for it.
     var bareSuperclass: String { parent?.bare ?? superclass.split(separator: ".").last.map(String.init) ?? superclass }

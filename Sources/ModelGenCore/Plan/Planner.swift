@@ -22,9 +22,9 @@ struct PlanningContext {
 /// It works in three passes, each of which needs all of the one before: the names of types (`TypeNames`), the names and
 /// types of properties (`MemberTable`), and what each class declares (`EntityPlanner`). All that differs between back
 /// ends is asked of a `Backend`.
-enum Planner {
+package enum Planner {
     /// The plan is of no use if a diagnostic is an error.
-    static func plan(
+    package static func plan(
         _ model: ResolvedModel, options: GeneratorOptions, sources: UserSources = .none
     ) -> (plan: ModelPlan, diagnostics: [Diagnostic]) {
         let diagnostics = DiagnosticCollector()

@@ -1,22 +1,22 @@
 import ModelGenSchema
 
 /// One property of a class, a snapshot or a composite.
-struct PropertyPlan {
-    let name: Identifier
+package struct PropertyPlan {
+    package let name: Identifier
     /// Its name in the model.
-    let storedName: String
-    let accessors: Accessors
+    package let storedName: String
+    package let accessors: Accessors
     var isReadOnly: Bool = false
     /// The text of its doc comment, which may have several lines.
     var documentation: String?
     var userInfo: [String: String] = [:]
-    let facts: PropertyFacts
+    package let facts: PropertyFacts
     /// Its level, where that is not the model's.
     var access: GeneratorOptions.Access?
 }
 
 /// What the model says of a property, for templates that write declarations of their own.
-struct PropertyFacts {
+package struct PropertyFacts {
     /// Whether the model lets it be empty, which its Swift type need not show.
     let isOptional: Bool
     var isTransient: Bool = false
@@ -25,7 +25,7 @@ struct PropertyFacts {
     var defaultValue: String?
     /// The class that a relationship or a fetched property leads to.
     var destination: SwiftType?
-    var relationship: ResolvedRelationship?
+    package var relationship: ResolvedRelationship?
     var inverse: Identifier?
 }
 

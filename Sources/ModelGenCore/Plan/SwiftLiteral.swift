@@ -7,8 +7,8 @@ import ModelGenSchema
 #endif
 
 /// The only way by which a model's text and values reach Swift source.
-enum SwiftLiteral {
-    static func string(_ text: String) -> String {
+package enum SwiftLiteral {
+    package static func string(_ text: String) -> String {
         var literal = "\""
         if text.utf8.allSatisfy({ isPrintableASCII($0) && $0 != UInt8(ascii: "\"") && $0 != UInt8(ascii: "\\") }) {
             literal += text

@@ -13,7 +13,7 @@ package enum SwiftNames {
         return String(name)
     }
 
-    static func hasOwnClass(_ entity: EntityDescription) -> Bool {
+    package static func hasOwnClass(_ entity: EntityDescription) -> Bool {
         guard let name = entity.className?.split(separator: ".").last else { return false }
         return name != "NSManagedObject"
     }
@@ -57,7 +57,7 @@ package enum SwiftNames {
             Fields Snapshot _objectID _fetched _Argument _Class _Entity _storage _properties _scope
             """))
 
-    static func words(_ text: String) -> Set<String> { Set(text.split(separator: " ").map(String.init)) }
+    package static func words(_ text: String) -> Set<String> { Set(text.split(separator: " ").map(String.init)) }
 
     static func escaped(_ name: String) -> String { keywords.contains(name) ? "`\(name)`" : name }
 
@@ -73,7 +73,7 @@ package enum SwiftNames {
         return isIdentifier(joined) ? joined : "_" + joined
     }
 
-    static func capitalized(_ name: String) -> String { name.prefix(1).uppercased() + name.dropFirst() }
+    package static func capitalized(_ name: String) -> String { name.prefix(1).uppercased() + name.dropFirst() }
 
     /// `MIN_SIZE` becomes `minSize`, `URLString` becomes `urlString`, and `humanName` stays.
     static func lowerCamelCase(_ text: String) -> String {

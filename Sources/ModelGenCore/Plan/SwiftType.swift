@@ -2,7 +2,7 @@
 ///
 /// The plan asks a type what it is (`isOptional`, `emptyCollection`) and derives others from it (`nonOptional`), and it
 /// becomes text only through `description`.
-enum SwiftType: Hashable, Sendable, CustomStringConvertible {
+package enum SwiftType: Hashable, Sendable, CustomStringConvertible {
     /// The name is spelled as in source, with any module before it.
     case named(String, arguments: [SwiftType] = [])
     indirect case array(SwiftType)
@@ -11,7 +11,7 @@ enum SwiftType: Hashable, Sendable, CustomStringConvertible {
 
     static let any: SwiftType = .named("Any")
 
-    var description: String {
+    package var description: String {
         switch self {
         case .named(let name, let arguments):
             arguments.isEmpty ? name : name + "<" + arguments.map(\.description).joined(separator: ", ") + ">"
@@ -21,12 +21,12 @@ enum SwiftType: Hashable, Sendable, CustomStringConvertible {
         }
     }
 
-    var isOptional: Bool {
+    package var isOptional: Bool {
         if case .optional = self { true } else { false }
     }
 
     /// The type less every `?` at its end.
-    var nonOptional: SwiftType {
+    package var nonOptional: SwiftType {
         if case .optional(let wrapped) = self { wrapped.nonOptional } else { self }
     }
 

@@ -1,9 +1,9 @@
 import ModelGenSchema
 
 /// The name of a class or a struct that the generator declares.
-struct TypeName {
+package struct TypeName {
     /// Without backticks, as in the name of a file.
-    let bare: String
+    package let bare: String
     /// As it is declared.
     let declared: String
     /// What stands for it inside other declarations, where something there hides its own name.

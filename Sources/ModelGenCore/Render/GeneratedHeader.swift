@@ -17,7 +17,7 @@ package struct GeneratedHeader: Sendable, Equatable {
     )
     private static let stubLine: (start: String, end: String) = ("// Created by modelgen from the model \"", "\".")
 
-    init(modelName: String, kind: Kind) {
+    package init(modelName: String, kind: Kind) {
         self.modelName = modelName
         self.kind = kind
     }

@@ -53,9 +53,9 @@ struct SourceFormatter {
 
 /// The ASCII characters that layout looks for.
 extension UInt8 {
-    static var lineFeed: UInt8 { UInt8(ascii: "\n") }
+    package static var lineFeed: UInt8 { UInt8(ascii: "\n") }
     static var tab: UInt8 { UInt8(ascii: "\t") }
-    static var space: UInt8 { UInt8(ascii: " ") }
+    package static var space: UInt8 { UInt8(ascii: " ") }
     static var quote: UInt8 { UInt8(ascii: "\"") }
     static var comma: UInt8 { UInt8(ascii: ",") }
     static var backslash: UInt8 { UInt8(ascii: "\\") }

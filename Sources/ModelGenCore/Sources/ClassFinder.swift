@@ -3,7 +3,7 @@
 /// A name alone does not settle that. The sources may span several modules, in which a struct or another class has the
 /// same name, and may hold copies that no target builds. With no build system to ask, it goes by what a class inherits
 /// from, and then by how near files are to each other.
-struct ClassFinder {
+package struct ClassFinder {
     /// A class and its extensions.
     private struct Parts {
         var declaration: Declaration?
@@ -12,7 +12,7 @@ struct ClassFinder {
         var all: [Declaration] { (declaration.map { [$0] } ?? []) + extensions }
     }
 
-    static let baseClasses: Set<String> = ["NSManagedObject", "ManagedObject"]
+    package static let baseClasses: Set<String> = ["NSManagedObject", "ManagedObject"]
     /// What a class that is no entity's commonly names first.
     private static let otherSupertypes: Set<String> = SwiftNames.words(
         """

@@ -3,8 +3,8 @@ import ModelGenSchema
 /// One declaration in Swift source: a type, an extension, an import, or a member of a type.
 ///
 /// It holds what can be told without a compiler. Types are text, as they were written less their spaces.
-struct Declaration: Sendable {
-    enum Kind: Sendable {
+package struct Declaration: Sendable {
+    package enum Kind: Sendable {
         case `class`, `extension`, `protocol`, typeAlias, `import`, property, function, initializer
         /// A struct, an enum or an actor.
         case otherType
@@ -12,7 +12,7 @@ struct Declaration: Sendable {
         case other
     }
 
-    enum Access: Int, Sendable, Comparable {
+    package enum Access: Int, Sendable, Comparable {
         case `private`, `fileprivate`, `internal`, package, `public`, open
 
         static let byKeyword: [String: Access] = [
@@ -20,53 +20,53 @@ struct Declaration: Sendable {
             "public": .public, "open": .open,
         ]
 
-        static func < (lhs: Access, rhs: Access) -> Bool { lhs.rawValue < rhs.rawValue }
+        package static func < (lhs: Access, rhs: Access) -> Bool { lhs.rawValue < rhs.rawValue }
     }
 
-    struct Parameter: Sendable, Equatable {
-        let label: String
-        let type: String
-        let hasDefault: Bool
+    package struct Parameter: Sendable, Equatable {
+        package let label: String
+        package let type: String
+        package let hasDefault: Bool
     }
 
-    var kind: Kind = .other
+    package var kind: Kind = .other
     /// Without backticks. That of an extension or an import may have dots.
-    var name: String = ""
+    package var name: String = ""
     /// Without the `@`, and with their arguments: `objc(addItems:)`.
-    var attributes: Set<String> = []
+    package var attributes: Set<String> = []
     /// All but its access level: `static`, `private(set)`.
     var modifiers: Set<String> = []
     /// Its own level, or else the one that its extension gives it.
-    var access: Access = .internal
+    package var access: Access = .internal
     /// What follows the colon of a type or an extension, each without its module and generic arguments.
-    var inherited: [String] = []
+    package var inherited: [String] = []
     /// The type of a property, the result of a function, or what an alias stands for.
-    var type: String?
-    var parameters: [Parameter] = []
+    package var type: String?
+    package var parameters: [Parameter] = []
     /// All that follows the name and the type of a property, or the parameters of a function.
-    var rest: ArraySlice<UInt8> = []
+    package var rest: ArraySlice<UInt8> = []
     /// Those of a class or an extension at the top level of its file.
-    var members: [Declaration] = []
+    package var members: [Declaration] = []
     /// Whether more than its own words bear on it: an `#if`, an attribute or a constraint of its extension, or another
     /// name in the same `var`. Such a declaration cannot be judged or removed alone.
-    var isEntangled: Bool = false
+    package var isEntangled: Bool = false
     /// Its bytes in the file, from its first attribute on.
-    var range: Range<Int> = 0..<0
+    package var range: Range<Int> = 0..<0
     /// Where its name stands.
-    var position: SourcePosition
+    package var position: SourcePosition
 
-    var file: FilePath { FilePath(position.file) }
+    package var file: FilePath { FilePath(position.file) }
     var isStatic: Bool { modifiers.contains("static") || modifiers.contains("class") }
-    var isManaged: Bool { attributes.contains("NSManaged") }
+    package var isManaged: Bool { attributes.contains("NSManaged") }
     var declaresType: Bool { [.class, .otherType, .protocol, .typeAlias].contains(kind) }
 
     /// Its name as a reader would look for it: `title`, `addToItems(_:)`.
-    var title: String {
+    package var title: String {
         kind == .function || kind == .initializer ? name + "(" + parameters.map { $0.label + ":" }.joined() + ")" : name
     }
 
     /// Its name in Objective-C, where it says that it has one. It is not worked out for a method with labels.
-    var selector: String? {
+    package var selector: String? {
         if let explicit = attributes.first(where: { $0.hasPrefix("objc(") }) {
             return String(explicit.dropFirst("objc(".count).dropLast())
         }
@@ -83,7 +83,7 @@ struct Declaration: Sendable {
     var isAsync: Bool { kind != .property && SwiftLexer.words(in: rest).first == "async" }
 
     /// Nil for a type that no model could name, such as a tuple. `T!` reads as `T?`.
-    var swiftType: SwiftType? { type.flatMap(SwiftType.init(declared:)) }
+    package var swiftType: SwiftType? { type.flatMap(SwiftType.init(declared:)) }
 
     /// Whether it is a property that keeps its value in the object itself.
     var isStored: Bool {
@@ -99,7 +99,7 @@ struct Declaration: Sendable {
     }
 
     /// Whether either could stand for the other, with no change that a caller or the compiler would notice.
-    func isEquivalent(to other: Declaration) -> Bool {
+    package func isEquivalent(to other: Declaration) -> Bool {
         kind == other.kind && name == other.name && type == other.type && parameters == other.parameters
             && access == other.access && attributes == other.attributes && modifiers == other.modifiers
             && !isEntangled && !other.isEntangled && plainBody == other.plainBody

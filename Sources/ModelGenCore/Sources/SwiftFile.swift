@@ -3,23 +3,23 @@ import ModelGenSchema
 /// What one file of source declares. It is the one way from a user's Swift, or an Objective-C header, to declarations.
 package struct SwiftFile: Sendable {
     /// A `#keyPath(…)`.
-    struct KeyPath: Sendable {
-        let names: [String]
+    package struct KeyPath: Sendable {
+        package let names: [String]
         /// Its first byte in the file.
-        let offset: Int
-        let position: SourcePosition
+        package let offset: Int
+        package let position: SourcePosition
     }
 
     package let path: FilePath
-    let bytes: [UInt8]
+    package let bytes: [UInt8]
     /// Those at the top level. Of a file that has a fault, only those that begin before it.
-    private(set) var declarations: [Declaration] = []
-    private(set) var keyPaths: [KeyPath] = []
+    package private(set) var declarations: [Declaration] = []
+    package private(set) var keyPaths: [KeyPath] = []
     /// A warning, where the file could not be understood to its end.
     package private(set) var fault: Diagnostic?
 
-    static let suffix: String = ".swift"
-    static let headerSuffix: String = ".h"
+    package static let suffix: String = ".swift"
+    package static let headerSuffix: String = ".h"
 
     package init(_ bytes: [UInt8], path: FilePath) {
         self.path = path
@@ -49,17 +49,17 @@ package struct SwiftFile: Sendable {
     }
 
     /// Reads what the generator wrote.
-    init(_ file: GeneratedFile) {
+    package init(_ file: GeneratedFile) {
         self.init(Array(file.contents.utf8), path: FilePath(file.name))
     }
 
     /// The members of a class and of its extensions in this file.
-    func members(of className: String) -> [Declaration] {
+    package func members(of className: String) -> [Declaration] {
         declarations.filter { $0.name == className }.flatMap(\.members)
     }
 
     /// The whole lines that a declaration stands on; only its own bytes where it shares a line with anything else.
-    func lines(of declaration: Declaration) -> Range<Int> {
+    package func lines(of declaration: Declaration) -> Range<Int> {
         let range = declaration.range
         let indent = bytes[..<range.lowerBound].reversed().prefix { $0 == .space || $0 == .tab }.count
         let trail = bytes[range.upperBound...].prefix {
@@ -73,13 +73,13 @@ package struct SwiftFile: Sendable {
     }
 
     /// The line that ends just before this offset, with its line end. Nil at the start of the file, and inside a line.
-    func line(before offset: Int) -> ArraySlice<UInt8>? {
+    package func line(before offset: Int) -> ArraySlice<UInt8>? {
         guard offset > 0, bytes[offset - 1] == .lineFeed else { return nil }
         return bytes[(bytes[..<(offset - 1)].lastIndex(of: .lineFeed).map { $0 + 1 } ?? 0)..<offset]
     }
 
     /// The file's text without these bytes. The ranges may overlap.
-    func removing(_ ranges: [Range<Int>]) -> [UInt8] {
+    package func removing(_ ranges: [Range<Int>]) -> [UInt8] {
         var kept: [UInt8] = []
         var start = 0
         for range in ranges.sorted(by: { $0.lowerBound < $1.lowerBound }) {
@@ -91,5 +91,5 @@ package struct SwiftFile: Sendable {
 }
 
 extension UInt8 {
-    static var carriageReturn: UInt8 { UInt8(ascii: "\r") }
+    package static var carriageReturn: UInt8 { UInt8(ascii: "\r") }
 }

@@ -1,5 +1,5 @@
 /// A word, a literal or a mark of Swift source.
-struct SwiftToken {
+package struct SwiftToken {
     enum Kind: Equatable {
         /// A name, a keyword or a number. One in backticks is `escaped`.
         case word, escaped
@@ -27,8 +27,8 @@ struct SwiftToken {
 ///
 /// It knows what can hide a bracket or a keyword: comments, every form of string, and regular expressions. It takes any
 /// bytes, in one pass and without recursion. At the first thing that cannot be Swift it stops, and keeps the tokens so far.
-struct SwiftLexer {
-    struct Fault {
+package struct SwiftLexer {
+    package struct Fault {
         let reason: String
         let line: Int
     }
@@ -45,8 +45,8 @@ struct SwiftLexer {
         var string: StringForm?
     }
 
-    private(set) var tokens: [SwiftToken] = []
-    private(set) var fault: Fault?
+    package private(set) var tokens: [SwiftToken] = []
+    package private(set) var fault: Fault?
 
     /// Option-Space types one, and the compiler takes it for a space.
     private static let noBreakSpace: String = "\u{A0}"
@@ -60,7 +60,7 @@ struct SwiftLexer {
     /// Where the token that is being read began.
     private var start: (index: Int, line: Int, column: Int) = (0, 1, 1)
 
-    init(_ bytes: [UInt8]) {
+    package init(_ bytes: [UInt8]) {
         self.bytes = bytes
         if bytes.starts(with: "\u{FEFF}".utf8) { index = 3 }
         while index < bytes.count, fault == nil { readNext() }
@@ -70,12 +70,12 @@ struct SwiftLexer {
     }
 
     /// The text of each token of a piece of code, which leaves out its spaces and comments.
-    static func words(in code: ArraySlice<UInt8>) -> [String] {
+    package static func words(in code: ArraySlice<UInt8>) -> [String] {
         let bytes = Array(code)
         return SwiftLexer(bytes).tokens.map { String(decoding: bytes[$0.range], as: UTF8.self) }
     }
 
-    static func isInWord(_ byte: UInt8) -> Bool {
+    package static func isInWord(_ byte: UInt8) -> Bool {
         let letter = byte | 0x20
         return (letter >= 0x61 && letter <= 0x7A) || (byte >= 0x30 && byte <= 0x39) || byte >= 0x80
             || byte == UInt8(ascii: "_") || byte == UInt8(ascii: "$")

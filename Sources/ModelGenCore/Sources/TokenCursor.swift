@@ -1,11 +1,11 @@
 /// A run of tokens that is consumed from the front, in which a pair of brackets can be passed in one step.
-struct TokenCursor {
+package struct TokenCursor {
     private let bytes: [UInt8]
     private let tokens: [SwiftToken]
     private(set) var index: Int
     private let end: Int
 
-    init(bytes: [UInt8], tokens: [SwiftToken]) {
+    package init(bytes: [UInt8], tokens: [SwiftToken]) {
         self.init(bytes: bytes, tokens: tokens, range: tokens.indices)
     }
 
@@ -16,26 +16,28 @@ struct TokenCursor {
         self.end = range.upperBound
     }
 
-    var isAtEnd: Bool { index >= end }
+    package var isAtEnd: Bool { index >= end }
     var current: SwiftToken? { isAtEnd ? nil : tokens[index] }
     var previous: SwiftToken? { index > 0 ? tokens[index - 1] : nil }
 
     /// The cursor after one more step.
-    var next: TokenCursor {
+    package var next: TokenCursor {
         var next = self
         next.advance()
         return next
     }
 
     /// The bytes from the first token that is left to the last.
-    var byteRange: Range<Int> { isAtEnd ? 0..<0 : tokens[index].range.lowerBound..<tokens[end - 1].range.upperBound }
+    package var byteRange: Range<Int> {
+        isAtEnd ? 0..<0 : tokens[index].range.lowerBound..<tokens[end - 1].range.upperBound
+    }
     var source: ArraySlice<UInt8> { bytes[byteRange] }
 
     /// The current token, if it is a word that could be a keyword, or a directive.
     var keyword: String? { current.flatMap { $0.kind == .word || $0.kind == .directive ? text(of: $0) : nil } }
 
     /// The tokens that are left, with a space only between two words, and no module before a standard type.
-    var text: String {
+    package var text: String {
         var text = ""
         var position = index
         while position < end {
@@ -52,7 +54,7 @@ struct TokenCursor {
         return text
     }
 
-    func isAt(_ mark: Unicode.Scalar) -> Bool { current?.isMark(mark) == true }
+    package func isAt(_ mark: Unicode.Scalar) -> Bool { current?.isMark(mark) == true }
 
     /// Whether no space parts the current token from the one before.
     var touchesPrevious: Bool { current?.range.lowerBound == previous?.range.upperBound }
@@ -64,7 +66,7 @@ struct TokenCursor {
         index = isOpening ? min(end, (token.closer ?? end) + 1) : index + 1
     }
 
-    mutating func take(_ mark: Unicode.Scalar) -> Bool {
+    package mutating func take(_ mark: Unicode.Scalar) -> Bool {
         guard isAt(mark) else { return false }
         advance()
         return true
@@ -84,7 +86,7 @@ struct TokenCursor {
     }
 
     /// What stands between this opening bracket and its partner.
-    mutating func takeGroup(_ opening: Unicode.Scalar) -> TokenCursor? {
+    package mutating func takeGroup(_ opening: Unicode.Scalar) -> TokenCursor? {
         guard let token = current, token.isMark(opening) else { return nil }
         let inside = (index + 1)..<min(end, token.closer ?? end)
         advance()
@@ -92,7 +94,7 @@ struct TokenCursor {
     }
 
     /// The tokens before the first of `marks`, or a `where`, that stands outside all brackets, angle brackets too.
-    mutating func take(until marks: String) -> TokenCursor {
+    package mutating func take(until marks: String) -> TokenCursor {
         let start = self
         var depth = 0
         while let token = current {
@@ -109,7 +111,7 @@ struct TokenCursor {
         return start.prefix(upTo: self)
     }
 
-    func prefix(upTo other: TokenCursor) -> TokenCursor {
+    package func prefix(upTo other: TokenCursor) -> TokenCursor {
         TokenCursor(bytes: bytes, tokens: tokens, range: index..<max(index, other.index))
     }
 

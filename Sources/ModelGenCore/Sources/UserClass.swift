@@ -1,14 +1,14 @@
 /// All that the user declares for the class of one entity, and for the classes above and below it.
 ///
 /// The generator asks it which of its own declarations to leave out. It is empty where the user declares nothing.
-struct UserClass {
+package struct UserClass {
     /// Members, by their names in Swift and in Objective-C.
-    struct Members {
-        let all: [Declaration]
+    package struct Members {
+        package let all: [Declaration]
         fileprivate var byName: [String: [Declaration]] = [:]
         fileprivate var bySelector: [String: Declaration] = [:]
 
-        init(_ members: [Declaration] = []) {
+        package init(_ members: [Declaration] = []) {
             all = members
             byName = Dictionary(grouping: members, by: \.name)
             for member in members where !member.isStatic {
@@ -16,24 +16,24 @@ struct UserClass {
             }
         }
 
-        subscript(name: String) -> [Declaration] { byName[name] ?? [] }
+        package subscript(name: String) -> [Declaration] { byName[name] ?? [] }
     }
 
     /// Nil where the user only extends the class.
-    var declaration: Declaration?
+    package var declaration: Declaration?
     var extensions: [Declaration] = []
     /// The members of the class, its extensions, and mogenerator's `_Class`.
-    var own: Members = Members()
+    package var own: Members = Members()
     /// Those of its superclasses and subclasses, which a member of the same name would have to override, or they it.
     var related: Members = Members()
     /// All the members of its superclasses.
-    var inherited: [Declaration] = []
+    package var inherited: [Declaration] = []
     /// The names of its superclasses, nearest first, as far as they are known.
-    var ancestors: [String] = []
+    package var ancestors: [String] = []
     /// The protocols that it would be an error to adopt again.
     var conformances: Set<String> = []
 
-    var isObjectiveC: Bool { declaration?.position.file.hasSuffix(SwiftFile.headerSuffix) == true }
+    package var isObjectiveC: Bool { declaration?.position.file.hasSuffix(SwiftFile.headerSuffix) == true }
     var declaresMembers: Bool { !own.all.isEmpty || !related.all.isEmpty }
 
     /// The instance property of this name that objects of the class have, which a subclass's is not.
@@ -43,12 +43,12 @@ struct UserClass {
     }
 
     /// The instance property that takes this name, in the class or above or below it.
-    func property(named name: String) -> Declaration? {
+    package func property(named name: String) -> Declaration? {
         (own[name] + related[name]).first { $0.kind == .property && !$0.isStatic }
     }
 
     /// The user's member that takes the place of a generated one, because Swift or Objective-C would refuse to have both.
-    func replacement(for generated: Declaration) -> Declaration? {
+    package func replacement(for generated: Declaration) -> Declaration? {
         guard Self.memberKinds.contains(generated.kind) else { return nil }
         func hasSameCall(_ member: Declaration) -> Bool {
             // A property and a function without parameters share a name too.

@@ -1,12 +1,13 @@
 import ModelGenSchema
 
 /// What the user declares for each entity of one model.
-struct UserClasses {
+package struct UserClasses {
     /// By entity index. Empty where there are no sources.
     private var classes: [UserClass] = []
 
     /// `className` is nil for an entity that gets no code.
-    init(sources: UserSources, model: ResolvedModel, baseClass: String, className: (ResolvedEntity) -> String?) {
+    package init(sources: UserSources, model: ResolvedModel, baseClass: String, className: (ResolvedEntity) -> String?)
+    {
         guard !sources.files.isEmpty else { return }
         var planned: [String: String] = [:]
         for entity in model.entities {
@@ -18,5 +19,5 @@ struct UserClasses {
         classes = model.entities.map { className($0).map(finder.userClass(named:)) ?? UserClass() }
     }
 
-    subscript(entity: ResolvedEntity) -> UserClass { classes.isEmpty ? UserClass() : classes[entity.index] }
+    package subscript(entity: ResolvedEntity) -> UserClass { classes.isEmpty ? UserClass() : classes[entity.index] }
 }

@@ -6,15 +6,20 @@ import ModelGenSchema
 /// apart: they declare nothing for the user, but show where their successors belong.
 package struct UserSources: Sendable {
     /// A file that the generator may replace.
-    struct OwnFile: Sendable {
-        let path: FilePath
-        let header: GeneratedHeader
+    package struct OwnFile: Sendable {
+        package let path: FilePath
+        package let header: GeneratedHeader
+
+        package init(path: FilePath, header: GeneratedHeader) {
+            self.path = path
+            self.header = header
+        }
     }
 
-    let files: [SwiftFile]
-    let ownFiles: [OwnFile]
+    package let files: [SwiftFile]
+    package let ownFiles: [OwnFile]
     /// The classes, structs, protocols and aliases at the top level of a file, by name.
-    private(set) var types: [String: [Declaration]] = [:]
+    package private(set) var types: [String: [Declaration]] = [:]
     /// By the name of what they extend.
     private(set) var extensions: [String: [Declaration]] = [:]
 
@@ -23,11 +28,7 @@ package struct UserSources: Sendable {
 
     package static let none: UserSources = UserSources(files: [])
 
-    package init(files: [SwiftFile]) {
-        self.init(files: files, ownFiles: [])
-    }
-
-    init(files: [SwiftFile], ownFiles: [OwnFile]) {
+    package init(files: [SwiftFile], ownFiles: [OwnFile] = []) {
         self.files = files
         self.ownFiles = ownFiles
         for declaration in files.lazy.flatMap(\.declarations) where declaration.declaresType {
@@ -70,18 +71,18 @@ package struct UserSources: Sendable {
     /// A warning for each file that could not be understood.
     package var faults: [Diagnostic] { files.compactMap(\.fault) }
 
-    func removing(where isRemoved: (SwiftFile) -> Bool, adding added: [SwiftFile] = []) -> UserSources {
+    package func removing(where isRemoved: (SwiftFile) -> Bool, adding added: [SwiftFile] = []) -> UserSources {
         UserSources(files: files.filter { !isRemoved($0) } + added, ownFiles: ownFiles)
     }
 
     /// The Swift name of an entity's class. The model gives its name in Objective-C, which `@objc(Thread)` can lend to a
     /// class called otherwise.
-    func className(of entity: EntityDescription) -> String {
+    package func className(of entity: EntityDescription) -> String {
         entity.className.flatMap { swiftNames[$0] } ?? SwiftNames.className(of: entity)
     }
 
     /// The type with the user's aliases replaced by what they stand for.
-    func resolvingAliases(in type: SwiftType, depth: Int = 0) -> SwiftType {
+    package func resolvingAliases(in type: SwiftType, depth: Int = 0) -> SwiftType {
         if case .optional(let wrapped) = type { return .optional(resolvingAliases(in: wrapped, depth: depth)) }
         guard depth < Limits.depth, case .named(let name, []) = type, let found = types[name], found.count == 1,
             found[0].kind == .typeAlias, let meant = found[0].swiftType
@@ -101,7 +102,7 @@ extension FilePath {
 
 extension Sequence {
     /// The first of the elements whose file is nearest to `path`.
-    func nearest(to path: FilePath, by file: (Element) -> FilePath) -> Element? {
+    package func nearest(to path: FilePath, by file: (Element) -> FilePath) -> Element? {
         self.min { file($0).nearness(to: path) > file($1).nearness(to: path) }
     }
 }

@@ -3,6 +3,7 @@ import ModelGenCore
 import ModelGenRuntime
 import ModelGenSchema
 import ModelGenTestSupport
+import ModelGenTool
 import Testing
 
 /// Whatever `generate` passes, a container opens; and it stops only for what no container would open.

@@ -1,6 +1,7 @@
 import ModelGenCore
 import ModelGenSampleModels
 import ModelGenSchema
+import ModelGenTool
 import Testing
 
 /// Each entry of mogenerator, SwiftGen, Groot and Sync is honoured, or warned of.

@@ -3,6 +3,7 @@ import ModelGenCore
 import ModelGenSampleModels
 import ModelGenSchema
 import ModelGenTestSupport
+import ModelGenTool
 import Testing
 
 struct ReaderTests {

@@ -1,0 +1,241 @@
+import ModelGenCore
+import ModelGenSchema
+
+/// All that `modelgen adopt` would change in a Core Data project, worked out in memory.
+///
+/// It finds the models, has each one planned by a `ModelAdoption`, and gathers the edits to the user's files, the models
+/// and `modelgen.json`. Nothing is written before `commit`, which changes all of them or none. Paths are relative to the
+/// working folder, which is the project's root.
+package struct Adoption {
+    /// A file's new text. `original` is nil for a file that does not exist yet.
+    struct Edit {
+        let path: FilePath
+        let original: [UInt8]?
+        var bytes: [UInt8]
+    }
+
+    /// With an error among them, there is nothing to commit.
+    package private(set) var diagnostics: [Diagnostic] = []
+    private(set) var models: [ModelAdoption] = []
+    /// In the order of writing: what moves reaches its new file before its old one is replaced.
+    private(set) var edits: [Edit] = []
+    private(set) var removals: [FilePath] = []
+
+    /// Without `model`, it takes every model whose classes it finds. Without `sources`, it looks everywhere.
+    package init(model: FilePath?, sources: [FilePath]) throws(ToolError) {
+        let hasConfiguration = FileSystem.exists(Configuration.defaultPath)
+        let configuration = hasConfiguration ? try Configuration(path: Configuration.defaultPath) : nil
+        let roots = sources.map(\.fromWorkingFolder)
+        var pipeline = Pipeline()
+        var candidates: [Candidate] = []
+        let paths = if let model { [model.fromWorkingFolder] } else { try Self.modelPaths(preferring: roots) }
+        for path in paths {
+            let listed = configuration?.jobs.contains {
+                FileSystem.canonical($0.modelPath) == FileSystem.canonical(path)
+            }
+            var job = configuration?.jobs(for: path)[0] ?? Job(modelPath: path)
+            let hadSources = listed == true && job.sources != nil
+            job.sources = roots.isEmpty ? job.sources ?? [.workingFolder] : roots
+            var reader = Pipeline()
+            guard let resolved = try reader.model(of: job) else {
+                // A broken model that nobody named may well be a leftover.
+                diagnostics +=
+                    model != nil
+                    ? reader.diagnostics
+                    : reader.diagnostics.prefix(1).map {
+                        .warning("this model is left alone: \($0.message)", at: $0.position)
+                    }
+                continue
+            }
+            diagnostics += reader.diagnostics
+            let sources = try pipeline.sources(of: job)
+            candidates.append(
+                Candidate(
+                    job: job, model: resolved, sources: sources, hadSources: hadSources,
+                    classCount: resolved.classCount(in: sources)))
+        }
+        diagnostics += pipeline.diagnostics
+        guard !diagnostics.hasErrors else { return }
+        for candidate in chosen(among: candidates, wasNamed: model != nil) {
+            // Two models may keep their classes in one file.
+            let edited = edits.filter { $0.path.name.hasSuffix(SwiftFile.suffix) }.map {
+                SwiftFile($0.bytes, path: $0.path)
+            }
+            let current = candidate.sources.removing(
+                where: { file in edited.contains { $0.path == file.path } }, adding: edited)
+            let adoption = try ModelAdoption(
+                job: candidate.job, model: candidate.model, sources: current, hadSources: candidate.hadSources)
+            diagnostics += adoption.diagnostics
+            for edit in adoption.edits { add(edit) }
+            models.append(adoption)
+        }
+        if models.isEmpty, !diagnostics.hasErrors {
+            diagnostics.append(
+                .error(
+                    "there is no Core Data model here that has classes; run this in the project's root, or start with 'modelgen init'"
+                ))
+        }
+        guard !diagnostics.hasErrors else { return }
+        try addGeneratedFiles()
+        for adoption in models { try addModelEdit(of: adoption) }
+        try addConfiguration(exists: hasConfiguration)
+    }
+
+    package func commit() throws(ToolError) {
+        var transaction = FileTransaction()
+        for edit in edits {
+            if let original = edit.original {
+                transaction.edit(edit.path, from: original, to: edit.bytes)
+            } else {
+                transaction.write(String(decoding: edit.bytes, as: UTF8.self), to: edit.path)
+            }
+        }
+        for path in removals { transaction.remove(path) }
+        try transaction.commit()
+    }
+
+    /// A model that could be adopted.
+    private struct Candidate {
+        let job: Job
+        let model: ResolvedModel
+        let sources: UserSources
+        let hadSources: Bool
+        let classCount: Int
+    }
+
+    private static func modelPaths(preferring roots: [FilePath]) throws(ToolError) -> [FilePath] {
+        let suffixes = [ModelBundle.suffix, ModelBundle.versionSuffix]
+        let inside = try FolderWalk.paths(under: roots, endingIn: suffixes)
+        return inside.isEmpty ? try FolderWalk.paths(under: [.workingFolder], endingIn: suffixes) : inside
+    }
+
+    /// Projects keep old copies of a model, and models whose classes are a library's. Neither kind is adopted.
+    private mutating func chosen(among candidates: [Candidate], wasNamed: Bool) -> [Candidate] {
+        var chosen: [Candidate] = []
+        func rank(_ candidate: Candidate) -> (Int, Int, Int) {
+            (
+                candidate.hadSources ? 1 : 0, candidate.classCount,
+                candidate.model.entities.reduce(0) { $0 + $1.properties.count }
+            )
+        }
+        for candidate in candidates.sorted(by: { rank($0) > rank($1) }) {
+            let names = Set(candidate.model.entities.map(\.className))
+            let rival = chosen.first {
+                $0.job.sources == candidate.job.sources
+                    && ($0.model.description.name == candidate.model.description.name
+                        || $0.model.entities.contains { names.contains($0.className) })
+            }
+            let reason: String
+            if let rival {
+                reason =
+                    "\(rival.job.modelPath) has its name or its classes; if it is another module's, name it and give --sources"
+            } else if candidate.classCount == 0, !candidate.hadSources, !wasNamed {
+                reason = "none of its classes is in the sources; name it to adopt it all the same"
+            } else {
+                chosen.append(candidate)
+                continue
+            }
+            diagnostics.append(
+                .warning("this model is left alone: \(reason)", at: SourcePosition(file: candidate.job.modelPath)))
+        }
+        return chosen
+    }
+
+    private mutating func add(_ edit: Edit) {
+        if let index = edits.firstIndex(where: { $0.path == edit.path }) {
+            edits[index].bytes = edit.bytes
+        } else if edit.bytes != edit.original {
+            edits.append(edit)
+        }
+    }
+
+    private mutating func addGeneratedFiles() throws(ToolError) {
+        let plan = OutputPlan(models.compactMap(\.output), adopts: false)
+        let takenOver = Set(models.flatMap(\.takeovers).map { FileSystem.canonical($0.file.path) })
+        diagnostics += plan.collisions
+        for change in plan.changes {
+            let bytes = Array(change.contents.utf8)
+            switch change.kind {
+            case .missing:
+                add(Edit(path: change.path, original: nil, bytes: bytes))
+            case .orphaned:
+                removals.append(change.path)
+            case .blocked(let path, _) where !takenOver.contains(FileSystem.canonical(path)):
+                diagnostics.append(
+                    .error(
+                        "this file is in the way, and adopt cannot take it over; move it, or list it in --sources",
+                        at: SourcePosition(file: path)))
+            case .stale(let path, _), .blocked(let path, _):
+                guard path.name == change.path.name else {
+                    diagnostics.append(
+                        .error("rename this file to \(change.path.name) first", at: SourcePosition(file: path)))
+                    continue
+                }
+                let original = try FileSystem.read(path)
+                add(Edit(path: path, original: original, bytes: LineEnding(of: original).applied(to: bytes)))
+            }
+        }
+    }
+
+    private mutating func addModelEdit(of adoption: ModelAdoption) throws(ToolError) {
+        guard !adoption.codegenTurnedOff.isEmpty, let file = adoption.model.description.origin.position?.file else {
+            return
+        }
+        let path = FilePath(file)
+        let original = try FileSystem.read(path)
+        let names = Set(adoption.codegenTurnedOff.map(\.name))
+        let bytes = CodegenSwitch.turningOff(names, in: original)
+        let entities = ModelReader.read(bytes, file: path).model?.entities
+        guard entities?.allSatisfy({ $0.codeGenerationType == nil || !names.contains($0.name) }) == true else {
+            let message =
+                "adopt cannot edit this file; set Codegen to Manual/None in the model editor, or save the model as UTF-8"
+            return diagnostics.append(.error(message, at: SourcePosition(file: path)))
+        }
+        add(Edit(path: path, original: original, bytes: bytes))
+    }
+
+    private mutating func addConfiguration(exists: Bool) throws(ToolError) {
+        let path = Configuration.defaultPath
+        let original = exists ? try FileSystem.read(path) : nil
+        var editor = ConfigurationEditor(original)
+        for adoption in models where !adoption.settings.isEmpty {
+            try editor.set(adoption.settings, forModelAt: adoption.job.modelPath)
+        }
+        // What is written must be read back.
+        _ = try Configuration(editor.bytes, path: path)
+        add(Edit(path: path, original: original, bytes: editor.bytes))
+    }
+}
+
+extension ResolvedModel {
+    /// How many of its entities have a class today: in the sources, or from Xcode's Codegen.
+    func classCount(in sources: UserSources) -> Int {
+        let classes = UserClasses(sources: sources, model: self)
+        return entities.count { classes[$0].declaration != nil || $0.isGeneratedByXcode }
+    }
+}
+
+extension ResolvedEntity {
+    var className: String { SwiftNames.className(of: description) }
+
+    /// Whether its Codegen is Class Definition or Category/Extension.
+    var isGeneratedByXcode: Bool { ["class", "category"].contains(description.codeGenerationType) }
+}
+
+extension UserClasses {
+    /// For every entity, excluded or not.
+    init(sources: UserSources, model: ResolvedModel) {
+        self.init(sources: sources, model: model, baseClass: "NSManagedObject") {
+            sources.className(of: $0.description)
+        }
+    }
+}
+
+extension FilePath {
+    /// The shortest spelling of a path inside the working folder, so that `modelgen.json` holds in any checkout.
+    fileprivate var fromWorkingFolder: FilePath {
+        let (root, full) = (FileSystem.canonical(.workingFolder).string + "/", FileSystem.canonical(self).string)
+        if full + "/" == root { return .workingFolder }
+        return full.hasPrefix(root) ? FilePath(String(full.dropFirst(root.count))) : withoutTrailingSlashes
+    }
+}

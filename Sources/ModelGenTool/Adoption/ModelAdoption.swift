@@ -1,0 +1,128 @@
+import ModelGenCore
+import ModelGenSchema
+
+/// The adoption of one model: the options that suit its classes, and what becomes of Xcode's properties files.
+///
+/// It guarantees that no declaration is lost. One is dropped from the user's code only if the code that is generated
+/// afterwards, from the sources as they will then be, has an equivalent.
+struct ModelAdoption {
+    let model: ResolvedModel
+    private(set) var job: Job
+    /// The keys to set in the model's entry of `modelgen.json`. Empty where it has been adopted before.
+    private(set) var settings: [ConfigurationEditor.Setting] = []
+    private(set) var diagnostics: [Diagnostic] = []
+    /// The entities that get no code, and why.
+    private(set) var exclusions: [(entity: String, reason: String)] = []
+    private(set) var takeovers: [Takeover] = []
+    /// To the user's Swift.
+    private(set) var edits: [Adoption.Edit] = []
+    private(set) var output: OutputPlan.Output?
+    private(set) var mismatches: [SourceChecker.Finding] = []
+    /// How many of the members that modelgen would generate the user declares instead.
+    private(set) var byHandCount: Int = 0
+    /// The files of classes that Xcode generated too, and which therefore no target can have built.
+    private(set) var unbuiltFiles: [FilePath] = []
+
+    /// The entities whose Codegen setting is to go.
+    var codegenTurnedOff: [ResolvedEntity] {
+        model.entities.filter { $0.description.codeGenerationType != nil && !job.options.exclude.contains($0.name) }
+    }
+
+    /// `hadSources` says that the configuration lists the model with `sources` already.
+    init(job: Job, model: ResolvedModel, sources: UserSources, hadSources: Bool) throws(ToolError) {
+        self.job = job
+        self.model = model
+        let classes = UserClasses(sources: sources, model: model)
+        let isGenerated = sources.ownFiles.contains { $0.header.isFor(model: model.description.name) }
+        if let folder = job.templatesFolder { self.job.options.templates = try TemplateFolder.read(folder).templates }
+        if !hadSources {
+            exclusions = Exclusions.find(in: model, classes: classes, sources: sources, hasGeneratedCode: isGenerated)
+            self.job.options.exclude.formUnion(exclusions.map(\.entity))
+        }
+        // A team that generates already has chosen its options.
+        let choosesOptions = !hadSources && !isGenerated
+        if choosesOptions {
+            let chooser = OptionChooser(model: model, classes: classes, sources: sources)
+            self.job.options = chooser.options(from: self.job.options)
+            if job.output == .workingFolder { self.job.output = chooser.outputFolder(for: job) }
+        }
+        guard let (files, remaining) = takeOverPropertiesFiles(in: sources, addsImports: choosesOptions) else { return }
+        var layout = try OutputLayout(job: self.job)
+        try layout.follow(sources, for: files, model: model.description.name)
+        output = OutputPlan.Output(model: model.description, files: files, layout: layout)
+        mismatches = SourceChecker(job: self.job, model: model, sources: remaining).mismatches
+        byHandCount = RedundantDeclarations.replacements(in: remaining, model: model, options: self.job.options).count
+        unbuiltFiles = codegenTurnedOff.filter { $0.description.codeGenerationType == "class" }.compactMap {
+            classes[$0].declaration?.file
+        }
+        guard !hadSources else { return }
+        self.job.accepted.formUnion(mismatches.map(\.key))
+        settings = ConfigurationEditor.settings(of: self.job, changedFrom: job)
+    }
+
+    /// The generated files, and the sources as they will be. Nil where the model cannot be generated.
+    private mutating func takeOverPropertiesFiles(
+        in sources: UserSources, addsImports: Bool
+    ) -> (files: [GeneratedFile], sources: UserSources)? {
+        let redundant = RedundantDeclarations.find(in: sources, model: model, options: job.options).map(\.declaration)
+        let entities =
+            job.options.singleFile ? [] : Planner.plan(model, options: job.options, sources: sources).plan.entities
+        let filesByName = Dictionary(grouping: sources.files) { $0.path.name.lowercased() }
+        let ownNames = Set(sources.ownFiles.map { $0.path.name.lowercased() })
+        for entity in entities where !entity.userClass.isObjectiveC {
+            let name = (entity.name.bare + GeneratedFile.propertiesSuffix).lowercased()
+            let classFile = entity.userClass.declaration?.file
+            guard !ownNames.contains(name),
+                let file = filesByName[name]?.nearest(to: classFile ?? job.output.appending(name), by: \.path)
+            else { continue }
+            if let fault = file.fault {
+                diagnostics.append(
+                    .error("adopt cannot take over a file that it cannot read; mend it first", at: fault.position))
+                return nil
+            }
+            takeovers.append(
+                Takeover(file: file, className: entity.name.bare, classFile: classFile, redundant: redundant))
+        }
+        for index in takeovers.indices {
+            let needed = takeovers[index].importsNeeded(in: sources).filter { !job.options.imports.contains($0) }
+            if addsImports { job.options.imports += needed }
+            takeovers[index].keepWhatNeedsImports(beyond: job.options.imports, in: sources)
+        }
+        // What stays by hand bears on what is generated, so go round until all that is dropped does come back.
+        while true {
+            let remaining = applyTakeovers(to: sources)
+            let (files, found) = Generator.generate(model, options: job.options, sources: remaining)
+            guard !found.hasErrors else {
+                diagnostics += found.filter { $0.severity == .error }
+                return nil
+            }
+            var isSettled = true
+            for index in takeovers.indices {
+                let name = takeovers[index].className + GeneratedFile.propertiesSuffix
+                if takeovers[index].keepWhatIsMissing(from: files.first { $0.name == name }.map(SwiftFile.init)) {
+                    isSettled = false
+                }
+            }
+            if isSettled { return (files, remaining) }
+        }
+    }
+
+    private mutating func applyTakeovers(to sources: UserSources) -> UserSources {
+        let originals = Dictionary(sources.files.map { ($0.path, $0) }) { first, _ in first }
+        var changed: [FilePath: SwiftFile] = [:]
+        for index in takeovers.indices {
+            guard let file = takeovers[index].move(into: { changed[$0] ?? originals[$0] }) else { continue }
+            changed[file.path] = file
+        }
+        let files = changed.values.sorted { $0.path < $1.path }
+        edits = files.map { Adoption.Edit(path: $0.path, original: originals[$0.path]?.bytes, bytes: $0.bytes) }
+        let gone = Set(takeovers.map(\.file.path) + changed.keys)
+        // A copy of a properties file counts for nothing once ours has the name.
+        let ours = takeovers.map {
+            UserSources.OwnFile(
+                path: $0.file.path, header: GeneratedHeader(modelName: model.description.name, kind: .generated))
+        }
+        return UserSources(
+            files: sources.files.filter { !gone.contains($0.path) } + files, ownFiles: sources.ownFiles + ours)
+    }
+}

@@ -1,0 +1,194 @@
+import ModelGenCore
+import ModelGenSchema
+
+/// One of Xcode's properties files as modelgen takes it over: what it drops, to generate it, and what moves.
+///
+/// The text that moves is the file less the lines that are dropped. So a member keeps the extension around it, and with
+/// that its access, and a `fileprivate` one keeps its callers.
+struct Takeover {
+    let file: SwiftFile
+    let className: String
+    private let classFile: FilePath?
+    /// The members that modelgen generates from now on, and the extension that only adopts `Identifiable`.
+    private(set) var dropped: [Declaration]
+    /// The file that the rest moves to. Nil before `move`, and where nothing is left.
+    private(set) var destination: FilePath?
+
+    /// `redundant` are the declarations that equal generated ones, in any file.
+    init(file: SwiftFile, className: String, classFile: FilePath?, redundant: [Declaration]) {
+        self.file = file
+        self.className = className
+        self.classFile = classFile
+        let conformances = file.declarations.filter {
+            $0.kind == .extension && $0.name == className && $0.inherited == ["Identifiable"] && !$0.isEntangled
+                && Self.isEmptyBody($0.rest)
+        }
+        dropped = (redundant.filter { $0.file == file.path } + conformances).filter { !file.hasComment(on: $0) }
+    }
+
+    /// What moves, by name.
+    var movedTitles: [String] {
+        let gone = Set(dropped.map(\.range))
+        return file.declarations.filter { $0.kind != .import && !gone.contains($0.range) }.flatMap { outer in
+            outer.kind == .extension
+                ? outer.inherited + outer.members.filter { !gone.contains($0.range) }.map(\.title) : [outer.title]
+        }.filter { !$0.isEmpty }
+    }
+
+    /// The file's imports, where a dropped member has a type that can only come from one of them.
+    func importsNeeded(in sources: UserSources) -> [String] {
+        guard dropped.contains(where: { Self.hasForeignType($0, in: sources) }) else { return [] }
+        return furtherImports.filter { !$0.isEntangled && !$0.name.contains(".") }.map(\.name)
+    }
+
+    /// Keeps the members that may need an import which the generated file will lack.
+    mutating func keepWhatNeedsImports(beyond imports: [String], in sources: UserSources) {
+        guard furtherImports.contains(where: { !imports.contains($0.name) }) else { return }
+        dropped.removeAll { Self.hasForeignType($0, in: sources) }
+    }
+
+    /// Keeps what the generated file turns out not to have. Returns whether there was any such.
+    mutating func keepWhatIsMissing(from generated: SwiftFile?) -> Bool {
+        let members = UserClass.Members(generated?.members(of: className) ?? [])
+        let isIdentifiable = generated?.declarations.contains { $0.inherited.contains("Identifiable") } == true
+        let count = dropped.count
+        dropped = dropped.filter {
+            $0.kind == .extension ? isIdentifiable : members[$0.name].contains(where: $0.isEquivalent(to:))
+        }
+        return dropped.count != count
+    }
+
+    /// The file that takes what is not dropped, as it is afterwards. `current` gives a source file as it is before.
+    mutating func move(into current: (FilePath) -> SwiftFile?) -> SwiftFile? {
+        let home = classFile.flatMap { $0.name.hasSuffix(GeneratedFile.propertiesSuffix) ? nil : current($0) }
+        let text = remainder(beside: home)
+        let imports = text.isEmpty ? furtherImports.filter { !$0.isEntangled } : plainImports
+        var target = home ?? freeFile(current)
+        if target.hasPrivateNames(clashingWith: file) { target = freeFile(current) }
+        let missing = imports.filter { wanted in
+            !target.declarations.contains {
+                $0.kind == .import && !$0.isEntangled && $0.attributes.isSuperset(of: wanted.attributes)
+                    && ($0.name == wanted.name
+                        || ($0.name == "CoreData" && wanted.name == "Foundation" && wanted.attributes.isEmpty))
+            }
+        }
+        destination = text.isEmpty && missing.isEmpty ? nil : target.path
+        guard destination != nil else { return nil }
+        let ending = LineEnding(of: target.bytes.isEmpty ? file.bytes : target.bytes)
+        var bytes = target.bytes
+        if !bytes.isEmpty, bytes.last != .lineFeed { bytes += ending.applied(to: [.lineFeed]) }
+        // After the last import, unless a comment or more code goes on from its line.
+        let lastImport = target.declarations.last { $0.kind == .import && !$0.isEntangled }.map(target.lines)
+        let place = lastImport.flatMap {
+            $0.upperBound > 0 && bytes[$0.upperBound - 1] == .lineFeed ? $0.upperBound : nil
+        }
+        bytes.insert(
+            contentsOf: ending.applied(to: missing.flatMap { file.bytes[$0.range] + [.lineFeed] }),
+            at: place ?? bytes.count)
+        if !text.isEmpty { bytes += ending.applied(to: (bytes.isEmpty ? [] : [.lineFeed]) + text + [.lineFeed]) }
+        return SwiftFile(bytes, path: target.path)
+    }
+
+    /// An empty file beside this one, for where the class has no file that could take the rest.
+    private func freeFile(_ current: (FilePath) -> SwiftFile?) -> SwiftFile {
+        var path = file.path.folder.appending(
+            className + (classFile == file.path ? GeneratedFile.classSuffix : "+Additions.swift"))
+        for number in 2... {
+            guard FileSystem.exists(path) || current(path) != nil else { break }
+            path = file.path.folder.appending("\(className)+Additions\(number).swift")
+        }
+        return SwiftFile([], path: path)
+    }
+
+    /// The imports that stand outside any `#if`, and so can join those of another file.
+    private var plainImports: [Declaration] { file.declarations.filter { $0.kind == .import && !$0.isEntangled } }
+
+    private var furtherImports: [Declaration] {
+        file.declarations.filter {
+            $0.kind == .import
+                && (!["Foundation", "CoreData"].contains($0.name) || $0.attributes.contains("_exported"))
+        }
+    }
+
+    /// The file less what is dropped, its imports, the extensions that this empties, and a header that says nothing new.
+    private func remainder(beside home: SwiftFile?) -> [UInt8] {
+        var cuts = (dropped + plainImports).map { file.withBlankLinesBefore(file.lines(of: $0)) }
+        for outer in file.declarations
+        where outer.kind == .extension && outer.name == className && outer.inherited.isEmpty && !outer.isEntangled {
+            let body = outer.rest.indices.filter { index in !cuts.contains { $0.contains(index) } }.map {
+                file.bytes[$0]
+            }
+            if Self.isEmptyBody(body[...]), !file.hasComment(on: outer) {
+                cuts.append(file.withBlankLinesBefore(file.lines(of: outer)))
+            }
+            guard let last = cuts.last, last.contains(outer.range.lowerBound),
+                let mark = file.line(before: last.lowerBound),
+                mark.starts(with: "// MARK: Generated accessors for".utf8)
+            else { continue }
+            cuts.append(file.withBlankLinesBefore(mark.indices))
+        }
+        if FileHeader(of: file).saysNothing(beyond: home.map(FileHeader.init)) {
+            cuts.append(0..<FileHeader(of: file).length)
+        }
+        if file.bytes.starts(with: "\u{FEFF}".utf8) { cuts.append(0..<3) }
+        let text = file.removing(cuts).drop { $0 == .lineFeed || $0 == .carriageReturn }
+        return text.dropLast(text.reversed().prefix { $0 <= .space }.count).map { $0 }
+    }
+
+    private static func isEmptyBody(_ body: ArraySlice<UInt8>) -> Bool {
+        body.allSatisfy { $0 <= .space || "{};".utf8.contains($0) }
+    }
+
+    private static func hasForeignType(_ member: Declaration, in sources: UserSources) -> Bool {
+        member.kind == .property && member.type.map(sources.lacksType(namedIn:)) == true
+    }
+}
+
+extension UserSources {
+    /// Whether the type has a name that neither the sources, Foundation nor Core Data are known to declare.
+    func lacksType(namedIn type: String) -> Bool {
+        type.utf8.split { !SwiftLexer.isInWord($0) && $0 != UInt8(ascii: ".") }.contains { path in
+            let name = String(decoding: path.prefix { $0 != UInt8(ascii: ".") }, as: UTF8.self)
+            return LibraryTypes.modules[name] == nil && types[name] == nil && !Self.alsoStandard.contains(name)
+        }
+    }
+
+    private static let alsoStandard: Set<String> = SwiftNames.words(
+        "Any AnyHashable AnyObject NSArray NSDictionary NSData NSDate NSString Swift Foundation")
+}
+
+extension SwiftFile {
+    /// Whether a comment speaks of this declaration: on the line above it, beside it, or inside it.
+    fileprivate func hasComment(on declaration: Declaration) -> Bool {
+        func startsComment(_ text: ArraySlice<UInt8>) -> Bool {
+            text.starts(with: "//".utf8) || text.starts(with: "/*".utf8)
+        }
+        let range = lines(of: declaration)
+        let inside = declaration.kind == .extension ? 0..<0 : declaration.range
+        if inside.contains(where: { startsComment(bytes[$0...]) }) { return true }
+        if bytes[range.upperBound - 1] != .lineFeed, startsComment(bytes[range.upperBound...]) { return true }
+        let above = (line(before: range.lowerBound) ?? bytes[..<range.lowerBound].suffix(4)).drop { $0 <= .space }
+        // A mark heads a whole section, and stays where it is.
+        guard !above.starts(with: "// MARK:".utf8) else { return false }
+        return startsComment(above) || above.reversed().drop { $0 <= .space }.starts(with: "/*".utf8)
+    }
+
+    fileprivate func withBlankLinesBefore(_ range: Range<Int>) -> Range<Int> {
+        var start = range.lowerBound
+        while let blank = line(before: start), blank.allSatisfy({ $0 <= .space }) { start = blank.startIndex }
+        return start..<range.upperBound
+    }
+
+    /// Two files may each have a private name, which one file cannot have twice.
+    fileprivate func hasPrivateNames(clashingWith other: SwiftFile) -> Bool {
+        func names(in file: SwiftFile) -> Set<String> {
+            Set(
+                file.declarations.flatMap { outer in
+                    (outer.kind == .extension || outer.kind == .import || outer.access >= .internal
+                        ? [] : [outer.title])
+                        + outer.members.filter { $0.access < .internal }.map { outer.name + "." + $0.title }
+                })
+        }
+        return !names(in: self).isDisjoint(with: names(in: other))
+    }
+}

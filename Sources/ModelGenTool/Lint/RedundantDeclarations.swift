@@ -1,0 +1,35 @@
+import ModelGenCore
+import ModelGenSchema
+
+/// Finds the members that the user declares in place of generated ones.
+enum RedundantDeclarations {
+    /// Those that are just as the generator would write them.
+    static func find(
+        in sources: UserSources, model: ResolvedModel, options: GeneratorOptions
+    ) -> [(entity: ResolvedEntity, declaration: Declaration)] {
+        generatedMembers(for: sources, model: model, options: options).flatMap { plan, ours in
+            plan.userClass.own.all.filter { ours[$0.name].contains(where: $0.isEquivalent(to:)) }.map {
+                (plan.entity, $0)
+            }
+        }
+    }
+
+    /// All of them, whether or not they differ.
+    static func replacements(in sources: UserSources, model: ResolvedModel, options: GeneratorOptions) -> [Declaration]
+    {
+        generatedMembers(for: sources, model: model, options: options).flatMap { plan, ours in
+            ours.all.compactMap(plan.userClass.replacement(for:))
+        }
+    }
+
+    /// What each class would get if the user declared none of its members. Nothing where the templates have errors.
+    private static func generatedMembers(
+        for sources: UserSources, model: ResolvedModel, options: GeneratorOptions
+    ) -> [(EntityPlan, UserClass.Members)] {
+        let files = Generator.generate(model, options: options, sources: sources, keepsDeclared: true).files
+        let generated = Dictionary(grouping: files.flatMap { SwiftFile($0).declarations }, by: \.name)
+        return Planner.plan(model, options: options, sources: sources).plan.entities.map {
+            ($0, UserClass.Members((generated[$0.name.bare] ?? []).flatMap(\.members)))
+        }
+    }
+}

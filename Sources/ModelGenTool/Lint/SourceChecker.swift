@@ -1,0 +1,170 @@
+import ModelGenCore
+import ModelGenSchema
+
+/// Compares what the user declares with the model, for `check`, `lint` and `adopt`.
+///
+/// Core Data binds an `@NSManaged` property to the model only when it is used, so the compiler sees none of these faults.
+package struct SourceChecker {
+    /// A finding that the key `accepted` can silence.
+    struct Finding {
+        /// How `accepted` lists it.
+        let key: String
+        let message: String
+        let position: SourcePosition
+
+        init(_ key: String, _ message: String, at position: SourcePosition) {
+            self.key = key
+            self.message = "\(key): \(message)"
+            self.position = position
+        }
+    }
+
+    private let job: Job
+    private let model: ResolvedModel
+    private let sources: UserSources
+    private let entities: [EntityPlan]
+
+    package init(job: Job, model: ResolvedModel, sources: UserSources) {
+        self.job = job
+        self.model = model
+        self.sources = sources
+        entities =
+            sources.files.isEmpty ? [] : Planner.plan(model, options: job.options, sources: sources).plan.entities
+    }
+
+    /// The mismatches that are not accepted.
+    package var errors: [Diagnostic] {
+        mismatches.filter { !job.accepted.contains($0.key) }.map { .error($0.message, at: $0.position) }
+    }
+
+    /// What is legal, but may surprise or can be simpler.
+    package func advice() throws(ToolError) -> [Diagnostic] {
+        guard !entities.isEmpty else { return [] }
+        var options = job.options
+        options.templates = try job.templatesFolder.map(TemplateFolder.read)?.templates ?? [:]
+        let findings =
+            unsafeOptionals + KeyPathChecker(model: model, options: options, sources: sources).findings
+            + RedundantDeclarations.find(in: sources, model: model, options: options).map {
+                Finding(
+                    "\($0.entity.name).\($0.declaration.title)", "modelgen would generate the same, so this can go",
+                    at: $0.declaration.position)
+            }
+        let unused = job.accepted.subtracting((mismatches + findings).map(\.key)).sorted().filter {
+            // A list at the top level serves other models too.
+            model.entity(named: String($0.prefix { $0 != "." })) != nil
+        }
+        return findings.filter { !job.accepted.contains($0.key) }.map { .warning($0.message, at: $0.position) }
+            + unused.map { .warning("'\($0)' is listed under accepted, but agrees with the model; remove it there") }
+    }
+
+    /// Accepted ones too.
+    var mismatches: [Finding] {
+        let types = ManagedTypeChecker(sources: sources, entities: entities)
+        return entities.compactMap(superclassMismatch)
+            + boundMembers.compactMap { bound in
+                let (member, key) = (bound.member, bound.key)
+                let subject = "\(bound.owner).\(bound.property?.name ?? key)"
+                guard let property = bound.property else {
+                    if bound.entities.contains(where: { $0.description.fetchedProperties.contains { $0.name == key } })
+                    {
+                        return nil
+                    }
+                    let hint = Suggestion.hint(for: key, among: bound.entities.flatMap(\.properties).map(\.name))
+                    return Finding(
+                        subject,
+                        "the model has no such property, so \(member.title) fails when it is used"
+                            + (hint.isEmpty ? "; delete it, or add the property to the model" : hint),
+                        at: member.position)
+                }
+                return types.mismatch(of: member, with: property).map { Finding(subject, $0, at: member.position) }
+            }
+    }
+
+    private var unsafeOptionals: [Finding] {
+        let types = ManagedTypeChecker(sources: sources, entities: entities)
+        return boundMembers.compactMap { bound in
+            guard let property = bound.property, types.hidesNil(bound.member, of: property),
+                let type = bound.member.type
+            else { return nil }
+            return Finding(
+                "\(bound.owner).\(property.name)",
+                "the model lets it be nil, which '\(type)' cannot hold; declare it '\(type)?', or make it required",
+                at: bound.member.position)
+        }
+    }
+
+    private func superclassMismatch(of plan: EntityPlan) -> Finding? {
+        let ancestors = plan.userClass.ancestors
+        let wanted = plan.parent?.bare ?? job.options.libraryBaseClass
+        guard let declaration = plan.userClass.declaration, let root = ancestors.last, !ancestors.contains(wanted),
+            // A class from another module may inherit from anything.
+            ClassFinder.baseClasses.contains(root)
+        else { return nil }
+        return Finding(
+            plan.entity.name,
+            "wrong superclass: \(plan.name.bare) inherits from \(ancestors[0]), not from \(wanted); edit this line",
+            at: declaration.position)
+    }
+
+    /// A member of the user's that reaches the model by a key.
+    private struct BoundMember {
+        let member: Declaration
+        let key: String
+        /// The name of its entity; that of its class, where several entities share a base class of the user's.
+        let owner: String
+        /// Those whose objects have the member.
+        var entities: [ResolvedEntity]
+
+        /// Nil where none of the entities has the key. `primitiveName` stands for `name`.
+        var property: ResolvedProperty? {
+            let all = entities.lazy.flatMap(\.properties)
+            return all.first { $0.name == key } ?? all.first { "primitive" + SwiftNames.capitalized($0.name) == key }
+        }
+    }
+
+    private var boundMembers: [BoundMember] {
+        var found: [BoundMember] = []
+        var indexes: [SourcePosition: Int] = [:]
+        func add(_ members: [Declaration], of entity: ResolvedEntity, isOwn: Bool) {
+            for member in members {
+                if let index = indexes[member.position] {
+                    if !isOwn { found[index].entities.append(entity) }
+                } else if let key = Self.key(of: member, in: entity) {
+                    indexes[member.position] = found.count
+                    let owner = isOwn ? entity.name : baseClass(declaring: member) ?? entity.name
+                    found.append(BoundMember(member: member, key: key, owner: owner, entities: [entity]))
+                }
+            }
+        }
+        for plan in entities { add(plan.userClass.own.all, of: plan.entity, isOwn: true) }
+        for plan in entities { add(plan.userClass.inherited, of: plan.entity, isOwn: false) }
+        return found
+    }
+
+    private func baseClass(declaring member: Declaration) -> String? {
+        sources.files.first { $0.path == member.file }?.declarations.first {
+            $0.range.contains(member.range.lowerBound)
+        }?.name
+    }
+
+    /// The key that an `@NSManaged` member stands for, or that a property reads as generated code would.
+    private static func key(of member: Declaration, in entity: ResolvedEntity) -> String? {
+        guard member.isManaged else {
+            guard member.kind == .property else { return nil }
+            let words = SwiftLexer.words(in: member.rest)
+            let call = words.indices.dropLast(2).first {
+                words[$0].hasPrefix("_get") && words[$0 + 1] == "(" && words[$0 + 2].hasPrefix("\"")
+                    && words[$0 + 2].hasSuffix("\"")
+            }
+            return call.map { String(words[$0 + 2].dropFirst().dropLast()) }
+        }
+        guard member.kind == .function else { return member.selector }
+        // Xcode writes all of a to-many's methods together, so one of them is enough to judge by.
+        guard let selector = member.selector, selector.hasPrefix("add"), selector.hasSuffix("Object:") else {
+            return nil
+        }
+        let name = String(selector.dropFirst("add".count).dropLast("Object:".count))
+        return entity.properties.first { SwiftNames.capitalized($0.name) == name }?.name
+            ?? name.prefix(1).lowercased() + name.dropFirst()
+    }
+}

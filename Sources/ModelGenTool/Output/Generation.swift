@@ -1,0 +1,48 @@
+import ModelGenCore
+import ModelGenSchema
+
+/// The files of a run's jobs, generated in memory and compared with their folders.
+///
+/// It writes nothing: `generate` goes on to apply its `plan`, and `check` only reports it.
+package struct Generation {
+    package let plan: OutputPlan
+    private let subjects: [(job: Job, model: ResolvedModel, sources: UserSources)]
+
+    /// Nil where any job has errors, which the pipeline then holds. `adopts` is the flag `--adopt`.
+    package init?(of jobs: [Job], adopts: Bool, pipeline: inout Pipeline) throws(ToolError) {
+        var outputs: [OutputPlan.Output] = []
+        var subjects: [(job: Job, model: ResolvedModel, sources: UserSources)] = []
+        for var job in jobs {
+            guard let model = try pipeline.model(of: job) else { continue }
+            let name = model.description.name
+            let sources = try pipeline.sources(of: job)
+            var layout = try OutputLayout(job: job)
+            if job.options.singleFile {
+                job.options.existingClasses.formUnion(layout.places.flatMap { $0.folder.userClasses(model: name) })
+            }
+            let remaining = adopts && !job.options.singleFile ? Self.sources(sources, afterAdopting: model) : sources
+            guard let files = try pipeline.files(of: model, for: job, sources: remaining) else { continue }
+            try layout.follow(sources, for: files, model: name)
+            outputs.append(OutputPlan.Output(model: model.description, files: files, layout: layout))
+            subjects.append((job, model, remaining))
+        }
+        guard !pipeline.diagnostics.hasErrors else { return nil }
+        let plan = OutputPlan(outputs, adopts: adopts)
+        pipeline.report(plan.collisions + plan.leftovers)
+        guard plan.collisions.isEmpty else { return nil }
+        self.plan = plan
+        self.subjects = subjects
+    }
+
+    /// An error for each of the user's declarations that disagrees with its model.
+    package func mismatches() -> [Diagnostic] {
+        subjects.flatMap { SourceChecker(job: $0.job, model: $0.model, sources: $0.sources).errors }
+    }
+
+    /// What `--adopt` is about to put aside will declare nothing.
+    private static func sources(_ sources: UserSources, afterAdopting model: ResolvedModel) -> UserSources {
+        let displaced = Set(
+            model.entities.map { sources.className(of: $0.description) + GeneratedFile.propertiesSuffix })
+        return sources.removing { displaced.contains($0.path.name) }
+    }
+}

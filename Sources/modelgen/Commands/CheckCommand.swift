@@ -1,0 +1,69 @@
+import ModelGenCore
+import ModelGenSchema
+import ModelGenTool
+
+/// `modelgen check`: fails if a shipped version has changed, or if `generate` would change anything.
+struct CheckCommand: CommandRunner {
+    let invocation: Invocation
+
+    /// It names every file, and shows the diffs of this many.
+    private static let shownDiffs: Int = 5
+
+    func run() throws(ToolError) -> ExitStatus {
+        let jobs = try arguments.jobs()
+        // Generated files are not compared after this fails, since the model is what must change.
+        guard try checkShippedVersions(of: jobs), let generation = try invocation.generation(of: jobs) else {
+            return .found
+        }
+        let plan = generation.plan
+        let mismatches = generation.mismatches()
+        if plan.changes.isEmpty, plan.classFaults.isEmpty, mismatches.isEmpty {
+            try invocation.conclude("Up to date: \(plan.unchangedCount.counted("file")) in \(jobs.listedFolders).")
+            return .done
+        }
+        invocation.reportPipeline()
+        try report(plan.changes)
+        Console.report(plan.obstacles + plan.classFaults.map { .error($0.message, at: $0.position) } + mismatches)
+        if !plan.changes.isEmpty {
+            let adoption = plan.obstacles.isEmpty || arguments.has(.adopt) ? [] : [Flag.adopt.spelling]
+            let command = Invocation.commandLine(.generate, adoption + arguments.words)
+            Console.printError("To bring \(plan.changes.count.counted("file")) up to date, run: \(command)\n")
+        }
+        return .found
+    }
+
+    /// Returns whether the models are as `modelgen.lock` records them.
+    private func checkShippedVersions(of jobs: [Job]) throws(ToolError) -> Bool {
+        let lock = try LockFile(beside: arguments.configurationPath)
+        let faults = try ShippedVersions.faults(against: lock, only: arguments.operands.isEmpty ? nil : jobs)
+        guard !faults.isEmpty else { return true }
+        Console.report(faults)
+        let words = arguments.operands + (arguments[.config].map { [Flag.config.spelling, $0] } ?? [])
+        let command = Invocation.commandLine(.lock, words)
+        Console.printError("If no user has a store that this affects, accept it with: \(command)\n")
+        return false
+    }
+
+    private func report(_ changes: [OutputPlan.Change]) throws(ToolError) {
+        func fail(_ message: String, in file: FilePath) {
+            Console.report([.error(message, at: SourcePosition(file: file))])
+        }
+        var diffsLeft = Self.shownDiffs
+        for change in changes {
+            switch change.kind {
+            case .missing:
+                fail("missing: the model generates this file", in: change.path)
+            case .orphaned:
+                fail("orphaned: the model no longer generates this file", in: change.path)
+            case .stale(let path, let bytes):
+                let isRenamed = path.name != change.path.name
+                let reason = isRenamed ? "its name is now \(change.path.name)" : "it is not what the model generates"
+                fail("stale: \(reason)", in: path)
+                if diffsLeft > 0 { try Console.print(UnifiedDiff.text(from: bytes, to: change.contents, path: path)) }
+                diffsLeft -= 1
+            case .blocked:
+                break
+            }
+        }
+    }
+}
