@@ -36,6 +36,7 @@ let package: Package = Package(
 
         // What is known of Core Data, on any platform. An app on the runtime does not compile it.
         .target(name: "ModelGenCoreDataModel", dependencies: ["ModelGenSchema"]),
+        .target(name: "ModelGenCoreDataHashes", dependencies: ["ModelGenCoreDataModel"]),
 
         // The generator, which every user of the build plugin compiles.
         libxml2,
@@ -47,7 +48,7 @@ let package: Package = Package(
         .plugin(name: "ModelGenPlugin", capability: .buildTool(), dependencies: ["modelgen-build"]),
 
         // The commands. A build with the build plugin compiles none of this.
-        .target(name: "ModelGenTool", dependencies: ["ModelGenCore", "ModelGenCoreDataModel"]),
+        .target(name: "ModelGenTool", dependencies: ["ModelGenCore", "ModelGenCoreDataHashes"]),
         .executableTarget(name: "modelgen", dependencies: ["ModelGenTool"]),
         .plugin(
             name: "ModelGenCommand",
@@ -66,7 +67,7 @@ let package: Package = Package(
         .systemLibrary(name: "CModelGenZlib", providers: [.apt(["zlib1g-dev"]), .yum(["zlib-devel"])]),
         .target(
             name: "ModelGenImport",
-            dependencies: ["CModelGenSQLite", "CModelGenZlib", "ModelGenCoreDataModel", "ModelGenRuntime"]),
+            dependencies: ["CModelGenSQLite", "CModelGenZlib", "ModelGenCoreDataHashes", "ModelGenRuntime"]),
         .executableTarget(name: "modelgen-import", dependencies: ["ModelGenCore", "ModelGenImport"]),
 
         // The example apps. They are no products, and see only what any app does.
@@ -94,7 +95,7 @@ let package: Package = Package(
             ]),
         .testTarget(
             name: "ModelGenPredicateTests",
-            dependencies: ["ModelGenCoreDataModel", "ModelGenRuntime", "ModelGenTestSupport"]),
+            dependencies: ["ModelGenCoreData", "ModelGenRuntime", "ModelGenTestSupport"]),
         .testTarget(
             name: "ModelGenCodingTests", dependencies: ["ModelGenCore", "ModelGenRuntime", "ModelGenTestSupport"]),
         .target(name: "ModelGenSampleModels", dependencies: ["ModelGenCore"], path: "Tests/ModelGenSampleModels"),
@@ -127,9 +128,9 @@ let package: Package = Package(
             name: "ModelGenGeneratedCodeTests", dependencies: ["ModelGenReferenceAwkward", "ModelGenReferenceCases"]),
         .testTarget(
             name: "ModelGenCoreDataModelTests",
-            dependencies: ["CModelGenSQLite", "ModelGenCore", "ModelGenCoreDataModel", "ModelGenTestSupport"]),
+            dependencies: ["CModelGenSQLite", "ModelGenCore", "ModelGenCoreDataHashes", "ModelGenTestSupport"]),
         .testTarget(
-            name: "ModelGenCoreDataTests", dependencies: ["ModelGenCoreData", "ModelGenCoreDataModel"],
+            name: "ModelGenCoreDataTests", dependencies: ["ModelGenCoreData", "ModelGenCoreDataHashes"],
             exclude: needsCoreData),
         .testTarget(
             name: "ModelGenImportTests",

@@ -1,4 +1,5 @@
 import CModelGenSQLite
+import ModelGenCoreDataHashes
 import ModelGenCoreDataModel
 import ModelGenImport
 

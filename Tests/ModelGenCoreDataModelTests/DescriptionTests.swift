@@ -1,5 +1,6 @@
 import Foundation
 import ModelGenCore
+import ModelGenCoreDataHashes
 import ModelGenCoreDataModel
 import ModelGenSchema
 import Testing

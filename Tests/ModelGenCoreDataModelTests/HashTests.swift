@@ -1,6 +1,7 @@
 import CModelGenSQLite
 import Foundation
 import ModelGenCore
+import ModelGenCoreDataHashes
 import ModelGenCoreDataModel
 import ModelGenSchema
 import ModelGenTestSupport

@@ -1,6 +1,7 @@
 // These run where Apple's framework is. On Linux they are only type-checked, by ModelGenCoreTests.
 #if canImport(CoreData)
     import ModelGenCoreData
+    import ModelGenCoreDataHashes
     import ModelGenCoreDataModel
     import Testing
 

@@ -1,3 +1,4 @@
+import ModelGenCoreDataHashes
 import ModelGenCoreDataModel
 import ModelGenTestSupport
 import Testing

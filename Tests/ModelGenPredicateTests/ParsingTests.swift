@@ -1,4 +1,5 @@
 import Foundation
+import ModelGenCoreData
 import ModelGenCoreDataModel
 import ModelGenQuery
 import ModelGenTestSupport

@@ -1,3 +1,4 @@
+import ModelGenCoreData
 import ModelGenCoreDataModel
 import ModelGenRuntime
 import ModelGenTestSupport

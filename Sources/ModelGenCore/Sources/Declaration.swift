@@ -35,7 +35,7 @@ package struct Declaration: Sendable {
     /// Without the `@`, and with their arguments: `objc(addItems:)`.
     package var attributes: Set<String> = []
     /// All but its access level: `static`, `private(set)`.
-    var modifiers: Set<String> = []
+    package var modifiers: Set<String> = []
     /// Its own level, or else the one that its extension gives it.
     package var access: Access = .internal
     /// What follows the colon of a type or an extension, each without its module and generic arguments.
@@ -96,23 +96,6 @@ package struct Declaration: Sendable {
     var isSettable: Bool {
         access >= .internal && modifiers.isDisjoint(with: ["let", "private(set)", "fileprivate(set)"])
             && (isManaged || isStored || SwiftLexer.words(in: rest).contains("set"))
-    }
-
-    /// Whether either could stand for the other, with no change that a caller or the compiler would notice.
-    package func isEquivalent(to other: Declaration) -> Bool {
-        kind == other.kind && name == other.name && type == other.type && parameters == other.parameters
-            && access == other.access && attributes == other.attributes && modifiers == other.modifiers
-            && !isEntangled && !other.isEntangled && plainBody == other.plainBody
-    }
-
-    /// The words of its body, less those in which Xcode's `fetchRequest()` differs from modelgen's.
-    private var plainBody: [String] {
-        let words = SwiftLexer.words(in: rest).filter { $0 != ";" }
-        guard name == "fetchRequest", let open = words.firstIndex(of: "{"), let call = words.firstIndex(of: "("),
-            open < call
-        else { return words }
-        let callee = words[(open + 1)..<call].drop { $0 == "return" }.joined()
-        return [".init", "NSFetchRequest", type].contains(callee) ? Array(words[call...]) : words
     }
 }
 

@@ -1,6 +1,5 @@
 #if canImport(CoreData)
     import CoreData
-    import ModelGenCoreDataModel
 
     extension EntityRequest where Root: _CoreDataEntity {
         /// The same request for Core Data's own API, such as a fetched results controller.

@@ -61,7 +61,7 @@ package struct CoreDataModel: Sendable {
         package var allowsCloudEncryption: Bool = false
         package var validationRules: [ValidationRule] = []
         /// A derivation that Core Data is not given. It is hashed all the same, so that a lock notices a change to it.
-        var refusedDerivation: DerivationFormat?
+        package var refusedDerivation: DerivationFormat?
     }
 
     package struct Relationship: Sendable {

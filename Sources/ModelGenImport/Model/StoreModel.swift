@@ -1,3 +1,4 @@
+import ModelGenCoreDataHashes
 import ModelGenCoreDataModel
 
 /// Finds the model that wrote a store. The store's version hashes say which that is, and nothing else is trusted.

@@ -1,5 +1,5 @@
 import ModelGenCore
-import ModelGenCoreDataModel
+import ModelGenCoreDataHashes
 import ModelGenSchema
 
 /// A `modelgen.lock`: the version hashes of each model version that has shipped.

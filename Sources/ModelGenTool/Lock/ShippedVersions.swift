@@ -1,5 +1,5 @@
 import ModelGenCore
-import ModelGenCoreDataModel
+import ModelGenCoreDataHashes
 import ModelGenSchema
 
 /// Records the versions of models in a `LockFile`, and guards them against it.

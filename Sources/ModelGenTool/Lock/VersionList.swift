@@ -1,4 +1,5 @@
 import ModelGenCore
+import ModelGenCoreDataHashes
 import ModelGenCoreDataModel
 import ModelGenSchema
 

@@ -3,6 +3,7 @@ import ModelGenTestSupport
 import Testing
 
 @testable import ModelGenCore
+@testable import ModelGenTool
 
 @Suite struct SwiftReaderTests {
     private static let sample = ##"""

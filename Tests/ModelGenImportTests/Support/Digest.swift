@@ -1,4 +1,4 @@
-import ModelGenCoreDataModel
+import ModelGenCoreDataHashes
 import ModelGenImport
 
 /// The digest that the test data's `stores/README.md` defines, taken through the runtime's objects.

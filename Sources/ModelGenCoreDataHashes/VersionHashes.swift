@@ -1,3 +1,4 @@
+import ModelGenCoreDataModel
 import ModelGenSchema
 
 #if canImport(FoundationEssentials)

@@ -1,3 +1,4 @@
+import ModelGenCoreDataModel
 import ModelGenSchema
 
 /// A condition in Core Data's predicate format, with every key path and value bound as an argument.
