@@ -138,9 +138,11 @@ struct MustacheParser {
         MustacheError(message: message, template: name, line: line)
     }
 
-    private static let lineFeed: UInt8 = 0x0A
+    private static let lineFeed: UInt8 = UInt8(ascii: "\n")
 
     private static func isBlank(_ byte: UInt8) -> Bool { byte == 0x20 || byte == 0x09 }
 
-    private static func isSpace(_ byte: UInt8) -> Bool { isBlank(byte) || byte == lineFeed || byte == 0x0D }
+    private static func isSpace(_ byte: UInt8) -> Bool {
+        isBlank(byte) || byte == lineFeed || byte == UInt8(ascii: "\r")
+    }
 }

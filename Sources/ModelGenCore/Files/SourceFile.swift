@@ -62,7 +62,7 @@ package struct SourceFile {
         if bytes.contains(0) {
             return error("the file holds zero bytes, as UTF-16 with no byte order mark does; save it as UTF-8")
         }
-        let lines = bytes.split(separator: 0x0A, omittingEmptySubsequences: false)
+        let lines = bytes.split(separator: .lineFeed, omittingEmptySubsequences: false)
         guard let index = lines.firstIndex(where: { !String(decoding: $0, as: UTF8.self).utf8.elementsEqual($0) })
         else { return error("the file starts with more than one byte order mark; save it as UTF-8 with none") }
         return error("this line is not valid UTF-8; save the file as UTF-8", line: index + 1)
@@ -77,7 +77,7 @@ package struct SourceFile {
         // Of a file that is no text, the parser's own message is the better one.
         guard let text = try? text() else { return nil }
         if text.allSatisfy(\.isWhitespace) { return error("the file is empty") }
-        let lines = text.utf8.split(separator: 0x0A, omittingEmptySubsequences: false)
+        let lines = text.utf8.split(separator: .lineFeed, omittingEmptySubsequences: false)
         return lines.firstIndex { $0.starts(with: "<<<<<<<".utf8) }.map {
             error("the file holds merge-conflict markers; resolve the conflict", line: $0 + 1)
         }

@@ -24,17 +24,16 @@ package struct GeneratedHeader: Sendable, Equatable {
 
     /// Nil for a file that does not start with a header. Line ends make no difference.
     package init?(of text: some Collection<UInt8>) {
-        let firstLine = text.prefix { $0 != Self.lineFeed }.filter { $0 != Self.carriageReturn }
+        let firstLine = text.prefix { $0 != .lineFeed }.filter { $0 != .carriageReturn }
         if let name = Self.name(in: firstLine, between: Self.generatedLine) {
-            (modelName, kind) = (name, .generated)
+            self.init(modelName: name, kind: .generated)
         } else if let name = Self.name(in: firstLine, between: Self.stubLine) {
-            let bytes = text.filter { $0 != Self.carriageReturn }
-            let parts = bytes.split(
-                separator: Self.lineFeed, maxSplits: 3, omittingEmptySubsequences: false)
+            let bytes = text.filter { $0 != .carriageReturn }
+            let parts = bytes.split(separator: .lineFeed, maxSplits: 3, omittingEmptySubsequences: false)
             let isUntouched =
                 parts.count == 4
                 && Self.classStub(String(decoding: parts[3], as: UTF8.self), model: name).utf8.elementsEqual(bytes)
-            (modelName, kind) = (name, isUntouched ? .untouchedStub : .editedStub)
+            self.init(modelName: name, kind: isUntouched ? .untouchedStub : .editedStub)
         } else {
             return nil
         }
@@ -52,17 +51,14 @@ package struct GeneratedHeader: Sendable, Equatable {
     /// A whole class file. Its header holds a checksum of `body`, by which a later run sees whether it was edited.
     package static func classStub(_ body: String, model name: String) -> String {
         var hash: UInt32 = 2_166_136_261  // FNV-1a
-        for byte in body.utf8 where byte != carriageReturn { hash = (hash ^ UInt32(byte)) &* 16_777_619 }
+        for byte in body.utf8 where byte != .carriageReturn { hash = (hash ^ UInt32(byte)) &* 16_777_619 }
         return stubLine.start + oneLine(name) + stubLine.end
             + "\n// This file is yours: once you edit it, modelgen leaves it alone. (\(String(hash, radix: 16)))\n\n"
             + body
     }
 
-    private static let lineFeed: UInt8 = 0x0A
-    private static let carriageReturn: UInt8 = 0x0D
-
     private static func oneLine(_ name: String) -> String {
-        String(decoding: name.utf8.map { $0 < 0x20 ? 0x20 : $0 }, as: UTF8.self)
+        String(decoding: name.utf8.map { max($0, .space) }, as: UTF8.self)
     }
 
     private static func name(in line: [UInt8], between marks: (start: String, end: String)) -> String? {

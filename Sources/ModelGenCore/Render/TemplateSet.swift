@@ -27,7 +27,7 @@ struct TemplateSet {
         let sources = BuiltInTemplates.all.merging(custom.mapValues(\.text)) { $1 }
         for (name, text) in sources.sorted(by: { $0.key < $1.key }) {
             // The output must not depend on the line ends with which the templates were checked out.
-            let text = String(decoding: text.utf8.filter { $0 != UInt8(ascii: "\r") }, as: UTF8.self)
+            let text = String(decoding: text.utf8.filter { $0 != .carriageReturn }, as: UTF8.self)
             do {
                 templates[name] = try MustacheTemplate(text, name: name, maximumDepth: Limits.depth)
             } catch {

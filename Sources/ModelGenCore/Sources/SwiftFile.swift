@@ -89,7 +89,3 @@ package struct SwiftFile: Sendable {
         return kept + bytes[start...]
     }
 }
-
-extension UInt8 {
-    package static var carriageReturn: UInt8 { UInt8(ascii: "\r") }
-}

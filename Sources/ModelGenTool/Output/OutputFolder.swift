@@ -35,7 +35,7 @@ struct OutputFolder {
         }
 
         private static func withoutCarriageReturns(_ bytes: [UInt8]) -> [UInt8] {
-            FileSystem.holds(0x0D, in: bytes) ? bytes.filter { $0 != 0x0D } : bytes
+            FileSystem.holds(.carriageReturn, in: bytes) ? bytes.filter { $0 != .carriageReturn } : bytes
         }
     }
 

@@ -33,7 +33,7 @@ package enum UnifiedDiff {
     }
 
     private static func lines(of bytes: [UInt8]) -> [ArraySlice<UInt8>] {
-        bytes.dropLast(bytes.last == 0x0A ? 1 : 0).split(separator: 0x0A, omittingEmptySubsequences: false)
+        bytes.dropLast(bytes.last == .lineFeed ? 1 : 0).split(separator: .lineFeed, omittingEmptySubsequences: false)
     }
 
     private static func edits(
