@@ -1,7 +1,21 @@
 import ModelGenSchema
 
 /// Plans what each entity's class and its extension declare.
+///
+/// It is the last pass of planning. It decides what concerns a class as a whole, and leaves each member to
+/// `PropertyPlanner`, `RequestPlanner` and `InitializerPlanner`.
 struct EntityPlanner {
+    /// The members that Xcode would put into a class's properties file.
+    private struct ExtensionMembers {
+        var attributes: [PropertyPlan] = []
+        var relationships: [PropertyPlan] = []
+        var fetchedProperties: [PropertyPlan] = []
+        var toManys: [ToManyPlan] = []
+        var hasFetchRequest: Bool = false
+        /// Whether a generated property has accessors of its own, in place of the framework's.
+        var readsByKey: Bool = false
+    }
+
     private let context: PlanningContext
     private let members: MemberTable
     private let properties: PropertyPlanner
@@ -37,26 +51,13 @@ struct EntityPlanner {
         let all = parent == nil ? own : members.all(entity)
         let userClass = context.userClasses[entity]
         let isIdentifiable = parent == nil && canBeIdentifiable(own, userClass: userClass)
-        // The `id` of `Identifiable` must be as visible as its class, which the user may make public.
-        let classOutranksCode = userClass.declaration.map { $0.access > context.options.access.level } ?? true
         let reducedAccess = context.reducedAccess(naming: [entity])
         warnOfStoredProperties(in: userClass, hiding: own)
 
-        func marked(_ property: PropertyPlan) -> PropertyPlan {
-            var property = property
-            if isIdentifiable, classOutranksCode, property.name.bare == "id" { property.access = .public }
-            return property
-        }
-        var attributes: [PropertyPlan] = []
-        var relationships: [PropertyPlan] = []
-        for member in own where !userClass.isObjectiveC {
-            switch member.content {
-            case .attribute: attributes.append(marked(properties.property(for: member)))
-            case .relationship: relationships.append(marked(properties.property(for: member)))
-            }
-        }
-        let initializer =
-            backend.addsConveniences && userClass.hasContextInitializer ? initializer(of: entity, members: all) : nil
+        // An Objective-C class has its accessors from its header.
+        let extended =
+            userClass.isObjectiveC ? ExtensionMembers() : extensionMembers(of: entity, isIdentifiable: isIdentifiable)
+        let initializer = InitializerPlanner(context: context).plan(for: entity, members: all)
         let protocols = [parent == nil ? backend.rootProtocol : nil, isIdentifiable ? "Identifiable" : nil]
         return EntityPlan(
             entity: entity, name: name, parent: parent,
@@ -66,24 +67,46 @@ struct EntityPlanner {
             // A class's own members may claim more than it has, but not the library's extensions for a subclass.
             access: parent != nil && backend.usesLibrary ? reducedAccess : nil,
             needsClass: userClass.declaration == nil && !userDeclaresClass(of: entity, named: name.bare),
-            needsFetchRequest: !userClass.isObjectiveC
-                && !context.options.exclude.contains(entity.name + GeneratorOptions.fetchRequestSuffix),
+            needsFetchRequest: extended.hasFetchRequest,
             extendsLibrary: parent == nil && context.options.baseClass == nil,
             conformances: protocols.compactMap { $0.map { types[$0] } },
-            attributes: attributes, relationships: relationships,
-            fetchedProperties: backend.addsConveniences && !userClass.isObjectiveC
-                ? requests.fetchedProperties(of: entity).map(marked) : [],
-            needsPrimitives: !backend.usesLibrary
-                && (initializer?.setsByKey == true
-                    || (attributes + relationships).contains {
-                        $0.accessors.getter != nil && userClass.property(named: $0.name.bare) == nil
-                    }),
-            initializer: initializer,
-            toManys: userClass.isObjectiveC ? [] : own.compactMap(properties.toMany(for:)),
+            attributes: extended.attributes, relationships: extended.relationships,
+            fetchedProperties: extended.fetchedProperties,
+            needsPrimitives: !backend.usesLibrary && (extended.readsByKey || initializer?.setsByKey == true),
+            initializer: initializer, toManys: extended.toManys,
             fields: all.compactMap(properties.field(for:)),
             finders: backend.usesLibrary ? entity.ownUniqueKeys.compactMap(requests.finder(for:)) : [],
             fetchRequests: backend.usesLibrary ? requests.helpers(of: entity, in: &helpers) : [],
             snapshot: context.options.snapshots ? all.compactMap(properties.snapshotProperty(for:)) : nil)
+    }
+
+    private func extensionMembers(of entity: ResolvedEntity, isIdentifiable: Bool) -> ExtensionMembers {
+        let userClass = context.userClasses[entity]
+        // The `id` of `Identifiable` must be as visible as its class, which the user may make public.
+        let classOutranksCode = userClass.declaration.map { $0.access > context.options.access.level } ?? true
+        func leveled(_ property: PropertyPlan) -> PropertyPlan {
+            var property = property
+            if isIdentifiable, classOutranksCode, property.name.bare == "id" { property.access = .public }
+            return property
+        }
+
+        var result = ExtensionMembers()
+        for member in members.own(entity) {
+            let property = leveled(properties.property(for: member))
+            switch member.content {
+            case .attribute: result.attributes.append(property)
+            case .relationship: result.relationships.append(property)
+            }
+            if let toMany = properties.toMany(for: member) { result.toManys.append(toMany) }
+            if property.accessors.getter != nil, userClass.property(named: member.name.bare) == nil {
+                result.readsByKey = true
+            }
+        }
+        if context.backend.addsConveniences {
+            result.fetchedProperties = requests.fetchedProperties(of: entity).map(leveled)
+        }
+        result.hasFetchRequest = !context.options.exclude.contains(entity.name + GeneratorOptions.fetchRequestSuffix)
+        return result
     }
 
     private func canBeIdentifiable(_ members: [Member], userClass: UserClass) -> Bool {
@@ -115,50 +138,5 @@ struct EntityPlanner {
     private func userDeclaresClass(of entity: ResolvedEntity, named name: String) -> Bool {
         guard case .named(let names) = context.options.ownClasses else { return true }
         return names.contains(entity.name) || names.contains(name) || context.options.existingClasses.contains(name)
-    }
-
-    /// Nil where the entity adds no required property, and so inherits the initializer that it needs.
-    private func initializer(of entity: ResolvedEntity, members: [Member]) -> InitializerPlan? {
-        let required = members.filter(\.property.needsInitialValue)
-        guard required.last?.property.owner === entity else { return nil }
-        let types = context.types.library
-        var parameters: [Parameter] = []
-        var statements: [String] = []
-        var setsByKey = false
-        for member in required {
-            let type = context.backend.accessors(for: member, assigning: .newValue, types: types).type
-            let link = member.property as? ResolvedRelationship
-            let mayBeEmpty = link?.isToMany == true && link?.description.minCount ?? 0 == 0
-            // Xcode's style has Foundation's sets in place of Swift's collections.
-            let empty = mayBeEmpty ? type.emptyCollection ?? ".init(array: [])" : nil
-            let parameter = Parameter(
-                member, type: type.nonOptional, defaultValue: empty, among: required)
-            // The user's own property may have another type, or no setter.
-            let userClass = context.userClasses[member.property.owner]
-            let isGenerated = userClass.property(named: member.name.bare) == nil
-            let isAssignable =
-                userClass.usableProperty(named: member.name.bare).map {
-                    $0.isSettable && $0.swiftType?.nonOptional == type.nonOptional
-                } ?? (isGenerated && !member.isReadOnly)
-            setsByKey = setsByKey || !isAssignable
-            let setter =
-                !isAssignable
-                ? context.backend.accessors(for: member, assigning: .parameter(parameter), types: types).setter : nil
-            parameters.append(parameter)
-            statements.append(setter ?? "self.\(member.name.bare) = \(parameter.local.declared)")
-        }
-        return InitializerPlan(
-            parameters: parameters, statements: statements, setsByKey: setsByKey,
-            access: context.reducedAccess(
-                naming: required.compactMap { ($0.property as? ResolvedRelationship)?.destination }))
-    }
-}
-
-extension ResolvedProperty {
-    /// Whether it is required, and neither a default nor a derivation gives it a value.
-    var needsInitialValue: Bool {
-        guard !isOptional else { return false }
-        guard let attribute = self as? ResolvedAttribute else { return true }
-        return !attribute.isDerived && attribute.description.defaultValue?.isNull != false
     }
 }

@@ -15,6 +15,8 @@ package struct ModelPlan {
     let options: GeneratorOptions
     /// The module that each file imports.
     let module: String
+    /// Whether that import must name its access level.
+    let needsImportLevel: Bool
     let contextType: SwiftType
     /// Nil for plain output, which has no schema.
     let schemaName: TypeName?

@@ -16,7 +16,7 @@ struct PropertyPlanner {
 
     /// The property of the class.
     func property(for member: Member) -> PropertyPlan {
-        let accessors = context.backend.accessors(for: member, assigning: .newValue, types: types)
+        let accessors = context.accessors(for: member)
         var plan = plan(member, named: member.name, accessors: accessors)
         plan.access = plan.facts.relationship.flatMap { context.reducedAccess(naming: [$0.destination]) }
         return plan
@@ -48,7 +48,7 @@ struct PropertyPlanner {
             capitalizedName: SwiftNames.capitalized(member.name.bare),
             objcName: SwiftNames.capitalized(SwiftNames.identifier(from: link.name)),
             key: member.key,
-            collection: context.backend.accessors(for: member, assigning: .newValue, types: types).type.nonOptional,
+            collection: context.accessors(for: member).type.nonOptional,
             destination: destination, isOrdered: link.isOrdered,
             access: context.reducedAccess(naming: [link.destination]))
     }

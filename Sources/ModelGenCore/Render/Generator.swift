@@ -1,14 +1,16 @@
 import ModelGenMustache
 import ModelGenSchema
 
-/// Turns a checked model into the text of its files: it has the model planned, and fills the templates from the plan.
+/// Turns a checked model into the text of its files.
+///
+/// It has the model planned, fills the templates from the plan, and puts the parts together as file pairs or as a single
+/// file. It touches no file itself, and the same input always gives the same bytes, which `check` relies on.
 package struct Generator {
     private let plan: ModelPlan
     private let modelScope: MustacheValue
     private let templates: [String: MustacheTemplate]
-    private let needsImportLevel: Bool
+    private let keepsDeclared: Bool
     private var renderer: MustacheRenderer
-    private var keepsDeclared: Bool = false
 
     /// There are no files if any diagnostic is an error.
     ///
@@ -20,8 +22,7 @@ package struct Generator {
         let templates = TemplateSet(custom: options.templates)
         let diagnostics = planDiagnostics + templates.diagnostics
         guard !diagnostics.hasErrors else { return ([], diagnostics) }
-        var generator = Generator(plan: plan, templates: templates.templates)
-        generator.keepsDeclared = keepsDeclared
+        var generator = Generator(plan: plan, templates: templates.templates, keepsDeclared: keepsDeclared)
         do {
             return (options.singleFile ? [try generator.singleFile()] : try generator.filePairs(), diagnostics)
         } catch {
@@ -29,11 +30,11 @@ package struct Generator {
         }
     }
 
-    private init(plan: ModelPlan, templates: [String: MustacheTemplate]) {
+    private init(plan: ModelPlan, templates: [String: MustacheTemplate], keepsDeclared: Bool) {
         self.plan = plan
         self.modelScope = TemplateContext.model.scope(of: plan)
         self.templates = templates
-        self.needsImportLevel = plan.options.makeBackend().needsImportLevel
+        self.keepsDeclared = keepsDeclared
         // Far more than any useful template needs, and little enough that a runaway one is stopped within seconds.
         let size = plan.model.entities.reduce(0) { $0 + $1.properties.count + 4 }
         self.renderer = MustacheRenderer(
@@ -96,7 +97,7 @@ package struct Generator {
     /// An import with no level fails beside an app's `internal import`, an `internal` one fails beside a bare one, and a
     /// `public` one draws a warning unless it is used in public or exported. So where a level is needed, it is exported.
     private mutating func imports(modifier: String) throws(MustacheError) -> String {
-        let spelled = needsImportLevel && modifier != "public " ? Self.reexport + "public " : modifier
+        let spelled = plan.needsImportLevel && modifier != "public " ? Self.reexport + "public " : modifier
         return try render(.imports, context: [modelScope, TemplateContext.file.scope(of: spelled)])
     }
 

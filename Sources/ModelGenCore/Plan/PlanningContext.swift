@@ -1,0 +1,39 @@
+import ModelGenSchema
+
+/// What every step of planning reads, and where it reports.
+///
+/// It is made once the types have their names, and never changes. The planners share one, which is why it is a class.
+final class PlanningContext {
+    let model: ResolvedModel
+    let options: GeneratorOptions
+    let backend: any Backend
+    let types: TypeNames
+    let userClasses: UserClasses
+    let diagnostics: DiagnosticCollector
+
+    init(model: ResolvedModel, options: GeneratorOptions, sources: UserSources, diagnostics: DiagnosticCollector) {
+        let backend = options.makeBackend()
+        let types = TypeNames(
+            model: model, options: options, backend: backend, sources: sources, diagnostics: diagnostics)
+        self.model = model
+        self.options = options
+        self.backend = backend
+        self.types = types
+        self.userClasses = UserClasses(
+            sources: sources, model: model, baseClass: options.baseClass ?? backend.baseClass,
+            className: { types[$0]?.bare })
+        self.diagnostics = diagnostics
+    }
+
+    /// The type of a member on this back end, and the code behind it.
+    func accessors(for member: Member, assigning value: AssignedValue = .newValue) -> Accessors {
+        backend.accessors(for: member, assigning: value, types: types.library)
+    }
+
+    /// `internal` for a member whose type names a class that the user has made less visible than the generated code,
+    /// which Swift would refuse. Otherwise nil.
+    func reducedAccess(naming entities: [ResolvedEntity]) -> GeneratorOptions.Access? {
+        entities.contains { userClasses[$0].declaration.map { $0.access < options.access.level } ?? false }
+            ? .internal : nil
+    }
+}
