@@ -1,56 +1,13 @@
 import CModelGenXML
 import ModelGenSchema
 
-/// A start tag. It points into the parser's buffer, so it is valid only during the call that hands it over.
-struct XMLTag {
-    struct Attribute {
-        /// Nil for one that modelgen does not know.
-        let name: XMLName?
-        fileprivate let rawName: UnsafePointer<xmlChar>
-        fileprivate let bytes: UnsafeBufferPointer<xmlChar>
-
-        var spelling: String { String(cString: rawName) }
-
-        var text: String {
-            guard bytes.contains(UInt8(ascii: "&")) else { return String(decoding: bytes, as: UTF8.self) }
-            // Unless it is told to expand entities, libxml2 hands each ampersand over as "&#38;".
-            var plain: [UInt8] = []
-            var rest = bytes[...]
-            while let byte = rest.first {
-                plain.append(byte)
-                rest = rest.dropFirst(rest.starts(with: "&#38;".utf8) ? 5 : 1)
-            }
-            return String(decoding: plain, as: UTF8.self)
-        }
-
-        /// Nil for an empty value, which Xcode leaves behind in a field that was cleared.
-        var filledText: String? { bytes.isEmpty ? nil : text }
-
-        /// As Foundation reads a flag: `YES`, `true` and `1` all hold.
-        var flag: Bool {
-            guard let first = bytes.first else { return false }
-            return first | 0x20 == UInt8(ascii: "y") || first | 0x20 == UInt8(ascii: "t") || first == UInt8(ascii: "1")
-        }
-    }
-
-    /// Nil for an element that modelgen does not know.
-    let name: XMLName?
-    let line: Int
-    let attributes: [Attribute]
-    fileprivate let prefix: UnsafePointer<xmlChar>?
-    fileprivate let rawName: UnsafePointer<xmlChar>
-
-    var spelling: String { (prefix.map { String(cString: $0) + ":" } ?? "") + String(cString: rawName) }
-
-    subscript(name: XMLName) -> Attribute? { attributes.first { $0.name == name } }
-}
-
 /// Streams a model's XML through libxml2's SAX interface. No tree is built, and nothing outside the text is loaded.
 ///
 /// libxml2 gets the file's bytes as they are, and decodes them by their byte order mark and their declaration. The tags
 /// go to an `XMLModelBuilder`. The first fault in the XML ends the reading.
 package final class XMLStream {
     private let source: SourceFile
+    private let collector: DiagnosticCollector = DiagnosticCollector()
     private var builder: XMLModelBuilder
     private var parser: xmlParserCtxtPtr?
     private var offset: Int = 0
@@ -67,14 +24,14 @@ package final class XMLStream {
 
     private init(_ source: SourceFile) {
         self.source = source
-        self.builder = XMLModelBuilder(file: source.path.string)
+        self.builder = XMLModelBuilder(file: source.path.string, diagnostics: collector)
     }
 
     /// As much of the model as can be read, not yet checked; nil where the text is not a model's XML.
     package static func readDraft(_ source: SourceFile) -> (model: ModelDescription?, diagnostics: [Diagnostic]) {
         let stream = XMLStream(source)
         stream.parse()
-        guard let failure = stream.failure else { return (stream.builder.model, stream.builder.diagnostics) }
+        guard let failure = stream.failure else { return (stream.builder.model, stream.collector.diagnostics) }
         guard stream.isMalformed, let text = try? source.text(), text.firstRange(of: "</model>") == nil else {
             return (nil, [failure])
         }
@@ -150,7 +107,7 @@ package final class XMLStream {
             if let prefix = fields?[index + 1] {
                 // Kept among the Xcode settings, `x:optional` would be written back without its namespace.
                 let message = "\(String(cString: prefix)):\(String(cString: key)) is skipped: it is not one of Xcode's"
-                builder.diagnostics.append(.warning(message, at: SourcePosition(file: source.path, line: line)))
+                collector.warning(message, at: Origin(SourcePosition(file: source.path, line: line)))
                 continue
             }
             let bytes = UnsafeBufferPointer(start: start, count: end - start)

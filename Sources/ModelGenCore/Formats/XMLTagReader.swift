@@ -1,7 +1,16 @@
 import ModelGenSchema
 
-/// What one tag says. An XML attribute that is unknown, or does not apply, is kept among the Xcode settings.
-extension XMLModelBuilder {
+/// Turns one start tag into the description that it stands for, less all that its inner elements add.
+///
+/// An XML attribute that is unknown, or does not apply, is kept among the Xcode settings, so that `convert` writes it back.
+struct XMLTagReader {
+    let file: String
+    let diagnostics: DiagnosticCollector
+    /// The name of the entity or composite that the tag stands in, for messages.
+    var owner: String = ""
+
+    func origin(of tag: XMLTag) -> Origin { Origin(SourcePosition(file: file, line: tag.line)) }
+
     func entity(_ tag: XMLTag) -> EntityDescription {
         var entity = EntityDescription(name: "")
         entity.origin = origin(of: tag)
@@ -22,24 +31,20 @@ extension XMLModelBuilder {
     }
 
     /// Reads one of the XML attributes that every kind of property has.
-    private mutating func readShared(
-        _ field: XMLTag.Attribute, of name: String, _ traits: inout PropertyTraits, _ renamedFrom: inout [String]
+    private func readShared(
+        _ field: XMLTag.Attribute, _ traits: inout PropertyTraits, _ renamedFrom: inout [String]
     ) {
         switch field.name {
-        case .name, .syncable: break
+        case .name, .syncable, .indexed: break
         case .elementID, .renamingIdentifier: renamedFrom.addName(field)
         case .versionHashModifier: traits.versionHashModifier = field.filledText
-        case .indexed:
-            guard field.flag else { break }
-            noteOldIndex(
-                named: "by\(name.prefix(1).uppercased())\(name.dropFirst())Index", on: [name], origin: traits.origin)
         default: traits.xcodeSettings[field.spelling] = field.text
         }
     }
 
     // MARK: Attributes
 
-    mutating func attribute(_ tag: XMLTag) -> AttributeDescription {
+    func attribute(_ tag: XMLTag) -> AttributeDescription {
         var attribute = AttributeDescription(name: tag[.name]?.text ?? "", type: .undefined)
         attribute.traits.origin = origin(of: tag)
         if let spelling = tag[.attributeType]?.filledText {
@@ -73,14 +78,14 @@ extension XMLModelBuilder {
             case .allowsExternalBinaryDataStorage: attribute.allowsExternalStorage = field.flag
             case .preserveAfterDeletion: attribute.preservesValueAfterDeletion = field.flag
             case .allowsCloudEncryption: attribute.allowsCloudEncryption = field.flag
-            default: readShared(field, of: attribute.name, &attribute.traits, &attribute.renamedFrom)
+            default: readShared(field, &attribute.traits, &attribute.renamedFrom)
             }
         }
         return attribute
     }
 
     /// Reads a default or a bound. Xcode leaves them as they were when the type changes, so a misfit is no error.
-    private mutating func value(
+    private func value(
         _ field: XMLTag.Attribute, of attribute: inout AttributeDescription, type: AttributeType?,
         rounding: FloatingPointRoundingRule
     ) -> StoredValue? {
@@ -91,14 +96,14 @@ extension XMLModelBuilder {
         if field.name == .defaultValueString, attribute.type.isNumber || attribute.type == .bool {
             let message =
                 "the default '\(text)' is ignored: it is not a value of type \(attribute.type.xcodeName)"
-            diagnostics.append(.warning("\(owner).\(attribute.name): \(message)", at: attribute.traits.origin.position))
+            diagnostics.warning("\(owner).\(attribute.name): \(message)", at: attribute.traits.origin)
         }
         return nil
     }
 
     // MARK: Relationships
 
-    mutating func relationship(_ tag: XMLTag) -> RelationshipDescription? {
+    func relationship(_ tag: XMLTag) -> RelationshipDescription? {
         var link = RelationshipDescription(name: tag[.name]?.text ?? "", destination: "")
         link.traits.origin = origin(of: tag)
         for field in tag.attributes {
@@ -122,7 +127,7 @@ extension XMLModelBuilder {
                     let hint = Suggestion.hintOrList(for: text, among: DeleteRule.allCases.map(\.xcodeName))
                     error("\(owner).\(link.name): unknown delete rule '\(text)'\(hint)", in: tag)
                 }
-            default: readShared(field, of: link.name, &link.traits, &link.renamedFrom)
+            default: readShared(field, &link.traits, &link.renamedFrom)
             }
         }
         // These mean nothing on a to-one, but they enter Core Data's version hash.
@@ -136,14 +141,14 @@ extension XMLModelBuilder {
 
     // MARK: Requests and indexes
 
-    mutating func fetchedProperty(_ tag: XMLTag) -> FetchedPropertyDescription {
+    func fetchedProperty(_ tag: XMLTag) -> FetchedPropertyDescription {
         let name = tag[.name]?.text ?? ""
         var property = FetchedPropertyDescription(
             name: name, request: FetchRequestDescription(name: name, entity: ""))
         property.traits.origin = origin(of: tag)
         property.isOptional = tag[.optional]?.flag ?? false
         for field in tag.attributes where field.name != .optional {
-            readShared(field, of: name, &property.traits, &property.renamedFrom)
+            readShared(field, &property.traits, &property.renamedFrom)
         }
         return property
     }
@@ -178,8 +183,8 @@ extension XMLModelBuilder {
         return element.property == nil && element.expression == nil ? nil : element
     }
 
-    private mutating func error(_ message: String, in tag: XMLTag) {
-        diagnostics.append(.error(message, at: origin(of: tag).position))
+    private func error(_ message: String, in tag: XMLTag) {
+        diagnostics.error(message, at: origin(of: tag))
     }
 }
 
@@ -193,49 +198,5 @@ extension XMLTag.Attribute {
 extension [String] {
     fileprivate mutating func addName(_ field: XMLTag.Attribute) {
         if let name = field.filledText, !contains(name) { append(name) }
-    }
-}
-
-extension StoredValue {
-    /// Reads a value as leniently as Xcode does: `0.0` and `NO` are both the integer 0.
-    fileprivate init?(xcodeText text: String, type: AttributeType, rounding: FloatingPointRoundingRule) {
-        let value: StoredValue?
-        switch type {
-        case .string, .uuid, .url:
-            value = StoredValue(text: text, type: type)
-        case .binary, .transformable, .composite, .undefined:
-            value = nil
-        case .bool:
-            value = (Bool(word: text) ?? Double(text.trimmed).map { $0 != 0 }).map(StoredValue.bool)
-        case .int16, .int32, .int64, .double, .float, .decimal, .date:
-            value =
-                StoredValue(digits: text, type: type) ?? StoredValue(text: text, type: type)
-                ?? StoredValue(digits: text.trimmed, type: type)
-                ?? (Bool(word: text).map { $0 ? 1 : 0 } ?? Double(text.trimmed)?.rounded(rounding)).flatMap {
-                    StoredValue(digits: $0.description, type: type)
-                }
-        }
-        guard let value else { return nil }
-        self = value
-    }
-}
-
-extension Bool {
-    /// Reads `YES`, `true`, `1` and their opposites, in any letter case.
-    init?(word: String) {
-        switch word.trimmed.lowercased() {
-        case "yes", "true", "1": self = true
-        case "no", "false", "0": self = false
-        default: return nil
-        }
-    }
-}
-
-extension StringProtocol {
-    /// Less the white space at either end.
-    package var trimmed: String {
-        var text = drop(while: \.isWhitespace)
-        while text.last?.isWhitespace == true { text = text.dropLast() }
-        return String(text)
     }
 }

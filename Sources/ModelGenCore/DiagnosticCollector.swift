@@ -1,6 +1,6 @@
 import ModelGenSchema
 
-/// Gathers what the steps of planning have to report, so that one run shows every problem.
+/// Gathers what the steps of reading or planning a model have to report, so that one run shows every problem.
 final class DiagnosticCollector {
     private(set) var diagnostics: [Diagnostic] = []
 
