@@ -7,7 +7,7 @@ struct ModelGenPlugin: BuildToolPlugin {
     func createBuildCommands(context: PluginContext, target: Target) throws -> [Command] {
         guard let files = target.sourceModule?.sourceFiles.map(\.url) else { return [] }
         // By its place, so that it is found even where the manifest excludes it.
-        let configuration: URL = target.directoryURL.appending(path: TargetModels.configurationName)
+        let configuration = target.directoryURL.appending(path: TargetModels.configurationName)
         return try TargetModels(name: target.name, files: files, configurations: [configuration])
             .commands(tool: context.tool(named: TargetModels.toolName).url, folder: context.pluginWorkDirectoryURL)
     }
@@ -19,7 +19,7 @@ struct ModelGenPlugin: BuildToolPlugin {
     extension ModelGenPlugin: XcodeBuildToolPlugin {
         func createBuildCommands(context: XcodePluginContext, target: XcodeTarget) throws -> [Command] {
             let files: [URL] = target.inputFiles.map(\.url)
-            let configurations: [URL] = files.filter { $0.lastPathComponent == TargetModels.configurationName }
+            let configurations = files.filter { $0.lastPathComponent == TargetModels.configurationName }
             return try TargetModels(name: target.displayName, files: files, configurations: configurations)
                 .commands(tool: context.tool(named: TargetModels.toolName).url, folder: context.pluginWorkDirectoryURL)
         }

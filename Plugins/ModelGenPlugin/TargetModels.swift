@@ -37,7 +37,7 @@ struct TargetModels {
     private let configurationFile: URL?
 
     init(name: String, files: [URL], configurations: [URL]) throws {
-        let present: [URL] = configurations.filter(Self.exists)
+        let present = configurations.filter(Self.exists)
         guard present.count <= 1 else {
             throw Failure(description: "\(name) has \(present.count) files named \(Self.configurationName); keep one")
         }
@@ -47,14 +47,14 @@ struct TargetModels {
     }
 
     func commands(tool: URL, folder: URL) throws -> [Command] {
-        let models: [Model] = models()
+        let models = models()
         if models.isEmpty {
             Diagnostics.warning(
                 "\(target) has no model: add an .xcdatamodeld or a .model.json to it, or list one in its \(Self.configurationName)"
             )
         }
-        let classes: [String] = files.compactMap { Self.stem(of: $0, before: Self.classSuffix) }
-        let planned: [URL] = models.flatMap { [$0.entry == nil ? nil : $0.url, $0.templates] }.compactMap { $0 }
+        let classes = files.compactMap { Self.stem(of: $0, before: Self.classSuffix) }
+        let planned = models.flatMap { [$0.entry == nil ? nil : $0.url, $0.templates] }.compactMap { $0 }
         // Another plugin's output is left out: to wait for it could make a cycle, and it may not exist yet.
         let outputs = folder.deletingLastPathComponent().path + "/"
         let sources = files.filter {
@@ -68,7 +68,7 @@ struct TargetModels {
                     description: "\(other.path) and \(model.url.path) are both named \(model.name); "
                         + "rename one, or give it a \"name\" in \(Self.configurationName)")
             }
-            let output: URL = folder.appending(path: model.name + "+Generated.swift")
+            let output = folder.appending(path: model.name + "+Generated.swift")
             let written: [String] = [model.name + "+Schema.swift", output.lastPathComponent]
             if let twin = files.first(where: {
                 written.contains($0.lastPathComponent) && !$0.path.hasPrefix(folder.path)
@@ -101,9 +101,9 @@ struct TargetModels {
 
     /// Those that the configuration lists or, if it lists none, all that the target holds.
     private func models() -> [Model] {
-        let decoder: JSONDecoder = JSONDecoder()
+        let decoder = JSONDecoder()
         decoder.allowsJSON5 = true
-        let configuration: Configuration? = configurationFile.flatMap {
+        let configuration = configurationFile.flatMap {
             try? decoder.decode(Configuration.self, from: Data(contentsOf: $0))
         }
         func resolve(_ path: String) -> URL {
@@ -111,12 +111,12 @@ struct TargetModels {
         }
         if let entries = configuration?.models, !entries.isEmpty {
             return entries.enumerated().map { (index: Int, entry: Configuration.Entry) in
-                let url: URL = resolve(entry.path)
-                let templates: URL? = (entry.templates ?? configuration?.templates).map(resolve)
+                let url = resolve(entry.path)
+                let templates = (entry.templates ?? configuration?.templates).map(resolve)
                 return Model(url: url, name: entry.name ?? Self.name(of: url), templates: templates, entry: index)
             }
         }
-        var found: [URL] = files.filter { url in Self.modelSuffixes.contains(where: url.lastPathComponent.hasSuffix) }
+        var found = files.filter { url in Self.modelSuffixes.contains(where: url.lastPathComponent.hasSuffix) }
         // A configuration that cannot be read still needs one run of the tool, which says where its fault is.
         if found.isEmpty, configuration == nil, let configurationFile { found = [configurationFile] }
         return found.map { Model(url: $0, name: Self.name(of: $0), templates: configuration?.templates.map(resolve)) }
@@ -137,8 +137,8 @@ struct TargetModels {
     /// What does not exist is left for the tool to report, in plainer words than the build system has.
     private static func inputs(at url: URL) -> [URL] {
         guard exists(url) else { return [] }
-        let names: [String] = (try? FileManager.default.contentsOfDirectory(atPath: url.path)) ?? []
-        let read: [String] = names.sorted().filter {
+        let names = (try? FileManager.default.contentsOfDirectory(atPath: url.path)) ?? []
+        let read = names.sorted().filter {
             $0 == "contents" || $0 == ".xccurrentversion" || $0.hasSuffix(".xcdatamodel") || $0.hasSuffix(".mustache")
         }
         return [url] + read.flatMap { inputs(at: url.appending(path: $0)) }

@@ -34,7 +34,7 @@ package enum CoreDataCompiler {
 
     /// Builds the modules, without their bodies, once in each run of the tests.
     private static let searchOptions: Result<[String], any Error> = Result {
-        let folder: URL = Project.products.appendingPathComponent("CoreDataModules")
+        let folder = Project.products.appendingPathComponent("CoreDataModules")
         try FileManager.default.createDirectory(at: folder, withIntermediateDirectories: true)
         let options: [String] = ["-I", folder.path] + objcOptions
         let libraries: [String] = [
@@ -42,7 +42,7 @@ package enum CoreDataCompiler {
             "ModelGenCoreData",
         ]
         for (name, path) in standIn + libraries.map({ ($0, "Sources/\($0)") }) {
-            let result: Subprocess = try SwiftCompiler.run(
+            let result = try SwiftCompiler.run(
                 [
                     "-emit-module", "-module-name", name, "-emit-module-path",
                     folder.appendingPathComponent("\(name).swiftmodule").path,

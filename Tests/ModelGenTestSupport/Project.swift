@@ -10,7 +10,7 @@ package enum Project {
 
     /// The folder of the products that were built with the running tests, such as `.build/debug`.
     package static let products: URL = {
-        let bundle: URL = Bundle(for: Marker.self).bundleURL
+        let bundle = Bundle(for: Marker.self).bundleURL
         return bundle.pathExtension == "xctest" ? bundle.deletingLastPathComponent() : bundle
     }()
 

@@ -13,11 +13,11 @@ package struct Subprocess: Sendable {
     ) throws -> Subprocess {
         #if os(macOS) || os(Linux)
             // Files, unlike pipes, cannot fill up and stall the program.
-            let streams: TemporaryFolder = try TemporaryFolder()
-            let output: FileHandle = try FileHandle(forWritingTo: streams.write("", to: "output"))
-            let errors: FileHandle = try FileHandle(forWritingTo: streams.write("", to: "errors"))
+            let streams = try TemporaryFolder()
+            let output = try FileHandle(forWritingTo: streams.write("", to: "output"))
+            let errors = try FileHandle(forWritingTo: streams.write("", to: "errors"))
             defer { for handle in [output, errors] { try? handle.close() } }
-            let process: Process = Process()
+            let process = Process()
             process.executableURL = URL(fileURLWithPath: "/usr/bin/env")
             process.arguments = [program] + arguments
             process.environment = ProcessInfo.processInfo.environment.merging(environment) { $1 }
@@ -25,7 +25,7 @@ package struct Subprocess: Sendable {
             process.standardInput = FileHandle.nullDevice
             process.standardOutput = output
             process.standardError = errors
-            let finished: DispatchSemaphore = DispatchSemaphore(value: 0)
+            let finished = DispatchSemaphore(value: 0)
             process.terminationHandler = { _ in finished.signal() }
             try process.run()
             finished.wait()

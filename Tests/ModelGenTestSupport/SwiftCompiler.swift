@@ -33,8 +33,8 @@ package enum SwiftCompiler {
 
     /// The Swift files in a folder of the checkout, and in the folders inside it.
     package static func sources(in path: String) -> [URL] {
-        let folder: URL = Project.file(path)
-        let names: [String] = (try? FileManager.default.subpathsOfDirectory(atPath: folder.path)) ?? []
+        let folder = Project.file(path)
+        let names = (try? FileManager.default.subpathsOfDirectory(atPath: folder.path)) ?? []
         return names.filter { $0.hasSuffix(".swift") }.sorted().map { folder.appendingPathComponent($0) }
     }
 

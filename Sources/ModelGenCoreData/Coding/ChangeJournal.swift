@@ -22,7 +22,7 @@
         ) throws -> Result {
             // Earlier changes are posted now, so that they are not taken for this work's.
             context.processPendingChanges()
-            let journal: ChangeJournal = ChangeJournal(context)
+            let journal = ChangeJournal(context)
             let center: NotificationCenter = .default
             let observer: any NSObjectProtocol = center.addObserver(
                 forName: NSManagedObjectContext.didChangeObjectsNotification, object: context, queue: nil

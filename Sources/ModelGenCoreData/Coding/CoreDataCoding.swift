@@ -45,7 +45,7 @@
             of entity: ResolvedEntity, where key: [ResolvedProperty], isIn values: [[Constant]]
         ) throws -> [any GraphObject] {
             try batches(of: values, width: key.count).flatMap { (batch: ArraySlice<[Constant]>) in
-                var request: FetchSpecification = FetchSpecification()
+                var request = FetchSpecification()
                 request.condition = .and(
                     key.indices.map { (part: Int) in
                         .isIn(.path(PropertyPath([key[part].name])), Array(Set(batch.map { $0[part] })), [])
@@ -75,7 +75,7 @@
             guard !relationship.isTransient else { return }
             let saved: [NSManagedObject] = objects.compactMap { $0 as? NSManagedObject }.filter { !$0.isInserted }
             for batch in batches(of: saved, width: 1) {
-                var request: FetchSpecification = FetchSpecification()
+                var request = FetchSpecification()
                 request.condition = .isIn(.path(PropertyPath([])), batch.map { .object($0._objectID) }, [])
                 request.prefetchPaths = [[relationship.name]]
                 _ = try findObjects(of: relationship.owner, matching: request)

@@ -22,7 +22,7 @@
 
         /// How many objects the request finds.
         public func count<Root: _CoreDataEntity>(_ request: EntityRequest<Root>) throws -> Int {
-            var filter: FetchSpecification = FetchSpecification()
+            var filter = FetchSpecification()
             filter.condition = request.specification.condition
             let native: NSFetchRequest<Root> = try filter.fetchRequest(for: Root.resolvedEntity(), in: self)
             return request.specification.count(ofMatches: try count(for: native))

@@ -53,7 +53,7 @@
                     return context?.registeredObject(for: native) ?? native
                 }
             }
-            let rendered: PredicateFormat = try PredicateFormat(condition)
+            let rendered = try PredicateFormat(condition)
             let arguments: [Any] = try rendered.arguments.map { (argument: PredicateFormat.Argument) -> Any in
                 switch argument {
                 case .keyPath(let path): path

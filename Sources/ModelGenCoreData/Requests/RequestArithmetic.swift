@@ -28,9 +28,9 @@ extension TextOptions {
 extension [StoredValue] {
     /// The sum of integers. It throws if that overflows.
     package func integerSum() throws(ModelError) -> Int {
-        var sum: Int = 0
+        var sum = 0
         for value in compactMap(Int.init(storedValue:)) {
-            let step: (partialValue: Int, overflow: Bool) = sum.addingReportingOverflow(value)
+            let step = sum.addingReportingOverflow(value)
             guard !step.overflow else { throw ModelError("the sum is not an Int") }
             sum = step.partialValue
         }

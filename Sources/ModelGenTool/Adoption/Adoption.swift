@@ -234,7 +234,8 @@ extension UserClasses {
 extension FilePath {
     /// The shortest spelling of a path inside the working folder, so that `modelgen.json` holds in any checkout.
     fileprivate var fromWorkingFolder: FilePath {
-        let (root, full) = (FileSystem.canonical(.workingFolder).string + "/", FileSystem.canonical(self).string)
+        let root = FileSystem.canonical(.workingFolder).string + "/"
+        let full = FileSystem.canonical(self).string
         if full + "/" == root { return .workingFolder }
         return full.hasPrefix(root) ? FilePath(String(full.dropFirst(root.count))) : withoutTrailingSlashes
     }

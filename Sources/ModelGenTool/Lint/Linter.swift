@@ -7,9 +7,9 @@ package struct Linter {
     private var diagnostics: [Diagnostic] = []
 
     package static func diagnostics(for model: ResolvedModel) -> [Diagnostic] {
-        var linter: Linter = Linter(model: model)
-        let description: ModelDescription = model.description
-        let synced: Set<String> = Set(description.configurations.filter(\.isUsedWithCloudKit).flatMap(\.entities))
+        var linter = Linter(model: model)
+        let description = model.description
+        let synced = Set(description.configurations.filter(\.isUsedWithCloudKit).flatMap(\.entities))
         for entity in model.entities {
             linter.check(entity)
             if description.isUsedWithCloudKit
@@ -29,16 +29,16 @@ package struct Linter {
     }
 
     private mutating func check(_ entity: ResolvedEntity) {
-        let description: EntityDescription = entity.description
-        let className: String = SwiftNames.className(of: description)
+        let description = entity.description
+        let className = SwiftNames.className(of: description)
         if SwiftNames.hiddenTypes.contains(className) || LibraryTypes.modules[className]?.hasPrefix("ModelGen") == true
         {
-            let owner: String = SwiftNames.hiddenTypes.contains(className) ? "the standard" : "modelgen's"
-            let message: String = "its class hides \(owner) type \(className) throughout your module"
+            let owner = SwiftNames.hiddenTypes.contains(className) ? "the standard" : "modelgen's"
+            let message = "its class hides \(owner) type \(className) throughout your module"
             advise(entity.name, "\(message); give it a class name such as \(className)Object", at: description.origin)
         }
         if description.isAbstract, entity.children.isEmpty {
-            let message: String = "it is abstract and has no sub-entity, so it can have no objects"
+            let message = "it is abstract and has no sub-entity, so it can have no objects"
             advise(entity.name, "\(message); add a sub-entity, or make it concrete", at: description.origin)
         }
         checkEntries(description.userInfo, of: entity.name, at: description.origin)
@@ -59,9 +59,9 @@ package struct Linter {
     /// The reader takes the entries that it understands out of `userInfo`, so any that is left has no effect.
     private mutating func checkEntries(_ userInfo: [String: String], of subject: String, at origin: Origin) {
         for key in userInfo.keys.sorted() where key.lowercased().hasPrefix("modelgen.") {
-            let known: [String] = UserInfoKeys.Key.allCases.map(\.rawValue)
-            let name: String = String(key.dropFirst("modelgen.".count))
-            let remedy: String =
+            let known = UserInfoKeys.Key.allCases.map(\.rawValue)
+            let name = String(key.dropFirst("modelgen.".count))
+            let remedy =
                 switch Suggestion.closest(to: name, among: known) {
                 case let meant? where "modelgen.\(meant)" != key: "did you mean 'modelgen.\(meant)'?"
                 case let meant?: "remove it, or in a JSON model use the key '\(meant)'"
@@ -74,7 +74,8 @@ package struct Linter {
     // MARK: Attributes
 
     private mutating func check(_ attribute: AttributeDescription, of owner: String) {
-        let (subject, origin): (String, Origin) = ("\(owner).\(attribute.name)", attribute.traits.origin)
+        let subject = "\(owner).\(attribute.name)"
+        let origin = attribute.traits.origin
         checkEntries(attribute.userInfo, of: subject, at: origin)
         var pattern: WholePattern?
         do {
@@ -87,7 +88,7 @@ package struct Linter {
                 subject, "no value fits between the minimum \(least) and the maximum \(most); swap them", at: origin)
         }
         guard let value = attribute.defaultValue else { return }
-        var measure: StoredValue = value
+        var measure = value
         var faults: [String] = []
         if case .string(let text) = value {
             measure = .integer(Int64(text.utf16.count))
@@ -98,7 +99,7 @@ package struct Linter {
                 faults.append("is too much for the regular expression engine to match with the pattern")
             }
         }
-        let bound: String = attribute.type == .string ? " length" : ""
+        let bound = attribute.type == .string ? " length" : ""
         if let least = attribute.minimum, measure.isLess(than: least) == true {
             faults.append("is below the minimum\(bound) \(least)")
         }
@@ -115,11 +116,12 @@ package struct Linter {
     // MARK: Relationships
 
     private mutating func check(_ link: ResolvedRelationship) {
-        let (subject, origin): (String, Origin) = (link.qualifiedName, link.traits.origin)
+        let subject = link.qualifiedName
+        let origin = link.traits.origin
         checkEntries(link.description.userInfo, of: subject, at: origin)
         if let message = inverseFault(of: link) { advise(subject, message, at: origin) }
         if link.description.deleteRule == .noAction {
-            let message: String = "the delete rule No Action leaves references to deleted objects behind"
+            let message = "the delete rule No Action leaves references to deleted objects behind"
             advise(subject, "\(message); use Nullify or Cascade", at: origin)
         }
         if let least = link.description.minCount, let most = link.description.maxCount, most < least {

@@ -7,7 +7,8 @@ enum ClassFile {
     static func fault(
         in file: OutputFolder.File, named wanted: String, class name: String, superclass: String
     ) -> Diagnostic? {
-        let (name, superclass): (String, String) = (name.filter { $0 != "`" }, superclass.filter { $0 != "`" })
+        let name = name.filter { $0 != "`" }
+        let superclass = superclass.filter { $0 != "`" }
         guard let declaration = declaration(of: name, in: file) else {
             guard file.name != wanted else { return nil }
             return .warning(

@@ -9,7 +9,8 @@ package enum UnifiedDiff {
 
     /// Empty where the texts are equal.
     package static func text(from old: [UInt8], to new: String, path: FilePath) -> String {
-        let (before, after): ([ArraySlice<UInt8>], [ArraySlice<UInt8>]) = (lines(of: old), lines(of: Array(new.utf8)))
+        let before = lines(of: old)
+        let after = lines(of: Array(new.utf8))
         let start = max(0, zip(before, after).prefix { $0 == $1 }.count - context)
         let edits = edits(
             from: Array(before[start...].prefix(comparedLines)), to: Array(after[start...].prefix(comparedLines)))
@@ -48,7 +49,8 @@ package enum UnifiedDiff {
             }
         }
         var edits: [(mark: Character, line: ArraySlice<UInt8>)] = []
-        var (old, new) = (0, 0)
+        var old = 0
+        var new = 0
         // Where one side was cut short, the other's last lines would only seem to differ.
         while old < before.count || new < after.count, old < comparedLines, new < comparedLines {
             if removed.contains(old) {
@@ -56,7 +58,8 @@ package enum UnifiedDiff {
                 old += 1
             } else {
                 edits.append((inserted.contains(new) ? "+" : " ", after[new]))
-                (old, new) = (inserted.contains(new) ? old : old + 1, new + 1)
+                if !inserted.contains(new) { old += 1 }
+                new += 1
             }
         }
         return edits

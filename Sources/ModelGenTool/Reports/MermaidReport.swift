@@ -39,7 +39,8 @@ package enum MermaidReport {
                 lines.append("\(identifiers[parent.index]) <|-- \(identifiers[entity.index])")
             }
             for link in entity.ownRelationships {
-                let (from, to): (String, String) = (identifiers[entity.index], identifiers[link.destination.index])
+                let from = identifiers[entity.index]
+                let to = identifiers[link.destination.index]
                 guard let inverse = link.inverse, inverse !== link else {
                     lines.append("\(from) --> \"\(count(of: link))\" \(to) : \(label(link.name))")
                     continue
