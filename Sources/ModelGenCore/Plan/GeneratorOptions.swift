@@ -1,4 +1,7 @@
 /// Every choice that changes the generated code.
+///
+/// They come from `modelgen.json` and the flags, by way of a `Job`. They hold no paths to read: `Pipeline` has loaded the
+/// templates by the time `Generator` gets them.
 package struct GeneratorOptions: Sendable, Equatable {
     package enum Backend: String, Sendable, CaseIterable {
         case runtime

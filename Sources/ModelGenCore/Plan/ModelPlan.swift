@@ -33,6 +33,8 @@ package struct ModelPlan {
 }
 
 /// The class of an entity, and the extension that holds its members.
+///
+/// It lists all that the model calls for, whatever the user declares, so that a template sees every property.
 package struct EntityPlan {
     package let entity: ResolvedEntity
     package let name: TypeName

@@ -1,6 +1,9 @@
 import ModelGenSchema
 
 /// What one file of source declares. It is the one way from a user's Swift, or an Objective-C header, to declarations.
+///
+/// It takes any bytes and never fails: what it cannot understand is its `fault`, and stays the user's. It keeps the bytes,
+/// so that a declaration can be cut out or moved word for word.
 package struct SwiftFile: Sendable {
     /// A `#keyPath(…)`.
     package struct KeyPath: Sendable {

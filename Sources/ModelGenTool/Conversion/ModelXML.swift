@@ -2,6 +2,8 @@ import ModelGenCore
 import ModelGenSchema
 
 /// Writes a model as the `contents` file of an `.xcdatamodel`.
+///
+/// Reading that file gives the same description again. What Xcode has no field for goes into `userInfo`.
 package enum ModelXML {
     package static func write(_ model: ModelDescription) -> String {
         var xml = XMLWriter()

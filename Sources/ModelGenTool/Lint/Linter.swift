@@ -1,7 +1,10 @@
 import ModelGenCore
 import ModelGenSchema
 
-/// Modelling advice on a model that has no errors. Each warning says how to mend it.
+/// Gives modelling advice on a model that has no errors.
+///
+/// What it finds is legal, so generating never asks it, and all that it reports is a warning that says how to mend the
+/// model. It looks at the model alone; `SourceChecker` looks at the user's Swift.
 package struct Linter {
     private let model: ResolvedModel
     private var diagnostics: [Diagnostic] = []

@@ -2,6 +2,7 @@ import ModelGenCore
 
 /// The start of a unified diff: enough to see what changed, and quick however large the files are.
 package enum UnifiedDiff {
+    /// How many equal lines are shown on each side of a change.
     private static let context: Int = 2
     private static let shownLines: Int = 24
     /// Comparing is quadratic at worst, and only the start is shown.
