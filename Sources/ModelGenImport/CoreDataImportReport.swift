@@ -15,24 +15,27 @@ public struct CoreDataImportReport: Sendable, CustomStringConvertible {
         public static let wrongEntity: Kind = Kind(description: "rows of another table's entity, left out")
         /// A string was put into Unicode's composed form. It is `==` to the original.
         public static let recomposedText: Kind = Kind(description: "strings recomposed to NFC")
+
+        // The rarer kinds show only in a description. A name can be made public later, but never taken back.
+
         /// A string was not UTF-8. Each faulty sequence is now U+FFFD.
-        public static let repairedText: Kind = Kind(description: "strings that were not UTF-8, repaired")
+        package static let repairedText: Kind = Kind(description: "strings that were not UTF-8, repaired")
         /// A column held something that is no value of its attribute's type. The value is nil.
-        public static let unreadableValue: Kind = Kind(description: "values of the wrong type, left nil")
+        package static let unreadableValue: Kind = Kind(description: "values of the wrong type, left nil")
         /// An integer is too wide for its attribute. The store has it, but the property cannot give it.
-        public static let integerOutOfRange: Kind = Kind(description: "integers too wide for their type, kept")
+        package static let integerOutOfRange: Kind = Kind(description: "integers too wide for their type, kept")
         /// A transformable could not be made a value of its Swift type. Its bytes are kept.
-        public static let unconvertedTransformable: Kind = Kind(description: "transformables kept as their bytes")
+        package static let unconvertedTransformable: Kind = Kind(description: "transformables kept as their bytes")
         /// A link was missing from its inverse. It is completed if the inverse has room, and otherwise left out.
-        public static let oneSidedLink: Kind = Kind(description: "links that their inverse lacked, mended or left out")
+        package static let oneSidedLink: Kind = Kind(description: "links that their inverse lacked, mended or left out")
         /// Objects share a unique key. All are copied, and the key is not enforced until a migration adds it again.
-        public static let duplicateKey: Kind = Kind(description: "unique keys that objects share, not enforced")
+        package static let duplicateKey: Kind = Kind(description: "unique keys that objects share, not enforced")
         /// An abstract entity has objects. It is concrete in the copy, until a migration deals with them.
-        public static let abstractEntity: Kind = Kind(description: "abstract entities with objects, made concrete")
+        package static let abstractEntity: Kind = Kind(description: "abstract entities with objects, made concrete")
         /// Two values of one object have columns of one name, which only their numbering tells apart. Check them.
-        public static let assumedColumn: Kind = Kind(description: "columns matched by their numbering alone")
+        package static let assumedColumn: Kind = Kind(description: "columns matched by their numbering alone")
         /// The store was mirrored to CloudKit. Its objects are copied, and the state of the mirroring is not.
-        public static let cloudKitTable: Kind = Kind(description: "tables of CloudKit's state, left out")
+        package static let cloudKitTable: Kind = Kind(description: "tables of CloudKit's state, left out")
     }
 
     /// How often one kind of difference arose in one place.
