@@ -74,7 +74,42 @@ import Testing
             func filter() { _ = Row.all().filter { \(clauses.map { "$0.\($0) \($1)" }.joined(separator: " && ")) } }
             func sort() { _ = Row.all().sorted(by: \\Row.a0) }
             """)
-        #expect(complaints.contains(#/App.swift:1:\d+: error: cannot convert value of type 'String'/#))
+        #expect(complaints.contains(#/App.swift:1:\d+: error: .*the right side must be a Double too/#))
         #expect(complaints.contains(#/App.swift:2:\d+: error: .*leave the class out of the key path/#))
+    }
+
+    /// The compiler's own search for a mistake takes thousands of steps, so the limit shows that there is none. Swift 5
+    /// mode and `@preconcurrency` turn some errors into warnings, which would let a wrong comparison run.
+    @Test func aWrongComparisonIsAnErrorThatNeedsNoSearch() throws {
+        let mistakes = [
+            ("$0.title == 1", "must be a String too"),
+            ("$0.title != $0.added", "must be a String too"),
+            ("$0.writer.name <= 1", "must be a String too"),
+            ("$0.added < 1", "must be a Date too"),
+            ("$0.writer.books.count > 0.5", "must be an Int too"),
+            ("$0.objectID == book", "must be a ManagedObjectID too"),
+            ("flag == 2.5", "with a Bool on the right side"),
+            ("flag >= true", "a Boolean takes only == or !="),
+            ("$0.binding == 1", "must have the attribute's own type"),
+            ("$0.writer != book", "must be an object of the to-one's entity"),
+        ]
+        let right = #"$0.pages > 1 && $0.title != nil && ($0.pages == 3 || $0.pages <= 2) && $0.title == "a""#
+        let code = mistakes.enumerated().map {
+            """
+            func f\($0)(book: Book, flag: Field<Book, Bool>) { \
+            _ = Book.all().filter { \(right) && \($1.0) && \(right) } }
+            """
+        }
+        let folder = try TemporaryFolder()
+        defer { withExtendedLifetime(folder) {} }
+        let app = (code + ["@preconcurrency import ModelGenQuery"]).joined(separator: "\n")
+        let files = try Output(path: Fixtures.model("Library.xcdatamodeld")) { $0.singleFile = true }
+            .write(to: folder, adding: ["Types.swift": Fixtures.libraryTypes, "App.swift": app])
+        let options = ["-swift-version", "5", "-no-warnings-as-errors", "-Xfrontend", "-solver-scope-threshold=1500"]
+        let errors = try SwiftCompiler.typeCheck(files, options: options).errors.split(separator: "\n")
+        for (index, (clause, message)) in mistakes.enumerated() {
+            let found = errors.filter { $0.contains("App.swift:\(index + 1):") && $0.contains(": error: ") }
+            #expect(found.count == 1 && found[0].contains(message), "\(clause): \(found)")
+        }
     }
 }
