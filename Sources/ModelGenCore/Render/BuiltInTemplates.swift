@@ -332,6 +332,8 @@ package enum BuiltInTemplates {
         "subentity": ###"""
             {{! The library has these for a root entity. A subclass cannot conform to its protocol again with other Fields. }}
             nonisolated extension {{types.EntityRequest}} where Root == {{classType}} {
+                {{! Disfavoured so that Swift tries the library's first, or a mistake in a root entity's filter is searched for once more with each sub-entity. }}
+                @_disfavoredOverload
                 {{access}}func filter(_ build: ({{classType}}.Fields) -> {{types.Filter}}<Root>) -> Self { filter(.init(_building: build)) }
 
                 {{access}}func sorted<Value>(
@@ -351,6 +353,7 @@ package enum BuiltInTemplates {
             }
 
             nonisolated extension {{types.Filter}} where Root == {{classType}} {
+                @_disfavoredOverload
                 {{access}}init(_ build: ({{classType}}.Fields) -> Self) { self.init(_building: build) }
             }
 

@@ -134,6 +134,7 @@ nonisolated extension Atlas {
 }
 
 nonisolated extension EntityRequest where Root == Atlas {
+    @_disfavoredOverload
     func filter(_ build: (Atlas.Fields) -> ModelGenQuery.Filter<Root>) -> Self { filter(.init(_building: build)) }
 
     func sorted<Value>(
@@ -153,6 +154,7 @@ nonisolated extension EntityRequest where Root == Atlas {
 }
 
 nonisolated extension ModelGenQuery.Filter where Root == Atlas {
+    @_disfavoredOverload
     init(_ build: (Atlas.Fields) -> Self) { self.init(_building: build) }
 }
 

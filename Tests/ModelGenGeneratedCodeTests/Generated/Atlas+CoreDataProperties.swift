@@ -133,6 +133,7 @@ nonisolated extension Atlas {
 }
 
 nonisolated extension EntityRequest where Root == Atlas {
+    @_disfavoredOverload
     func filter(_ build: (Atlas.Fields) -> ModelGenQuery.Filter<Root>) -> Self { filter(.init(_building: build)) }
 
     func sorted<Value>(
@@ -152,6 +153,7 @@ nonisolated extension EntityRequest where Root == Atlas {
 }
 
 nonisolated extension ModelGenQuery.Filter where Root == Atlas {
+    @_disfavoredOverload
     init(_ build: (Atlas.Fields) -> Self) { self.init(_building: build) }
 }
 

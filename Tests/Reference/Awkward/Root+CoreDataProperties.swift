@@ -53,6 +53,7 @@ nonisolated extension Root {
 }
 
 nonisolated extension EntityRequest where Root == _RootType {
+    @_disfavoredOverload
     public func filter(_ build: (_RootType.Fields) -> ModelGenQuery.Filter<Root>) -> Self {
         filter(.init(_building: build))
     }
@@ -76,6 +77,7 @@ nonisolated extension EntityRequest where Root == _RootType {
 }
 
 nonisolated extension ModelGenQuery.Filter where Root == _RootType {
+    @_disfavoredOverload
     public init(_ build: (_RootType.Fields) -> Self) { self.init(_building: build) }
 }
 

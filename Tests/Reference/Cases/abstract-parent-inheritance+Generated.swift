@@ -72,6 +72,7 @@ nonisolated extension Cube {
 }
 
 nonisolated extension EntityRequest where Root == Cube {
+    @_disfavoredOverload
     public func filter(_ build: (Cube.Fields) -> ModelGenQuery.Filter<Root>) -> Self { filter(.init(_building: build)) }
 
     public func sorted<Value>(
@@ -93,6 +94,7 @@ nonisolated extension EntityRequest where Root == Cube {
 }
 
 nonisolated extension ModelGenQuery.Filter where Root == Cube {
+    @_disfavoredOverload
     public init(_ build: (Cube.Fields) -> Self) { self.init(_building: build) }
 }
 
@@ -142,6 +144,7 @@ nonisolated extension Solid {
 }
 
 nonisolated extension EntityRequest where Root == Solid {
+    @_disfavoredOverload
     public func filter(_ build: (Solid.Fields) -> ModelGenQuery.Filter<Root>) -> Self {
         filter(.init(_building: build))
     }
@@ -165,6 +168,7 @@ nonisolated extension EntityRequest where Root == Solid {
 }
 
 nonisolated extension ModelGenQuery.Filter where Root == Solid {
+    @_disfavoredOverload
     public init(_ build: (Solid.Fields) -> Self) { self.init(_building: build) }
 }
 

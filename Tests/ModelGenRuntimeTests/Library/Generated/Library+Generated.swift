@@ -1093,6 +1093,7 @@ nonisolated extension Film {
 }
 
 nonisolated extension EntityRequest where Root == Film {
+    @_disfavoredOverload
     func filter(_ build: (Film.Fields) -> ModelGenQuery.Filter<Root>) -> Self { filter(.init(_building: build)) }
 
     func sorted<Value>(
@@ -1112,6 +1113,7 @@ nonisolated extension EntityRequest where Root == Film {
 }
 
 nonisolated extension ModelGenQuery.Filter where Root == Film {
+    @_disfavoredOverload
     init(_ build: (Film.Fields) -> Self) { self.init(_building: build) }
 }
 
@@ -1181,6 +1183,7 @@ nonisolated extension Short {
 }
 
 nonisolated extension EntityRequest where Root == Short {
+    @_disfavoredOverload
     func filter(_ build: (Short.Fields) -> ModelGenQuery.Filter<Root>) -> Self { filter(.init(_building: build)) }
 
     func sorted<Value>(
@@ -1200,6 +1203,7 @@ nonisolated extension EntityRequest where Root == Short {
 }
 
 nonisolated extension ModelGenQuery.Filter where Root == Short {
+    @_disfavoredOverload
     init(_ build: (Short.Fields) -> Self) { self.init(_building: build) }
 }
 
@@ -1263,6 +1267,7 @@ nonisolated extension Song {
 }
 
 nonisolated extension EntityRequest where Root == Song {
+    @_disfavoredOverload
     func filter(_ build: (Song.Fields) -> ModelGenQuery.Filter<Root>) -> Self { filter(.init(_building: build)) }
 
     func sorted<Value>(
@@ -1282,6 +1287,7 @@ nonisolated extension EntityRequest where Root == Song {
 }
 
 nonisolated extension ModelGenQuery.Filter where Root == Song {
+    @_disfavoredOverload
     init(_ build: (Song.Fields) -> Self) { self.init(_building: build) }
 }
 
