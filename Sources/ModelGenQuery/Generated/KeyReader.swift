@@ -17,7 +17,7 @@ extension _KeyReader {
     }
 
     /// An attribute, or its type's empty value while it is not set.
-    @inlinable public func _get<Value: AttributeValue>(_ key: StaticString) -> Value {
+    @inlinable @inline(__always) public func _get<Value: AttributeValue>(_ key: StaticString) -> Value {
         guard let slot = _slot(key, Value._access) else { return Value._empty }
         return _get(slot)
     }

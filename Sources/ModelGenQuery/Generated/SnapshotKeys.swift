@@ -19,22 +19,23 @@ package final class SnapshotKeys: @unchecked Sendable {
 
     package var mismatch: ModelError? { Self.lock.withLock { firstMismatch } }
 
-    @inline(never)
-    private func slotOrMismatch(_ key: StaticString, _ access: _Access) -> Int? {
+    @usableFromInline @inline(never) @_effects(releasenone)
+    func slotOrMismatch(_ key: StaticString, _ access: _Access) -> Int? {
         if let slot = table.slot(for: key, access) { return slot }
         Self.lock.withLock { if firstMismatch == nil { firstMismatch = table.mismatch(key) } }
         return nil
     }
 
     @usableFromInline @_effects(releasenone)
-    func slot(for key: StaticString, _ access: _Access) -> Int? {
-        table.quickSlot(for: key, access) ?? slotOrMismatch(key, access)
-    }
+    func quickSlot(forHash hash: UInt64, _ access: _Access) -> Int? { table.quickSlot(forHash: hash, access) }
 }
 
 extension _SnapshotStorage: _KeyReader {
     /// The slot of a key. Nil where it does not match the schema, which makes saving the snapshot fail.
-    @inlinable public func _slot(_ key: StaticString, _ access: _Access) -> Int? { keys.slot(for: key, access) }
+    @inlinable @inline(__always)
+    public func _slot(_ key: StaticString, _ access: _Access) -> Int? {
+        keys.quickSlot(forHash: key.keyHash, access) ?? keys.slotOrMismatch(key, access)
+    }
 
     /// A to-one.
     public func _getID(_ key: StaticString) -> ManagedObjectID? {

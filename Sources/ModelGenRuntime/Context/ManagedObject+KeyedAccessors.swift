@@ -2,20 +2,25 @@
 /// A key that does not match the schema reads as empty, writes nothing, and fails the context's saves.
 extension ManagedObject: _KeyReader {
     /// For generated code.
-    @_effects(releasenone)
+    @inlinable @inline(__always)
     public final func _slot(_ key: StaticString, _ access: _Access) -> Int? {
-        layout.keys.quickSlot(for: key, access) ?? slotOrMismatch(key, access)
+        quickSlot(forHash: key.keyHash, access) ?? slotOrMismatch(key, access)
     }
 
-    @inline(never)
-    private func slotOrMismatch(_ key: StaticString, _ access: _Access) -> Int? {
+    @usableFromInline @_effects(releasenone)
+    final func quickSlot(forHash hash: UInt64, _ access: _Access) -> Int? {
+        layout.keys.quickSlot(forHash: hash, access)
+    }
+
+    @usableFromInline @inline(never) @_effects(releasenone)
+    final func slotOrMismatch(_ key: StaticString, _ access: _Access) -> Int? {
         if let slot = layout.keys.slot(for: key, access) { return slot }
         graph.errors.recordKeyMismatch(layout.keys.mismatch(key))
         return nil
     }
 
     /// For generated code.
-    @inlinable public final func _set<Value: AttributeValue>(_ key: StaticString, _ value: Value) {
+    @inlinable @inline(__always) public final func _set<Value: AttributeValue>(_ key: StaticString, _ value: Value) {
         if let slot = _slot(key, Value._access.writing) { _set(slot, value) }
     }
 

@@ -87,10 +87,7 @@ struct StoreMetadata {
     /// Whether a migration to this model would be going back.
     func hasHad(model: String) -> Bool { earlierModels.contains(Self.fingerprint(of: model)) }
 
-    /// FNV-1a, which unlike `Hasher` is the same in every process.
-    private static func fingerprint(of model: String) -> String {
-        String(model.utf8.reduce(0xCBF2_9CE4_8422_2325 as UInt64) { ($0 ^ UInt64($1)) &* 0x100_0000_01B3 }, radix: 16)
-    }
+    private static func fingerprint(of model: String) -> String { String(stableHash(of: model), radix: 16) }
 
     static func create(model: PreparedModel, policy: MigrationPolicy, in connection: Connection) throws -> StoreMetadata
     {

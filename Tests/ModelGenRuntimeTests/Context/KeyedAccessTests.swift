@@ -189,6 +189,13 @@ import Testing
         #expect(try item.value(forKey: "é") as? Int32 == 8)
     }
 
+    /// Stores record this hash of their earlier models. The values are FNV-1a's published ones.
+    @Test func theHashOfAKeyNeverChanges() {
+        #expect(stableHash(of: "") == 0xCBF2_9CE4_8422_2325)
+        #expect(stableHash(of: "foobar") == 0x8594_4171_F739_67E8)
+        #expect(("foobar" as StaticString).keyHash == 0x8594_4171_F739_67E8)
+    }
+
     @Test func keysThatDifferInOneByteAreToldApart() throws {
         let keys: [StaticString] = [
             "a", "aa", "aaa", "aba", "aaaa", "aaaaa", "aaabaaa", "aaaaaaa", "aaaaaaaa", "aaaaaaaaa", "aaaaaaaaaaaaaaaa",

@@ -63,19 +63,23 @@ final class EntityLayout {
     /// The values of the current row of a query that selects `table.selectList`.
     @inline(__always)
     func values(of row: Statement) -> SlotValues {
-        var textCapacity: Int = 0
-        for cell in cells where cell.type == .string {
-            let count: Int = row[cell.position].byteCount
-            if count <= SlotValues.textLimit { textCapacity += count }
-        }
-        var values: SlotValues = SlotValues(count: cells.count, textCapacity: textCapacity) { writer in
-            for cell in cells {
-                if cell.position < 0 {
-                    writer.append(.null)
-                } else if cell.type == .string, let bytes = row[cell.position].utf8 {
-                    writer.append(utf8: bytes)
-                } else {
-                    writer.append(row[cell.position].value(cell.type))
+        // Asking SQLite for a column costs more than reading it, so the two passes share the answers.
+        var values = withUnsafeTemporaryAllocation(of: SQLCell.self, capacity: cells.count) { found in
+            var textCapacity = 0
+            for slot in cells.indices where cells[slot].position >= 0 {
+                found.initializeElement(at: slot, to: row[cells[slot].position])
+                let count = cells[slot].type == .string ? found[slot].byteCount : 0
+                if count <= SlotValues.textLimit { textCapacity += count }
+            }
+            return SlotValues(count: cells.count, textCapacity: textCapacity) { writer in
+                for slot in cells.indices {
+                    if cells[slot].position < 0 {
+                        writer.append(.null)
+                    } else if cells[slot].type == .string, let bytes = found[slot].utf8 {
+                        writer.append(utf8: bytes)
+                    } else {
+                        writer.append(found[slot].value(cells[slot].type))
+                    }
                 }
             }
         }
