@@ -22,9 +22,11 @@ package protocol GraphContext: EntityContext {
     /// Nil where there is none, or it is deleted.
     func findObject(with id: ManagedObjectID) throws -> (any GraphObject)?
 
-    /// The objects, saved or not, whose `key` has one of these values, and perhaps others, by a few statements.
+    /// The objects, saved or not, whose `key` is one of some distinct tuples, and perhaps others, by a few statements.
+    ///
+    /// `values` holds the tuples end to end.
     func findObjects(
-        of entity: ResolvedEntity, where key: [ResolvedProperty], isIn values: [[Constant]]
+        of entity: ResolvedEntity, where key: [ResolvedProperty], isIn values: [Constant]
     ) throws -> [any GraphObject]
 
     func findObjects(of entity: ResolvedEntity, matching request: FetchSpecification) throws -> [any GraphObject]

@@ -121,9 +121,9 @@ package struct SlotValues: @unchecked Sendable {
         }
     }
 
-    package var indices: Range<Int> { 0..<count }
+    @inlinable package var indices: Range<Int> { 0..<count }
 
-    package var count: Int { buffer.withUnsafeMutablePointerToHeader { $0.pointee.count } }
+    @inlinable package var count: Int { buffer.withUnsafeMutablePointerToHeader { $0.pointee.count } }
 }
 
 extension StoredValue {

@@ -27,32 +27,38 @@ final class Importer {
         let plan = EntityPlan.plan(for: try schema.requireEntity(for: type), in: schema)
         return try IdentityMap.importing(into: graph) { identities in
             let importer = Importer(identities: identities, convertsKeys: source.convertsKeys)
-            var drafts = try Self.map(decoder, isArray: isArray) {
-                try importer.read($0, container: $0.container(keyedBy: AnyKey.self), plan: plan, in: nil, depth: 0)
+            var drafts = try Self.map(decoder, isArray: isArray) { element in
+                let container = try element.container(keyedBy: AnyKey.self)
+                let draft = try importer.read(element, container: container, plan: plan, in: nil, depth: 0)
+                // Making a decoder again costs less than keeping thousands. Only finding a sub-entity needs it earlier.
+                if plan.entity.children.isEmpty { draft.decoder = nil }
+                return draft
             }
             try importer.lookUp()
-            var objects: [Object] = []
-            objects.reserveCapacity(drafts.count)
             // Each draft is freed right after its use, while its memory is still in the processor's cache.
             drafts.reverse()
-            while let draft = drafts.popLast() {
+            return try Self.map(decoder, isArray: isArray) { element in
+                guard let draft = drafts.popLast() else {
+                    throw DecodingError.corrupted(at: element.codingPath, "the array grew while it was decoded")
+                }
+                draft.decoder = element
                 guard let object = try importer.apply(draft) as? Object else {
                     throw draft.error("the model's class for \(draft.plan.entity.name) is not \(type)")
                 }
-                objects.append(object)
+                return object
             }
-            return objects
         }
     }
 
-    private static func map(_ decoder: any Decoder, isArray: Bool, _ read: (any Decoder) throws -> Draft) throws
-        -> [Draft]
+    private static func map<Result>(_ decoder: any Decoder, isArray: Bool, _ read: (any Decoder) throws -> Result)
+        throws
+        -> [Result]
     {
         guard isArray else { return [try read(decoder)] }
         var elements = try decoder.unkeyedContainer()
-        var drafts: [Draft] = []
-        while !elements.isAtEnd { drafts.append(try read(elements.superDecoder())) }
-        return drafts
+        var results: [Result] = []
+        while !elements.isAtEnd { results.append(try read(elements.superDecoder())) }
+        return results
     }
 
     /// Finds or makes a draft's object, and updates it.
@@ -96,7 +102,8 @@ final class Importer {
         let known = draft.fields.count
         draft.plan = draft.plan.plan(for: entity)
         draft.fields += repeatElement(.absent, count: draft.plan.properties.count - known)
-        read(readAttributes(of: draft, in: try decoder.container(keyedBy: AnyKey.self), from: known), into: draft)
+        let container = try decoder.container(keyedBy: AnyKey.self)
+        for link in readAttributes(of: draft, in: container, from: known) { read(link, into: draft) }
     }
 
     private func read(
@@ -107,9 +114,9 @@ final class Importer {
         guard depth <= Limits.depth else { throw draft.error("objects nest more than \(Limits.depth) levels deep") }
         let links = readAttributes(of: draft, in: container, from: 0)
         // The identity comes before the other relationships, since their members' identities may include it.
-        read(links.filter { draft.plan.isIdentity($0.relationship) }, into: draft)
+        for link in links where draft.plan.isIdentity(link.relationship) { read(link, into: draft) }
         try identify(draft, from: decoder, in: parent)
-        read(links.filter { !draft.plan.isIdentity($0.relationship) }, into: draft)
+        for link in links where !draft.plan.isIdentity(link.relationship) { read(link, into: draft) }
         if !draft.plan.entity.children.isEmpty { general.append(draft) }
         return draft
     }
@@ -184,21 +191,20 @@ final class Importer {
         }
     }
 
-    private func read(_ links: [Link], into draft: Draft) {
-        for (relationship, decoder, isShared) in links {
-            let plan = draft.plan.plan(for: relationship.destination)
-            let parent = draft.target.map { Draft.Parent(target: $0, relationship: relationship) }
-            do {
-                let members = try Self.map(decoder, isArray: relationship.isToMany) {
-                    try readMember($0, plan: plan, in: parent, depth: draft.depth + 1)
-                }
-                // An object that is there only to hold its parent's keys says nothing about the relationship.
-                if isShared, members.count == 1, members[0].fields.allSatisfy(\.isAbsent) { continue }
-                let adds = relationship.isToMany && relationship.description.mergesJSON
-                identities.set(relationship, of: draft, to: members, adding: adds)
-            } catch {
-                draft.fields[relationship.slot] = .failure(error)
+    private func read(_ link: Link, into draft: Draft) {
+        let (relationship, decoder, isShared) = link
+        let plan = draft.plan.plan(for: relationship.destination)
+        let parent = draft.target.map { Draft.Parent(target: $0, relationship: relationship) }
+        do {
+            let members = try Self.map(decoder, isArray: relationship.isToMany) {
+                try readMember($0, plan: plan, in: parent, depth: draft.depth + 1)
             }
+            // An object that is there only to hold its parent's keys says nothing about the relationship.
+            if isShared, members.count == 1, members[0].fields.allSatisfy(\.isAbsent) { return }
+            let adds = relationship.isToMany && relationship.description.mergesJSON
+            identities.set(relationship, of: draft, to: members, adding: adds)
+        } catch {
+            draft.fields[relationship.slot] = .failure(error)
         }
     }
 

@@ -22,7 +22,7 @@ final class Draft {
     /// Set once the fields that make up its identity have been read.
     var target: Target?
     /// Nil for a struct.
-    let decoder: (any Decoder)?
+    var decoder: (any Decoder)?
     /// How many JSON objects it is nested in.
     let depth: Int
     /// Whether the JSON gave an identity in place of an object.
@@ -34,7 +34,7 @@ final class Draft {
 
     init(plan: EntityPlan, decoder: (any Decoder)? = nil, depth: Int = 0) {
         self.plan = plan
-        self.fields = Array(repeating: .absent, count: plan.properties.count)
+        self.fields = plan.properties.map { _ in .absent }
         self.decoder = decoder
         self.depth = depth
     }
@@ -50,8 +50,8 @@ final class Draft {
         resolve: (Draft) throws -> any GraphObject
     ) throws {
         let properties = plan.properties
-        for (slot, field) in fields.enumerated() where isIncluded(slot) {
-            switch field {
+        for slot in fields.indices where isIncluded(slot) {
+            switch fields[slot] {
             case .value(let value):
                 if case .attribute(let attribute) = properties[slot] { try object.setGraphValue(value, of: attribute) }
             case .members(let drafts, let adding):

@@ -109,16 +109,16 @@ final class IdentityMap {
     private func object(for target: Target, draft: Draft) throws -> any GraphObject {
         if target.existing == nil, hooksHaveRun { try adoptInsertions() }
         if let object = target.existing { return object }
-        var key: [Constant] = []
+        var key: ArraySlice<Constant> = []
         switch target.identity {
         case .none:
             break
-        case .known(let constants):
-            key = constants
+        case .known(let position):
+            key = table(of: target.plan).identity(at: position)
         case .same(let other):
             return try self.object(for: other, draft: draft)
         case .waiting(let parts):
-            key = try self.key(from: parts) { try self.object(for: $0, draft: draft) } ?? []
+            let key = try self.key(from: parts) { try self.object(for: $0, draft: draft) } ?? []
             target.identity = .same(self.target(for: key, plan: target.plan, isSought: false))
             return try self.object(for: target, draft: draft)
         }
@@ -169,7 +169,7 @@ final class IdentityMap {
         let table = table(of: plan)
         let (target, isNew) = table.target(for: key, plan: plan)
         if isNew {
-            if isSought { table.unsought.append(key) }
+            if isSought { table.unsought += key }
         } else if plan.entity.isKind(of: target.plan.entity) {
             target.plan = plan
         }

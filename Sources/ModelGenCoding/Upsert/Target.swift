@@ -10,7 +10,8 @@ final class Target {
 
     enum Identity {
         case none
-        case known([Constant])
+        /// Its values are at this position of its `TargetTable`.
+        case known(position: Int)
         /// It holds a to-one, so it is known only once that object is.
         case waiting([Part])
         /// It was waiting, and has turned out to be this one's.

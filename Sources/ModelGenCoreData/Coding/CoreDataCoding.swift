@@ -42,13 +42,14 @@
 
         /// A predicate has no tuples, so each part of the key is tested alone, which can find more than was asked for.
         package func findObjects(
-            of entity: ResolvedEntity, where key: [ResolvedProperty], isIn values: [[Constant]]
+            of entity: ResolvedEntity, where key: [ResolvedProperty], isIn values: [Constant]
         ) throws -> [any GraphObject] {
-            try batches(of: values, width: key.count).flatMap { (batch: ArraySlice<[Constant]>) in
+            let starts = Array(stride(from: 0, to: values.count, by: Swift.max(1, key.count)))
+            return try batches(of: starts, width: key.count).flatMap { (batch: ArraySlice<Int>) in
                 var request = FetchSpecification()
                 request.condition = .and(
                     key.indices.map { (part: Int) in
-                        .isIn(.path(PropertyPath([key[part].name])), Array(Set(batch.map { $0[part] })), [])
+                        .isIn(.path(PropertyPath([key[part].name])), Array(Set(batch.map { values[$0 + part] })), [])
                     })
                 return try findObjects(of: entity, matching: request)
             }

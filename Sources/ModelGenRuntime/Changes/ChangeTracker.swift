@@ -4,7 +4,9 @@ struct ObjectRecord {
     /// Indexed by slot. A to-one is the key of its target; a to-many is nil here, and is kept by `ToManyCache`.
     @usableFromInline fileprivate(set) var values: SlotValues
     /// The saved value of each slot that now holds another. It stays empty until the object is first saved.
-    fileprivate(set) var originals: [(slot: Int, value: StoredValue)] = []
+    fileprivate(set) var originals: [(slot: Int, value: StoredValue)] = [] {
+        didSet { hasOriginals = !originals.isEmpty }
+    }
     /// The row's `_version` when it was read.
     fileprivate(set) var version: Int64
     /// The session's epoch when the row was read.
@@ -14,6 +16,8 @@ struct ObjectRecord {
     /// Whether the store has a row for it, as far as the context knows.
     fileprivate(set) var isStored: Bool
     fileprivate(set) var isDeleted: Bool = false
+    /// A save asks this of every object several times, and the array's own count is elsewhere in memory.
+    private(set) var hasOriginals: Bool = false
     /// Whether it is in `ChangeTracker.touched`.
     fileprivate(set) var isTouched: Bool = false
     /// Whether `PendingChanges` has been told of a change that it has not written yet.
@@ -76,14 +80,20 @@ final class ChangeTracker {
     // MARK: The context's own changes
 
     func didInsert(_ object: ManagedObject) {
-        list(object)
+        beginChanging(object)
         if object.isObserved { object.graph.observer?.note([.rows(table: object.layout.table.id)]) }
+    }
+
+    /// Touches an object that has no changes yet, and is known not to be deinitializing.
+    ///
+    /// Undoing all that follows in this scope is then the same as rolling it back, which needs no copy of its values.
+    func beginChanging(_ object: ManagedObject) {
+        list(object)
         guard undo.isRecording else { return }
-        // It goes as a whole, so its later changes in this scope need no undoing.
         object.record.undoScope = undo.scope
-        undo.record {
-            self.discard(object)
-            self.touch(object)
+        undo.record(for: object) { object in
+            object.graph.changes.revert(object)
+            object.graph.changes.touch(object)
         }
     }
 
@@ -209,12 +219,7 @@ final class ChangeTracker {
     }
 
     /// Goes back to the saved state. Returns the objects that were touched.
-    func rollback() -> [ManagedObject] {
-        untouchAll { object in
-            for original in object.originals { write(original.value, at: original.slot, of: object) }
-            if object.isStored { write(isStored: true, isDeleted: false, of: object) } else { discard(object) }
-        }
-    }
+    func rollback() -> [ManagedObject] { untouchAll(after: revert) }
 
     /// Lets go of every object. Their values can still change, but nothing will save them.
     func detach() {
@@ -226,11 +231,17 @@ final class ChangeTracker {
         let objects = exchange(&touched, with: [])
         for object in objects {
             settle(object)
-            if !object.originals.isEmpty { object.record.originals = [] }
+            if object.record.hasOriginals { object.record.originals = [] }
             object.record.isTouched = false
             object.record.isUnflushed = false
         }
         return objects
+    }
+
+    private func revert(_ object: ManagedObject) {
+        for original in object.originals { write(original.value, at: original.slot, of: object) }
+        object.record.originals = []
+        if object.isStored { write(isStored: true, isDeleted: false, of: object) } else { discard(object) }
     }
 
     /// Makes an object that was never saved count as deleted.

@@ -1,9 +1,14 @@
 /// The steps that take back what has been done inside `atomically`. Outside it, nothing is recorded.
 final class UndoLog {
+    private enum Step {
+        case plain(() -> Void)
+        case onObject(ManagedObject, (ManagedObject) -> Void)
+    }
+
     private(set) var isRecording: Bool = false
     /// Changes whenever `atomically` begins or ends, so that a thing need be recorded only once while it stays.
     private(set) var scope: Int = 0
-    private var steps: [() -> Void] = []
+    private var steps: [Step] = []
 
     /// Undoes what `body` recorded if it throws. Calls can nest.
     func atomically<Result>(_ body: () throws -> Result) rethrows -> Result {
@@ -20,13 +25,23 @@ final class UndoLog {
             return try body()
         } catch {
             isRecording = false
-            while steps.count > mark { steps.removeLast()() }
+            while steps.count > mark {
+                switch steps.removeLast() {
+                case .plain(let step): step()
+                case .onObject(let object, let step): step(object)
+                }
+            }
             throw error
         }
     }
 
     func record(_ step: @escaping () -> Void) {
-        if isRecording { steps.append(step) }
+        if isRecording { steps.append(.plain(step)) }
+    }
+
+    /// A step that captures nothing allocates nothing, which counts where there is one for each object of an import.
+    func record(for object: ManagedObject, _ step: @escaping (ManagedObject) -> Void) {
+        if isRecording { steps.append(.onObject(object, step)) }
     }
 
     /// What has been saved or rolled back can no longer be undone.

@@ -17,9 +17,9 @@ extension ManagedObjectContext: GraphContext {
     package func findObject(with id: ManagedObjectID) throws -> (any GraphObject)? { try object(with: id) }
 
     package func findObjects(
-        of entity: ResolvedEntity, where key: [ResolvedProperty], isIn values: [[Constant]]
+        of entity: ResolvedEntity, where key: [ResolvedProperty], isIn values: [Constant]
     ) throws -> [any GraphObject] {
-        try objects(of: entity, where: key, isIn: values).map { $0 }
+        try graph.fetcher.objects(of: graph.model.layout[entity], where: key, isIn: values).map { $0 }
     }
 
     package func findObjects(of entity: ResolvedEntity, matching request: FetchSpecification) throws
@@ -68,6 +68,7 @@ extension ManagedObject: GraphObject {
     package final func graphValue(of attribute: ResolvedAttribute) -> StoredValue { _value(attribute.slot) }
 
     package final func setGraphValue(_ value: StoredValue, of attribute: ResolvedAttribute) {
+        if !record.isTouched, values[attribute.slot] != value { graph.changes.beginChanging(self) }
         setStoredValue(value, at: attribute.slot)
     }
 

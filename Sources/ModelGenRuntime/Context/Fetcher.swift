@@ -42,8 +42,8 @@ struct Fetcher {
         }
     }
 
-    /// The objects whose `properties` hold one of the tuples, by one statement however many there are.
-    func objects(of entity: EntityLayout, where properties: [ResolvedProperty], isIn tuples: [[Constant]]) throws
+    /// The objects whose `properties` hold one of the tuples, which lie end to end, by one statement.
+    func objects(of entity: EntityLayout, where properties: [ResolvedProperty], isIn tuples: [Constant]) throws
         -> [ManagedObject]
     {
         let query = try graph.session.lookups.query(

@@ -20,11 +20,10 @@ nonisolated open class ManagedObject: ManagedEntity, Hashable, CustomStringConve
 
     /// For the runtime, which makes objects of every class by it. Do not call or override it.
     public required init(_setup setup: _ObjectSetup) {
-        let graph = setup.graph
-        self.graph = graph
+        graph = setup.graph
         layout = setup.layout
         key = setup.key
-        isObserved = graph.isObserved
+        isObserved = setup.graph.isObserved
         record = ObjectRecord(setup.row, isStored: setup.isStored)
         graph.registry.insert(self)
     }
@@ -72,7 +71,7 @@ nonisolated open class ManagedObject: ManagedEntity, Hashable, CustomStringConve
 
     /// Whether it has been saved, and changed since.
     public final var isUpdated: Bool {
-        record.isTouched && isStored && !record.isDeleted && (!originals.isEmpty || graph.toManys.hasEdits(self))
+        record.isTouched && isStored && !record.isDeleted && (record.hasOriginals || graph.toManys.hasEdits(self))
     }
 
     /// Whether it has been deleted, saved or not, or was new and has been rolled back.

@@ -140,7 +140,7 @@ extension ManagedEntity where Self: ManagedObject {
         let entity: EntityLayout = try context.graph.model.entity(for: self)
         let properties: [ResolvedProperty] = try key.map { try entity.resolved.requireProperty(named: $0.key) }
         let found: [ManagedObject] = try context.graph.fetcher.objects(
-            of: entity, where: properties, isIn: [key.flatMap(\.value.constants)])
+            of: entity, where: properties, isIn: key.flatMap(\.value.constants))
         // Until a save there can be several; the oldest is the one that would stay.
         return found.min { $0.key < $1.key } as? Self
     }

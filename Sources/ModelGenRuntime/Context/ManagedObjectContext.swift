@@ -179,10 +179,4 @@ extension ManagedObjectContext {
 
     /// Undoes every change that `body` made if it throws.
     package func atomically<Result>(_ body: () throws -> Result) rethrows -> Result { try graph.undo.atomically(body) }
-
-    package func objects(of entity: ResolvedEntity, where properties: [ResolvedProperty], isIn tuples: [[Constant]])
-        throws -> [ManagedObject]
-    {
-        try graph.fetcher.objects(of: graph.model.layout[entity], where: properties, isIn: tuples)
-    }
 }

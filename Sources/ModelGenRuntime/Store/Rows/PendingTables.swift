@@ -19,15 +19,13 @@ final class PendingTables {
         if count > 2 { try connection.transaction(isWriting: false, body) } else { try connection.exclusively(body) }
     }
 
-    /// The temporary table that lies over a source; nil where the context has changed none of its rows.
-    func name(over source: RowSource) -> String? { inUse[source.name].map { "temp." + $0 } }
-
     func covers(_ source: RowSource) -> Bool { !inUse.isEmpty && inUse[source.name] != nil }
 
     /// A query for the rows of a table as the context sees them; nil where it has changed none.
     ///
-    /// The filter stands in both halves, since SQLite would not move a correlated term there by itself.
-    func merged(_ source: RowSource, as alias: String, where filter: String, selecting list: String? = nil) -> String? {
+    /// The filter stands in both halves, since SQLite would not move a correlated term there by itself. So does
+    /// `start`, which is all that comes before the table's name; without it, every column is selected.
+    func merged(_ source: RowSource, as alias: String, where filter: String, after start: String? = nil) -> String? {
         guard let name = inUse[source.name] else { return nil }
         let (identity, marker, all): (String, String, String) =
             switch source {
@@ -35,10 +33,10 @@ final class PendingTables {
             case .entities(let table): ("p._id = \(alias)._id", "_version", table.columnNames.joined(separator: ", "))
             case .pairs: ("p.owner = \(alias).owner AND p.member = \(alias).member", "position", "*")
             }
-        let select = "SELECT \(list ?? all) FROM"
-        return "\(select) main.\(source.name) \(alias) WHERE \(filter)"
+        let select = start ?? "SELECT \(all) FROM "
+        return "\(select)main.\(source.name) \(alias) WHERE \(filter)"
             + " AND NOT EXISTS (SELECT 1 FROM temp.\(name) p WHERE \(identity))"
-            + " UNION ALL \(select) temp.\(name) \(alias) WHERE \(filter) AND \(alias).\(marker) IS NOT NULL"
+            + " UNION ALL \(select)temp.\(name) \(alias) WHERE \(filter) AND \(alias).\(marker) IS NOT NULL"
     }
 
     /// A whole request, in which the entity's table is `t0`; nil where the context has changed no row of that.
@@ -51,7 +49,7 @@ final class PendingTables {
         let list = columns + order.enumerated().map { ", \($1.term) AS _modelgen_order\($0)" }.joined()
         let names = order.enumerated().map { "_modelgen_order\($0)" + ($1.isDescending ? " DESC" : "") }
         let terms = [entity.membership(prefix: "t0.") ?? "1", filter ?? "1"].joined(separator: " AND ")
-        return merged(.entities(entity.table), as: "t0", where: terms, selecting: list)
+        return merged(.entities(entity.table), as: "t0", where: terms, after: "SELECT \(list) FROM ")
             .map { order.isEmpty ? $0 : $0 + " ORDER BY " + names.joined(separator: ", ") }
     }
 

@@ -1,12 +1,27 @@
 /// The statements of one save, inside its transaction. It writes only the changed columns and the changed members.
 final class RowWriter {
+    /// A class, since a tuple's three references would be counted for each row.
+    private final class Update {
+        let entity: EntityLayout
+        let slots: [Int]
+        let statement: Statement
+
+        init(of entity: EntityLayout, slots: [Int], in connection: Connection) throws {
+            self.entity = entity
+            self.slots = slots
+            let assignments = slots.compactMap { entity.columnBySlot[$0].map { ", \($0.name) = ?" } }
+            statement = try connection.prepare(
+                "UPDATE main.\(entity.table.name) SET _version = ?\(assignments.joined()) WHERE _id = ?")
+        }
+    }
+
     let connection: Connection
     /// How many rows have been written, by `TableLayout.id`.
     var counts: [Int]
     private let layout: StoreLayout
     /// Runs of objects mostly need the same statement, and finding one by its text would cost more than running it.
     private var lastInsert: (entity: EntityLayout, statement: Statement)?
-    private var lastUpdate: (entity: EntityLayout, slots: [Int], statement: Statement)?
+    private var lastUpdate: Update?
 
     init(connection: Connection, layout: StoreLayout) {
         self.connection = connection
@@ -43,12 +58,14 @@ final class RowWriter {
     func update(_ key: Int64, of entity: EntityLayout, version: Int64, slots: some Sequence<Int>, values: SlotValues?)
         throws -> Bool
     {
-        let statement: Statement
+        let update: Update
         if let lastUpdate, lastUpdate.entity === entity, lastUpdate.slots.elementsEqual(slots) {
-            statement = lastUpdate.statement
+            update = lastUpdate
         } else {
-            statement = try prepareUpdate(of: entity, slots: Array(slots))
+            update = try Update(of: entity, slots: Array(slots), in: connection)
+            lastUpdate = update
         }
+        let statement = update.statement
         counts[entity.table.id] += 1
         statement.bind(.integer(version), at: 1)
         var index: Int32 = 2
@@ -58,14 +75,6 @@ final class RowWriter {
         }
         statement.bind(.integer(key), at: index)
         return try unlessDuplicate { try connection.write(statement) }
-    }
-
-    private func prepareUpdate(of entity: EntityLayout, slots: [Int]) throws -> Statement {
-        let assignments = slots.compactMap { entity.columnBySlot[$0].map { ", \($0.name) = ?" } }
-        let statement = try connection.prepare(
-            "UPDATE main.\(entity.table.name) SET _version = ?\(assignments.joined()) WHERE _id = ?")
-        lastUpdate = (entity, slots, statement)
-        return statement
     }
 
     /// The unique keys for which a row was refused, each with the key of the row that has those values.

@@ -99,7 +99,7 @@ import Testing
         try context.save()
         if !isSaved { try items[1].setValue(7, forKey: "code") }
         let entity = items[0].layout
-        let keys: [[Constant]] = [0, 1].map { [.value(.string("a")), .value(.integer($0))] }
+        let keys: [Constant] = [0, 1].flatMap { [.value(.string("a")), .value(.integer($0))] }
         let steps = try plan(context, log) {
             let found = try context.graph.fetcher.objects(
                 of: entity, where: entity.resolved.ownUniqueKeys[0], isIn: keys)
