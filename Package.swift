@@ -32,23 +32,24 @@ let package: Package = Package(
     targets: [
         // Shared by the generator and both back ends.
         .target(name: "ModelGenSchema"),
-        .target(name: "ModelGenQuery", dependencies: ["ModelGenSchema"]),
+        .target(name: "ModelGenPredicates", dependencies: ["ModelGenSchema"]),
+        .target(name: "ModelGenChanges", dependencies: ["ModelGenSchema"]),
 
         // What is known of Core Data, on any platform. An app on the runtime does not compile it.
-        .target(name: "ModelGenCoreDataModel", dependencies: ["ModelGenSchema"]),
+        .target(name: "ModelGenCoreDataModel", dependencies: ["ModelGenPredicates"]),
         .target(name: "ModelGenCoreDataHashes", dependencies: ["ModelGenCoreDataModel"]),
 
         // The generator, which every user of the build plugin compiles.
         libxml2,
         .target(
             name: "ModelGenCore",
-            dependencies: ["ModelGenMustache", "CModelGenXML", "ModelGenCoreDataModel", "ModelGenSchema"]),
+            dependencies: ["ModelGenMustache", "CModelGenXML", "ModelGenCoreDataModel", "ModelGenPredicates"]),
         .target(name: "ModelGenMustache"),
         .executableTarget(name: "modelgen-build", dependencies: ["ModelGenCore"]),
         .plugin(name: "ModelGenPlugin", capability: .buildTool(), dependencies: ["modelgen-build"]),
 
         // The commands. A build with the build plugin compiles none of this.
-        .target(name: "ModelGenTool", dependencies: ["ModelGenCore", "ModelGenCoreDataHashes"]),
+        .target(name: "ModelGenTool", dependencies: ["ModelGenChanges", "ModelGenCore", "ModelGenCoreDataHashes"]),
         .executableTarget(name: "modelgen", dependencies: ["ModelGenTool"]),
         .plugin(
             name: "ModelGenCommand",
@@ -60,14 +61,17 @@ let package: Package = Package(
         // The back ends.
         .target(name: "ModelGenCoreData", dependencies: ["ModelGenCoding", "ModelGenCoreDataModel", "ModelGenQuery"]),
         .target(name: "ModelGenCoding", dependencies: ["ModelGenQuery"]),
+        .target(name: "ModelGenQuery", dependencies: ["ModelGenPredicates"]),
         .systemLibrary(name: "CModelGenSQLite", providers: [.apt(["libsqlite3-dev"]), .yum(["sqlite-devel"])]),
-        .target(name: "ModelGenRuntime", dependencies: ["CModelGenSQLite", "ModelGenCoding"]),
+        .target(name: "ModelGenRuntime", dependencies: ["CModelGenSQLite", "ModelGenChanges", "ModelGenCoding"]),
 
         // The import of Core Data's stores. Neither the plugins nor the runtime build any of it.
         .systemLibrary(name: "CModelGenZlib", providers: [.apt(["zlib1g-dev"]), .yum(["zlib-devel"])]),
         .target(
             name: "ModelGenImport",
-            dependencies: ["CModelGenSQLite", "CModelGenZlib", "ModelGenCoreDataHashes", "ModelGenRuntime"]),
+            dependencies: [
+                "CModelGenSQLite", "CModelGenZlib", "ModelGenChanges", "ModelGenCoreDataHashes", "ModelGenRuntime",
+            ]),
         .executableTarget(name: "modelgen-import", dependencies: ["ModelGenCore", "ModelGenImport"]),
 
         // The example apps. They are no products, and see only what any app does.
@@ -94,11 +98,14 @@ let package: Package = Package(
                 "modelgen",
             ]),
         .testTarget(
-            name: "ModelGenPredicateTests",
+            name: "ModelGenPredicatesTests",
             dependencies: ["ModelGenCoreData", "ModelGenRuntime", "ModelGenTestSupport"]),
         .testTarget(
             name: "ModelGenCodingTests", dependencies: ["ModelGenCore", "ModelGenRuntime", "ModelGenTestSupport"]),
         .target(name: "ModelGenSampleModels", dependencies: ["ModelGenCore"], path: "Tests/ModelGenSampleModels"),
+        .testTarget(
+            name: "ModelGenChangesTests",
+            dependencies: ["ModelGenChanges", "ModelGenSampleModels", "ModelGenTestSupport"]),
         .testTarget(name: "ModelGenSchemaTests", dependencies: ["ModelGenSampleModels", "ModelGenTestSupport"]),
         .testTarget(
             name: "ModelGenToolTests",

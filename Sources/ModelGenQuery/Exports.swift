@@ -1,1 +1,2 @@
+@_exported import ModelGenPredicates
 @_exported import ModelGenSchema

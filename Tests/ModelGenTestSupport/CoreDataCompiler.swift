@@ -38,8 +38,8 @@ package enum CoreDataCompiler {
         try FileManager.default.createDirectory(at: folder, withIntermediateDirectories: true)
         let options: [String] = ["-I", folder.path] + objcOptions
         let libraries: [String] = [
-            "ModelGenSchema", "ModelGenCoreDataModel", "ModelGenCoreDataHashes", "ModelGenQuery", "ModelGenCoding",
-            "ModelGenCoreData",
+            "ModelGenSchema", "ModelGenPredicates", "ModelGenCoreDataModel", "ModelGenCoreDataHashes", "ModelGenQuery",
+            "ModelGenCoding", "ModelGenCoreData",
         ]
         for (name, path) in standIn + libraries.map({ ($0, "Sources/\($0)") }) {
             let result = try SwiftCompiler.run(

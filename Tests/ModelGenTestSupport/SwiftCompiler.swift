@@ -22,8 +22,8 @@ package enum SwiftCompiler {
 
     /// Builds a program that is linked with the runtime. One of the files is `main.swift`.
     package static func build(_ files: [URL], to program: URL, options: [String] = []) throws -> Subprocess {
-        let objects: [String] = ["ModelGenSchema", "ModelGenQuery", "ModelGenCoding", "ModelGenRuntime"]
-            .flatMap(objectFiles)
+        let objects: [String] = ["Schema", "Predicates", "Changes", "Query", "Coding", "Runtime"]
+            .flatMap { objectFiles(of: "ModelGen" + $0) }
         return try run(["-module-name", "App", "-o", program.path] + runtimeOptions + options + objects, files)
     }
 

@@ -1,4 +1,5 @@
 import ModelGenCoreDataModel
+import ModelGenPredicates
 import ModelGenSchema
 
 /// What in a checked model would make Core Data raise an exception, which Swift cannot catch.

@@ -1,3 +1,4 @@
+import ModelGenPredicates
 import ModelGenSchema
 
 /// What the runtime cannot do with a model that the checker has passed.

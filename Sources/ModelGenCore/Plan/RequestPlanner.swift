@@ -1,3 +1,4 @@
+import ModelGenPredicates
 import ModelGenSchema
 
 /// Plans the members that fetch: `find`, the helpers of the model's fetch requests, and fetched properties.

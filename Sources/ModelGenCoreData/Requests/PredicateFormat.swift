@@ -1,4 +1,5 @@
 import ModelGenCoreDataModel
+import ModelGenPredicates
 import ModelGenSchema
 
 /// A condition in Core Data's predicate format, with every key path and value bound as an argument.

@@ -1,3 +1,4 @@
+import ModelGenPredicates
 import ModelGenSchema
 
 /// Makes the parts of a `CoreDataModel` as Xcode's compiler would, and gathers what Core Data cannot take.

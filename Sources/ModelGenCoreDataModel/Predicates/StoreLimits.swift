@@ -1,3 +1,4 @@
+import ModelGenPredicates
 import ModelGenSchema
 
 /// The conditions for which Core Data's SQLite store raises an exception, however they are written.

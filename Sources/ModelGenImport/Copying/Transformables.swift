@@ -1,3 +1,5 @@
+import ModelGenChanges
+
 /// Decides what becomes of each transformable, whose bytes are whatever the app's transformer wrote.
 ///
 /// The app's own closure comes first. Otherwise a transformable that has a Swift type in the app's model is made the JSON

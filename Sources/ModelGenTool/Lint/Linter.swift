@@ -1,4 +1,5 @@
 import ModelGenCore
+import ModelGenPredicates
 import ModelGenSchema
 
 /// Gives modelling advice on a model that has no errors.

@@ -1,3 +1,4 @@
+import ModelGenChanges
 import ModelGenCore
 import ModelGenSchema
 import ModelGenTool

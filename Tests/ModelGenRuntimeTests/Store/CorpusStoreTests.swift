@@ -1,4 +1,5 @@
 import Foundation
+import ModelGenChanges
 import ModelGenCore
 import ModelGenTestSupport
 import Testing

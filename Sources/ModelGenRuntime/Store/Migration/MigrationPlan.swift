@@ -1,3 +1,5 @@
+import ModelGenChanges
+
 /// Decides what a migration leaves where it is, so that it costs what it changes.
 ///
 /// A table is altered in place unless its rows come from several tables, some of them go, or values must be converted.

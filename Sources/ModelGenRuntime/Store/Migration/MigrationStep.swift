@@ -1,3 +1,5 @@
+import ModelGenChanges
+
 /// What the closure of `MigrationPolicy.step(_:replacing:_:)` works with: the store in today's model, and its old rows.
 ///
 /// All that a step does is part of the migration's one transaction. Neither it nor its objects and rows are of use once

@@ -1,3 +1,5 @@
+import ModelGenChanges
+
 /// Brings a store from the model that it records to the app's, inside its caller's transaction.
 ///
 /// It refuses what would lose data, has the tables, links and indexes changed as `MigrationPlan` says, runs the app's

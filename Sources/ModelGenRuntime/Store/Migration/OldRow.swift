@@ -1,3 +1,5 @@
+import ModelGenChanges
+
 /// An object as the store held it before the migration, read by the names of its properties.
 ///
 /// A name is the one that the store has, or else today's or an earlier one of a renamed property. A store of an early

@@ -1,3 +1,5 @@
+import ModelGenChanges
+
 /// Brings the tables and their attributes to the new layout, as the plan says. Rows keep their keys and versions.
 struct TableMigrator {
     let plan: MigrationPlan

@@ -1,3 +1,4 @@
+import ModelGenChanges
 import ModelGenSchema
 import Testing
 
