@@ -1,3 +1,4 @@
+import ModelGenCoreDataModel
 import ModelGenPredicates
 import ModelGenSchema
 
@@ -135,7 +136,7 @@ struct RequestPlanner {
         }
     }
 
-    private func argument(for kind: ParsedPredicate.Kind) throws(ModelError) -> Argument {
+    private func argument(for kind: PredicateType) throws(ModelError) -> Argument {
         switch kind {
         case .plain(let type):
             return Argument(type: context.types.library[type])

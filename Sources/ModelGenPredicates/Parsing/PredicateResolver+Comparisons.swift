@@ -1,5 +1,3 @@
-import Foundation
-
 extension PredicateResolver {
     private typealias Side = (expression: Expression, stored: (operand: Operand, kind: Kind)?)
 
@@ -19,8 +17,12 @@ extension PredicateResolver {
                 throw ModelError("a variable after BETWEEN needs a key path before it")
             }
             try check(.less, appliesTo: kind)
-            let bounds = try variables.bounds(name, as: kind)
-            return try between(left, bounds.map(Expression.literal), test.options)
+            let given = try variables.values(of: name, as: kind, use: .bounds)
+            guard given.count == 2, case .value(let lower) = given[0], case .value(let upper) = given[1] else {
+                throw ModelError(
+                    "$\(name) follows BETWEEN, so it needs two values as its bounds; it has \(given.count)")
+            }
+            return try between(left, [.literal(lower), .literal(upper)], test.options)
         case (.between, _):
             throw ModelError("BETWEEN needs two bounds, as in {1, 10}, or a variable that holds them")
         case (.isIn, _):
@@ -76,10 +78,8 @@ extension PredicateResolver {
         let first: Operand = try operand(left, as: kind)
         let second: Operand = try operand(right, as: kind)
         let options: TextOptions = kind?.filter(options) ?? options
-        if variables.isChecking, comparison == .matches, case .constant(.value(.string(let pattern))) = second {
-            // A fetch takes the accents off a pattern before it compiles it, which can turn a range around.
-            let ignoresMarks = options.contains(.diacriticInsensitive)
-            _ = try WholePattern(ignoresMarks ? pattern.withoutDiacritics : pattern)
+        if comparison == .matches, case .constant(.value(.string(let pattern))) = second {
+            try variables.check(pattern: pattern, options: options)
         }
         if left.stored == nil, right.stored != nil, let mirrored = comparison.mirrored {
             return .compare(second, mirrored, first, options)
@@ -107,8 +107,9 @@ extension PredicateResolver {
         switch expression {
         case .literal(let value) where !isList:
             given = [.value(value)]
-        case .path(let name?, let keys) where keys.isEmpty || name == PredicateVariables.sourceName:
-            given = try variables.use(([name] + keys).joined(separator: "."), as: kind, isList: isList)
+        case .path(let name?, let keys) where keys.isEmpty || name == Self.sourceName:
+            given = try variables.values(
+                of: ([name] + keys).joined(separator: "."), as: kind, use: isList ? .list : .single)
         case .path(let name?, _):
             throw ModelError("a key path can start at $FETCH_SOURCE or a SUBQUERY's variable, but not at $\(name)")
         default:
@@ -119,39 +120,12 @@ extension PredicateResolver {
     }
 }
 
-extension ParsedPredicate.Kind {
-    /// Core Data ignores text options on anything but text.
-    fileprivate func filter(_ options: TextOptions) -> TextOptions { type == .string ? options : [] }
-
-    fileprivate func convert(_ constant: Constant) throws(ModelError) -> Constant {
-        guard case .value(let value) = constant, !value.isNull else {
-            if case .object = constant, type != nil { throw ModelError("\(self) cannot be compared with an object") }
-            return constant
-        }
-        var converted: StoredValue? = type.flatMap(value.converted(to:))
-        // The format has no literal for a UUID or a URL, and Xcode writes a Boolean as 0 or 1.
-        switch (value, type) {
-        case (.string(let text), .uuid): converted = UUID(uuidString: text).map(StoredValue.uuid)
-        case (.string(let text), .url): converted = URL(string: text).map(StoredValue.url)
-        case (.integer(0), .bool), (.integer(1), .bool): converted = .bool(value == .integer(1))
-        case (.bool(let flag), let type?) where type.isNumber:
-            converted = StoredValue.integer(flag ? 1 : 0).converted(to: type)
-        case (_, let type?) where type.isNumber && converted == nil:
-            // `count > 2.5` has a meaning although no integer is 2.5.
-            converted = value.converted(to: .int64) ?? value.converted(to: .double)
-        default: break
-        }
-        guard let converted else { throw ModelError("\(self) cannot be compared with \(value)") }
-        return .value(converted)
-    }
-}
-
 extension PredicateSyntax.Expression {
     fileprivate var isNil: Bool {
         if case .literal(.null) = self { true } else { false }
     }
 
-    fileprivate var literalKind: ParsedPredicate.Kind? {
+    fileprivate var literalKind: PredicateType? {
         switch self {
         case .literal(.string): .plain(.string)
         case .literal(.bool): .plain(.bool)
@@ -174,27 +148,5 @@ extension Comparison {
         case .greaterOrEqual: .lessOrEqual
         case .contains, .hasPrefix, .hasSuffix, .like, .matches: nil
         }
-    }
-}
-
-extension Condition {
-    /// A comparison, or its result where two constants decide it without the store's rules for text.
-    package static func folding(
-        _ left: Operand, _ comparison: Comparison, _ right: Operand, _ options: TextOptions
-    ) -> Condition {
-        let unfolded: Condition = .compare(left, comparison, right, options)
-        guard case .constant(let first) = left, case .constant(let second) = right else { return unfolded }
-        let hasNil: Bool = first == .value(.null) || second == .value(.null)
-        guard case .value(let lhs) = first, case .value(let rhs) = second, let isLess = lhs.isLess(than: rhs),
-            let isGreater = rhs.isLess(than: lhs)
-        else {
-            let isDecided: Bool = hasNil || (comparison == .equal && options.isEmpty)
-            return isDecided ? .constant(comparison == .equal && first == second) : unfolded
-        }
-        let passing: [Comparison] =
-            isLess
-            ? [.less, .lessOrEqual]
-            : isGreater ? [.greater, .greaterOrEqual] : [.equal, .lessOrEqual, .greaterOrEqual]
-        return .constant(passing.contains(comparison))
     }
 }

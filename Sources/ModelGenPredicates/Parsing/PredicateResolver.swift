@@ -1,7 +1,7 @@
 /// Gives a predicate its meaning: follows its key paths through the model, and checks what it compares.
-struct PredicateResolver {
+package struct PredicateResolver {
     typealias Expression = PredicateSyntax.Expression
-    typealias Kind = ParsedPredicate.Kind
+    typealias Kind = PredicateType
 
     /// Where a key path has got to: its end, or its first to-many.
     private struct Walk {
@@ -11,13 +11,20 @@ struct PredicateResolver {
         var rest: [String]?
     }
 
-    var variables: PredicateVariables
+    /// The variable that stands for the owner of a fetched property.
+    package static let sourceName: String = "FETCH_SOURCE"
+
+    let variables: any PredicateVariables
     /// The object that is tested, then the member of each to-many that the resolver is inside.
     private var scopes: [(variable: String?, entity: ResolvedEntity)]
 
-    init(entity: ResolvedEntity, variables: PredicateVariables) {
-        self.variables = variables
-        self.scopes = [(nil, entity)]
+    /// The meaning of a predicate on objects of `entity`, and where the keys stand that have no `#` before them.
+    package static func resolve(
+        _ format: String, on entity: ResolvedEntity, variables: any PredicateVariables
+    ) throws(ModelError) -> (condition: Condition, bareKeys: [Range<Int>]) {
+        let (syntax, bareKeys) = try PredicateParser.parse(format)
+        var resolver = PredicateResolver(variables: variables, scopes: [(nil, entity)])
+        return (try resolver.condition(for: syntax), bareKeys)
     }
 
     mutating func condition(for syntax: PredicateSyntax) throws(ModelError) -> Condition {
