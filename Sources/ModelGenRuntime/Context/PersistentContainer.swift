@@ -72,7 +72,7 @@ public final class PersistentContainer: Sendable {
     public func backup(to url: URL) throws { try store.withConnection { try StoreFiles.backUp($0, to: url) } }
 
     /// Gives the space of deleted data back to the file system. It rewrites the store, and keeps writers waiting.
-    public func compact() throws { try store.withConnection { try $0.compact() } }
+    public func compact() throws { try store.withConnection(StoreFiles.compact) }
 
     /// Closes the store, and leaves it whole in one file unless another container has it open.
     ///

@@ -31,7 +31,7 @@ final class ReadTracker {
 
     /// All that has been read so far.
     func parts(asking connection: Connection) throws -> Set<StorePart> {
-        properties.union(try statements.flatMap(connection.columnsRead).flatMap(parts))
+        properties.union(try statements.flatMap { try ColumnReads.of($0, in: connection) }.flatMap(parts))
     }
 
     /// SQLite gives a name as the file spells it, and a migration may have changed only its case in the model.

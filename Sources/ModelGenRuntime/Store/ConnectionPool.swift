@@ -23,7 +23,7 @@ final class ConnectionPool: @unchecked Sendable {
         idle = [connection]
     }
 
-    var location: Connection.Location { first.location }
+    var location: StoreLocation { first.location }
 
     func take() throws -> Connection {
         if isMigrating { return first }
@@ -65,7 +65,7 @@ final class ConnectionPool: @unchecked Sendable {
         for connection in open { connection.close() }
         defer { first.close() }
         do {
-            try first.emptyLog()
+            try StoreFiles.emptyLog(of: first)
         } catch let error as StoreError where error.code == .replaced {
             // The files by these names are not this container's to tidy.
         }

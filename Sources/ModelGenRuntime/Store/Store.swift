@@ -23,14 +23,14 @@ final class Store: @unchecked Sendable {
     }
 
     convenience init(model: PreparedModel, url: URL?, migration: MigrationPolicy, options: StoreOptions) throws {
-        var location = Connection.Location(path: url?.path ?? "in-memory store", options: options)
+        var location = StoreLocation(path: url?.path ?? "in-memory store", options: options)
         if let url {
             _ = try StoreFiles.path(of: url)
             if !options.isReadOnly { try StoreFiles.createFolder(for: url) }
         } else {
             location.memory = ("/\(UUID())", NSRecursiveLock())
         }
-        var connection = try options.isReadOnly ? Connection.forReading(location) : Connection(location)
+        var connection = try options.isReadOnly ? StoreFiles.openForReading(location) : Connection(location)
         var opener = StoreOpener(connection: connection, model: model, policy: migration)
         let metadata: StoreMetadata
         do {
@@ -50,14 +50,10 @@ final class Store: @unchecked Sendable {
 
     var feed: ChangeFeed { connections.location.feed }
 
-    func takeConnection() throws -> Connection { try connections.take() }
-
-    func giveBack(_ connection: Connection) { connections.giveBack(connection) }
-
     /// Lends a connection for work that belongs to no context.
     func withConnection<Result>(_ body: (Connection) throws -> Result) throws -> Result {
-        let connection = try takeConnection()
-        defer { giveBack(connection) }
+        let connection = try connections.take()
+        defer { connections.giveBack(connection) }
         return try body(connection)
     }
 

@@ -53,7 +53,7 @@ package struct StoreDraft {
 
     package func publish(as destination: URL) throws { try StoreFiles.publish(open(), from: url.path, as: destination) }
 
-    private func open() throws -> Connection { try Connection(Connection.Location(path: url.path), mayCreate: false) }
+    private func open() throws -> Connection { try Connection(StoreLocation(path: url.path), mayCreate: false) }
 
     private func write<Result>(_ body: (Connection) throws -> Result) throws -> Result {
         let connection = try open()

@@ -1,6 +1,7 @@
+import CModelGenSQLite
 import Foundation
 
-/// What is done to a store as a whole file: copying it, putting a copy back, and removing it.
+/// What is done to a store as a whole file: copying it, putting a copy back, tidying it, and removing it.
 ///
 /// A store's content is only ever read through SQLite. Closing any other descriptor of the file would drop the locks
 /// that this process holds on it.
@@ -28,6 +29,55 @@ enum StoreFiles {
         }
     }
 
+    /// A read-only connection, which opens a store that is whole in one file even where no log can be made beside it.
+    static func openForReading(_ location: StoreLocation) throws -> Connection {
+        var location = location
+        location.options.isReadOnly = true
+        do {
+            return try Connection(location)
+        } catch let error as StoreError where error.code == .readOnly {
+            let path = try path(of: URL(fileURLWithPath: location.path))
+            if ["-wal", "-journal"].contains(where: { FileManager.default.fileExists(atPath: path + $0) }) {
+                throw error
+            }
+            location.isImmutable = true
+            return try Connection(location)
+        }
+    }
+
+    /// Rewrites the store without its free pages.
+    static func compact(_ connection: Connection) throws {
+        try connection.exclusively { try connection.asOnlyWriter { try connection.run("VACUUM") } }
+        try emptyLog(of: connection)
+    }
+
+    /// Moves what the log holds into the main file, as far as other connections' reading and writing allow.
+    static func emptyLog(of connection: Connection) throws {
+        try connection.withHandle { handle in
+            guard !connection.isReadOnly, !connection.isInTransaction, connection.filePath != nil else { return }
+            let status = try connection.asOnlyWriter {
+                sqlite3_wal_checkpoint_v2(handle, "main", SQLITE_CHECKPOINT_TRUNCATE, nil, nil)
+            }
+            guard status == SQLITE_OK || status == SQLITE_BUSY else { throw connection.error(status) }
+        }
+    }
+
+    /// Replaces all that `target` holds by the store as of one moment, in one transaction of the target.
+    private static func copy(_ source: Connection, to target: Connection) throws {
+        try source.transaction(isWriting: false) {
+            // Reading begins here, so that the check of the identity holds for what is copied.
+            try source.run("SELECT count(*) FROM main.sqlite_master")
+            try target.withHandle { handle in
+                guard let backup = try source.withHandle({ sqlite3_backup_init(handle, "main", $0, "main") }) else {
+                    throw target.error(sqlite3_errcode(handle))
+                }
+                let status = sqlite3_backup_step(backup, -1)
+                sqlite3_backup_finish(backup)
+                guard status == SQLITE_DONE else { throw target.error(status) }
+            }
+        }
+    }
+
     /// Copies the store as of one moment. The copy appears under its name only once it is whole.
     static func backUp(_ source: Connection, to url: URL) throws {
         let path = try path(of: url)
@@ -37,8 +87,8 @@ enum StoreFiles {
         let partial = url.deletingLastPathComponent().appendingPathComponent(".\(UUID()).partial").path
         try createFile(partial, like: source.filePath, named: url.path)
         defer { try? destroy(at: partial) }
-        let copy = try Connection(Connection.Location(path: url.path, file: partial))
-        try source.copy(to: copy)
+        let copy = try Connection(StoreLocation(path: url.path, file: partial))
+        try Self.copy(source, to: copy)
         try publish(copy, from: partial, as: url)
     }
 
@@ -57,13 +107,13 @@ enum StoreFiles {
     /// Replaces the content of the store in one of its own transactions, so that a crash leaves the old or the new.
     static func restore(at url: URL, from backup: URL) throws {
         // SQLite removes a database without a name, even after a crash. Its faults are the backup's.
-        let staged = try Connection(Connection.Location(path: backup.path, file: ""))
-        let source = try Connection.forReading(Connection.Location(path: try path(of: backup)))
+        let staged = try Connection(StoreLocation(path: backup.path, file: ""))
+        let source = try openForReading(StoreLocation(path: try path(of: backup)))
         guard var metadata = try StoreMetadata.read(from: source) else {
             throw StoreError(.notAStore, path: backup.path, detail: "it is empty")
         }
         let template = source.filePath
-        try source.copy(to: staged)
+        try copy(source, to: staged)
         source.close()
         let verdict = try staged.value(SQL("PRAGMA quick_check(1)"), as: .string)
         guard verdict == .string("ok") else { throw StoreError(.corrupt, path: backup.path, detail: "\(verdict)") }
@@ -75,12 +125,12 @@ enum StoreFiles {
         try metadata.write(to: staged)
         // IDs that were handed out since the backup must not come to name other objects.
         if replaced?.identifier == metadata.identifier { try StoreMetadata.copyNextKey(from: target, to: staged) }
-        try staged.copy(to: target)
+        try copy(staged, to: target)
     }
 
     /// A file that is missing, or no readable store, gives way to an empty one.
     private static func openForRestoring(_ url: URL, like template: String?) throws -> (Connection, StoreMetadata?) {
-        let location = Connection.Location(path: url.path, file: try path(of: url))
+        let location = StoreLocation(path: url.path, file: try path(of: url))
         if FileManager.default.fileExists(atPath: url.path) {
             do {
                 let connection = try Connection(location, mayCreate: false)

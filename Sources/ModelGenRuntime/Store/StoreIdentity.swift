@@ -29,7 +29,7 @@ struct StoreIdentity: Sendable {
 
     private let generation: Int64
     private let origin: String
-    private let location: Connection.Location
+    private let location: StoreLocation
     private let files: [File]
 
     init(_ metadata: StoreMetadata, in connection: Connection) {

@@ -25,7 +25,7 @@ final class StoreSession {
     }
 
     deinit {
-        if let connection { store.giveBack(connection) }
+        if let connection { store.connections.giveBack(connection) }
     }
 
     /// Goes up whenever a statement finds that another connection has committed. What was read in the current epoch is
@@ -49,7 +49,7 @@ final class StoreSession {
     }
 
     private func takeConnection() throws -> Connection {
-        let taken = try store.takeConnection()
+        let taken = try store.connections.take()
         // Anything may have been committed while the session had none.
         epochOffset += 1 - taken.epoch
         connection = taken
@@ -60,7 +60,7 @@ final class StoreSession {
         guard !keepsConnection, useCount == 0, let unused = connection else { return }
         epochOffset = epoch
         connection = nil
-        store.giveBack(unused)
+        store.connections.giveBack(unused)
     }
 
     /// Brings `epoch` up to date, which otherwise waits for the next statement.

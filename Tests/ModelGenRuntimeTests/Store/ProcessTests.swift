@@ -50,7 +50,7 @@
         }
 
         func query(_ url: URL, _ text: String) throws -> StoredValue {
-            try Connection(Connection.Location(path: url.path, options: StoreOptions(), memory: nil)).value(
+            try Connection(StoreLocation(path: url.path, options: StoreOptions(), memory: nil)).value(
                 SQL(text), as: .string)
         }
 

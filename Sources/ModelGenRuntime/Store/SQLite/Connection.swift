@@ -6,25 +6,7 @@ import Foundation
 /// One thread uses it at a time, but any may close it. So all use of SQLite's handles is inside `exclusively`, which
 /// `run` and `transaction` see to. Once it has an `identity`, it refuses a store that has been migrated or replaced.
 final class Connection {
-    /// Where a store is, and how to open it.
-    struct Location: Sendable {
-        /// What errors call the store.
-        let path: String
-        var options: StoreOptions = StoreOptions()
-        /// For a store in memory: its name, and a lock that keeps readers away from a writer. SQLite's own locks on
-        /// shared memory would do that by sleeping.
-        var memory: (name: String, lock: NSRecursiveLock)?
-        /// What SQLite opens, where that is not `path`.
-        var file: String?
-        /// Whether the file is read without SQLite's locks and log, which cannot be made in a read-only folder.
-        var isImmutable: Bool = false
-        /// Before SQLite 3.51.3, two connections that write and checkpoint at once can corrupt the store.
-        let writeLock: NSRecursiveLock = NSRecursiveLock()
-        /// Hears of each transaction that writes.
-        let feed: ChangeFeed = ChangeFeed()
-    }
-
-    let location: Location
+    let location: StoreLocation
     /// The file with its symbolic links resolved; nil for a store in memory.
     private(set) var filePath: String?
     /// Counts the times that this connection has found that another one committed. What was read in the current
@@ -54,13 +36,13 @@ final class Connection {
         didSet { sqlite3_busy_timeout(handle, timeoutInMilliseconds) }
     }
 
-    init(_ location: Location, mayCreate: Bool = true) throws {
+    init(_ location: StoreLocation, mayCreate: Bool = true) throws {
         self.location = location
         lock = location.memory?.lock ?? NSRecursiveLock()
         log = location.options.logSQL
         let timeout = location.options.lockTimeout * 1000
         timeoutInMilliseconds = timeout > 0 ? Int32(min(timeout, Double(Int32.max))) : 0
-        try Self.requireVersion(sqlite3_libversion_number(), path: location.path)
+        try StoreError.requireVersion(sqlite3_libversion_number(), path: location.path)
         var name = location.memory?.name ?? location.file ?? location.path
         var flags = location.options.isReadOnly ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE
         if mayCreate, !location.options.isReadOnly { flags |= SQLITE_OPEN_CREATE }
@@ -85,28 +67,6 @@ final class Connection {
         for pragma in ["synchronous = FULL", "fullfsync = ON", "cache_size = -16384"] { try run("PRAGMA " + pragma) }
         // The log otherwise stays as large as the largest save. Ordinary use fills half of this.
         try run("PRAGMA journal_size_limit = \(8 << 20)")
-    }
-
-    /// A read-only connection, which opens a store that is whole in one file even where no log can be made beside it.
-    static func forReading(_ location: Location) throws -> Connection {
-        var location = location
-        location.options.isReadOnly = true
-        do {
-            return try Connection(location)
-        } catch let error as StoreError where error.code == .readOnly {
-            let path = try StoreFiles.path(of: URL(fileURLWithPath: location.path))
-            if ["-wal", "-journal"].contains(where: { FileManager.default.fileExists(atPath: path + $0) }) {
-                throw error
-            }
-            location.isImmutable = true
-            return try Connection(location)
-        }
-    }
-
-    static func requireVersion(_ number: Int32, path: String) throws {
-        guard number < 3_037_000 else { return }
-        let found = "\(number / 1_000_000).\(number / 1000 % 1000)"
-        throw StoreError(.other, path: path, detail: "it needs SQLite 3.37 or later, and this system has \(found)")
     }
 
     deinit { release() }
@@ -140,6 +100,11 @@ final class Connection {
         return try body()
     }
 
+    /// Lends SQLite's handle, for what has no SQL.
+    func withHandle<Result>(_ body: (OpaquePointer?) throws -> Result) throws -> Result {
+        try exclusively { try body(handle) }
+    }
+
     var isInTransaction: Bool { lock.withLock { handle != nil && sqlite3_get_autocommit(handle) == 0 } }
 
     var isReadOnly: Bool { lock.withLock { handle != nil && sqlite3_db_readonly(handle, "main") == 1 } }
@@ -164,7 +129,7 @@ final class Connection {
         var prepared: OpaquePointer?
         let status: Int32 = sqlite3_prepare_v2(handle, text, -1, &prepared, nil)
         guard status == SQLITE_OK, let prepared else {
-            guard Self.isAboutDepth(String(cString: sqlite3_errmsg(handle))) else { throw explained(status) }
+            guard StoreError.isAboutDepth(String(cString: sqlite3_errmsg(handle))) else { throw explained(status) }
             throw ModelError(
                 "the filter nests too deeply for SQLite; fetch an inner part first, and use its result with isIn")
         }
@@ -177,11 +142,6 @@ final class Connection {
         let statement = Statement(handle: prepared, text: text)
         statements[text] = statement
         return statement
-    }
-
-    /// SQLite has no code for a statement that nests too deeply, and its words depend on the version and the limit.
-    static func isAboutDepth(_ message: String) -> Bool {
-        ["parser stack overflow", "Recursion limit", "Expression tree is too large"].contains(where: message.hasPrefix)
     }
 
     func run(_ text: String) throws { try run(SQL(text)) }
@@ -274,30 +234,6 @@ final class Connection {
         }
     }
 
-    /// The columns that a statement would read. The name is empty for a table of which it needs only the rows.
-    func columnsRead(by text: String) throws -> [(table: String, column: String)] {
-        typealias Columns = [(table: String, column: String)]
-        var columns: Columns = []
-        try exclusively {
-            try withUnsafeMutablePointer(to: &columns) { found in
-                sqlite3_set_authorizer(
-                    handle,
-                    { found, action, table, column, _, _ in
-                        guard action == SQLITE_READ, let table, let column else { return SQLITE_OK }
-                        found?.assumingMemoryBound(to: Columns.self).pointee
-                            .append((String(cString: table), String(cString: column)))
-                        return SQLITE_OK
-                    }, found)
-                var prepared: OpaquePointer?
-                let status = sqlite3_prepare_v2(handle, text, -1, &prepared, nil)
-                sqlite3_finalize(prepared)
-                sqlite3_set_authorizer(handle, nil, nil)
-                guard status == SQLITE_OK else { throw explained(status) }
-            }
-        }
-        return columns
-    }
-
     /// False only if no other connection has committed since this one's last statement. It leaves `epoch` as it is.
     var mayBeBehind: Bool {
         do {
@@ -331,7 +267,8 @@ final class Connection {
         }
     }
 
-    private func asOnlyWriter<Result>(_ body: () throws -> Result) throws -> Result {
+    /// Runs `body` while no other connection of the container writes or checkpoints.
+    func asOnlyWriter<Result>(_ body: () throws -> Result) throws -> Result {
         let writeLock = location.writeLock
         guard
             writeLock.try() || writeLock.lock(before: Date(timeIntervalSinceNow: Double(timeoutInMilliseconds) / 1000))
@@ -339,37 +276,6 @@ final class Connection {
         defer { writeLock.unlock() }
         try identity?.checkFiles()
         return try body()
-    }
-
-    /// Rewrites the store without its free pages.
-    func compact() throws {
-        try exclusively { try asOnlyWriter { try run("VACUUM") } }
-        try emptyLog()
-    }
-
-    /// Moves what the log holds into the main file, as far as other connections' reading and writing allow.
-    func emptyLog() throws {
-        try exclusively {
-            guard !isReadOnly, !isInTransaction, filePath != nil else { return }
-            let status = try asOnlyWriter {
-                sqlite3_wal_checkpoint_v2(handle, "main", SQLITE_CHECKPOINT_TRUNCATE, nil, nil)
-            }
-            guard status == SQLITE_OK || status == SQLITE_BUSY else { throw error(status) }
-        }
-    }
-
-    /// Replaces all that `target` holds by this store as of one moment, in one transaction of the target.
-    func copy(to target: Connection) throws {
-        try transaction(isWriting: false) {
-            // Reading begins here, so that the check of the identity holds for what is copied.
-            try run("SELECT count(*) FROM main.sqlite_master")
-            guard let backup = sqlite3_backup_init(target.handle, "main", handle, "main") else {
-                throw target.error(sqlite3_errcode(target.handle))
-            }
-            let status = sqlite3_backup_step(backup, -1)
-            sqlite3_backup_finish(backup)
-            guard status == SQLITE_DONE else { throw target.error(status) }
-        }
     }
 
     private func start(_ statement: Statement) throws -> Bool {
@@ -423,7 +329,7 @@ final class Connection {
     }
 
     /// A missing table or column is most likely the doing of a migration or a restore.
-    private func explained(_ status: Int32) -> any Error {
+    func explained(_ status: Int32) -> any Error {
         let failure = error(status)
         do {
             if status == SQLITE_ERROR { try checkMetadata() }
@@ -433,28 +339,7 @@ final class Connection {
         }
     }
 
-    private func error(_ status: Int32) -> StoreError {
-        let number = sqlite3_system_errno(handle)
-        var code: StoreError.Code =
-            switch status {
-            case SQLITE_BUSY, SQLITE_LOCKED: .locked
-            case SQLITE_READONLY, SQLITE_PERM: .readOnly
-            case SQLITE_CORRUPT: .corrupt
-            case SQLITE_NOTADB: .notAStore
-            case SQLITE_FULL: .diskFull
-            case SQLITE_CONSTRAINT: .duplicate
-            default: status == SQLITE_IOERR && number == ENOSPC ? .diskFull : .other
-            }
-        var detail = String(cString: sqlite3_errmsg(handle))
-        // Once the file itself is open, what cannot be opened or made is its log.
-        if status == SQLITE_CANTOPEN || status == SQLITE_READONLY, let filePath,
-            access(URL(fileURLWithPath: filePath).deletingLastPathComponent().path, W_OK) != 0
-        {
-            code = .readOnly
-            detail = "so is its folder, from which isReadOnly opens a file that backup(to:) made or close() left"
-        } else if status == SQLITE_CANTOPEN || status == SQLITE_IOERR, number != 0 {
-            detail += ": " + String(cString: strerror(number))
-        }
-        return StoreError(code, path: location.path, detail: detail)
+    func error(_ status: Int32) -> StoreError {
+        StoreError(status: status, of: handle, path: location.path, filePath: filePath)
     }
 }

@@ -1,0 +1,19 @@
+import Foundation
+
+/// Where a store is and how to open it, with what all the connections of one container share.
+struct StoreLocation: Sendable {
+    /// What errors call the store.
+    let path: String
+    var options: StoreOptions = StoreOptions()
+    /// For a store in memory: its name, and a lock that keeps readers away from a writer. SQLite's own locks on
+    /// shared memory would do that by sleeping.
+    var memory: (name: String, lock: NSRecursiveLock)?
+    /// What SQLite opens, where that is not `path`.
+    var file: String?
+    /// Whether the file is read without SQLite's locks and log, which cannot be made in a read-only folder.
+    var isImmutable: Bool = false
+    /// Before SQLite 3.51.3, two connections that write and checkpoint at once can corrupt the store.
+    let writeLock: NSRecursiveLock = NSRecursiveLock()
+    /// Hears of each transaction that writes.
+    let feed: ChangeFeed = ChangeFeed()
+}
