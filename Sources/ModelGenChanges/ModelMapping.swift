@@ -4,13 +4,16 @@
 package struct ModelMapping {
     package let old: ResolvedModel
     package let new: ResolvedModel
+    package let values: ValueMapping
     package private(set) var changes: [ModelChange] = []
     /// The names of the transformables' `Codable` types, by qualified name.
     package typealias SwiftTypes = (old: [String: String], new: [String: String])
 
-    let swiftTypes: SwiftTypes
+    /// A name whose source is a guess, and why.
+    typealias Doubt = (subject: String, reason: String)
+
     /// Whether the new model is known to be one that the old was once migrated from, so that its renames are undone.
-    let isGoingBack: Bool
+    private let isGoingBack: Bool
 
     /// By the index of a new entity.
     private var entitySources: [ResolvedEntity?] = []
@@ -18,29 +21,18 @@ package struct ModelMapping {
     private var entityTargets: [ResolvedEntity?]
     /// By the index of a new entity, and then by slot.
     private var propertySources: [[ResolvedProperty?]] = []
-    private var reported: Set<ModelChange> = []
 
     package init(
         from old: ResolvedModel, to new: ResolvedModel, swiftTypes: SwiftTypes = ([:], [:]), isGoingBack: Bool = false
     ) {
         self.old = old
         self.new = new
-        self.swiftTypes = swiftTypes
         self.isGoingBack = isGoingBack
+        values = ValueMapping(old: old, new: new, swiftTypes: swiftTypes, isGoingBack: isGoingBack)
         entityTargets = Array(repeating: nil, count: old.entities.count)
-        matchEntities()
-        for entity in new.entities { matchProperties(of: entity) }
-        for entity in old.entities where target(of: entity) == nil {
-            let isEmpty: Bool = entity.description.isAbstract
-            report(entity.name, isEmpty ? "removed" : "removed with its objects", isEmpty ? .safe : .losesData)
-        }
-        for entity in new.entities {
-            if let source = source(of: entity) {
-                compare(source, entity)
-            } else {
-                report(entity.name, "added")
-            }
-        }
+        var doubts = matchEntities()
+        for entity in new.entities { doubts += matchProperties(of: entity) }
+        changes = ChangeFinder(mapping: self, doubts: doubts).changes
     }
 
     package func source(of entity: ResolvedEntity) -> ResolvedEntity? { entitySources[entity.index] }
@@ -57,18 +49,7 @@ package struct ModelMapping {
         entities.contains { propertySources[$0.index].contains { $0 === property } }
     }
 
-    mutating func report(_ subject: String, _ message: String, _ risk: ModelChange.Risk = .safe) {
-        report(subject, Finding(message, risk), isAttribute: false)
-    }
-
-    mutating func report(_ subject: String, _ finding: Finding, isAttribute: Bool, oldType: AttributeType? = nil) {
-        let change: ModelChange = ModelChange(
-            subject: subject, message: finding.message, risk: finding.risk, dependsOnData: finding.dependsOnData,
-            isConvertible: isAttribute && finding.risk == .cannotBeInferred, oldType: oldType)
-        if reported.insert(change).inserted { changes.append(change) }
-    }
-
-    private mutating func matchEntities() {
+    private mutating func matchEntities() -> [Doubt] {
         func items(_ model: ResolvedModel) -> [NameMatching.Item] {
             model.entities.map { NameMatching.Item(name: $0.name, renamedFrom: $0.description.renamedFrom) }
         }
@@ -77,12 +58,10 @@ package struct ModelMapping {
         for (entity, source) in zip(new.entities, entitySources) {
             if let source { entityTargets[source.index] = entity }
         }
-        for doubt in matching.doubts {
-            report(new.entities[doubt.index].name, "ambiguous: \(doubt.reason)", .cannotBeInferred)
-        }
+        return matching.doubts.map { (new.entities[$0.index].name, $0.reason) }
     }
 
-    private mutating func matchProperties(of entity: ResolvedEntity) {
+    private mutating func matchProperties(of entity: ResolvedEntity) -> [Doubt] {
         func items(_ properties: [ResolvedProperty]) -> [NameMatching.Item] {
             properties.map {
                 NameMatching.Item(name: $0.name, renamedFrom: $0.renamedFrom, type: ($0 as? ResolvedAttribute)?.type)
@@ -95,43 +74,24 @@ package struct ModelMapping {
             zip(entity.properties, matching.sources).map { property, index in
                 index.map { before[$0] }.flatMap { type(of: $0) == type(of: property) ? $0 : nil }
             })
-        for doubt in matching.doubts {
-            report(entity.properties[doubt.index].qualifiedName, "ambiguous: \(doubt.reason)", .cannotBeInferred)
-        }
+        return matching.doubts.map { (entity.properties[$0.index].qualifiedName, $0.reason) }
     }
 
-    private mutating func compare(_ before: ResolvedEntity, _ after: ResolvedEntity) {
-        if before.name != after.name { report(after.name, "renamed from '\(before.name)'") }
-        if before.parent.map(target) ?? nil !== after.parent || (before.parent == nil) != (after.parent == nil) {
-            report(after.name, after.parent.map { "now inherits from \($0.name)" } ?? "no longer has a parent")
-        }
-        if before.description.isAbstract != after.description.isAbstract {
-            let isLoss: Bool = after.description.isAbstract
-            report(
-                after.name, isLoss ? "made abstract, which removes its objects" : "made concrete",
-                isLoss ? .losesData : .safe)
-        }
-        compareKeys(before, after)
-        // Properties are judged where the objects are, so that moving one within a hierarchy is no loss.
-        let hasObjects: Bool = !before.description.isAbstract && !after.description.isAbstract
-        if hasObjects { compareProperties(before, after) }
+    /// The old entity that has this name, or that the new entity of this name continues.
+    package func oldEntity(named name: String) -> ResolvedEntity? {
+        new.entity(named: name).flatMap(source) ?? old.entity(named: name)
+            ?? new.entities.first { $0.description.renamedFrom.contains(name) }.flatMap(source)
     }
 
-    private mutating func compareKeys(_ before: ResolvedEntity, _ after: ResolvedEntity) {
-        var newNames: [String: String] = [:]
-        for property in after.properties {
-            if let source = source(of: property, in: after) { newNames[source.name] = property.name }
-        }
-        func keys(_ entity: ResolvedEntity, _ names: [String: String]) -> Set<String> {
-            func list(_ keys: [String]) -> String { keys.map { names[$0] ?? $0 }.joined(separator: ", ") }
-            return Set(
-                entity.ownUniqueKeys.map { "unique key (\(list($0.map(\.name))))" }
-                    + entity.description.indexes.map { "index on (\(list($0.elements.compactMap(\.property))))" })
-        }
-        let (was, now): (Set<String>, Set<String>) = (keys(before, newNames), keys(after, [:]))
-        for key in was.subtracting(now).sorted() { report(after.name, "\(key) removed") }
-        for key in now.subtracting(was).sorted() {
-            report(after.name, "\(key) added" + (key.hasPrefix("unique") ? "; a store with duplicates is refused" : ""))
-        }
+    /// The subjects of the changes to `Entity` or `Entity.property`; none if the old model stores no such thing.
+    package func subjects(ofStored name: String) -> [String] {
+        let parts = name.split(separator: ".", maxSplits: 1).map(String.init)
+        guard let before = parts.first.flatMap(oldEntity) else { return [] }
+        let after = target(of: before)
+        guard parts.count == 2 else { return [name, (after ?? before).name] }
+        let today = after?.property(named: parts[1])
+        let continued = after.flatMap { entity in today.flatMap { source(of: $0, in: entity) } }
+        guard let stored = before.property(named: parts[1]) ?? continued, !stored.isTransient else { return [] }
+        return [name, "\((after ?? before).name).\(parts[1])"]
     }
 }

@@ -70,12 +70,13 @@ struct MigrationPlan {
     {
         let name = attribute.qualifiedName
         let candidates = policy.converters(
-            of: name, from: before?.type, swiftType: before.flatMap(mapping.oldSwiftType))
+            of: name, from: before?.type, swiftType: before.flatMap(mapping.values.oldSwiftType))
         guard !candidates.isEmpty, !attribute.isDerived else { return nil }
         let unsafe = mapping.changes.filter { $0.isConvertible && $0.subject == name && $0.oldType == before?.type }
         let stored = before?.isTransient == false ? before : nil
         // A closure that an earlier change needed may still be there, and must not convert the values a second time.
-        let converts = stored.map { mapping.isRetyped($0, attribute) } == true || !unsafe.allSatisfy(\.dependsOnData)
+        let converts =
+            stored.map { mapping.values.isRetyped($0, attribute) } == true || !unsafe.allSatisfy(\.dependsOnData)
         guard converts || (!attribute.isOptional && stored?.isOptional != false) else { return nil }
         let converter = candidates.first { $0.gives(attribute.type) } ?? (unsafe.isEmpty ? nil : candidates.first)
         return converter.map { ($0, !converts) }
@@ -154,7 +155,8 @@ struct MigrationPlan {
             }
             // A root's column may have an SQL default, which must not reach the rows of entities that lack it.
             guard let source = soleSource(of: attribute) as? ResolvedAttribute, let before = origin.column(of: source),
-                !mapping.changesValues(source, attribute), source.owner.parent != nil || attribute.owner.parent == nil
+                !mapping.values.changesValues(source, attribute),
+                source.owner.parent != nil || attribute.owner.parent == nil
             else { return nil }
             alteration.kept.append((before, column))
             if hasDefault, source.isOptional, !attribute.isOptional { alteration.filled.append(attribute) }

@@ -130,12 +130,12 @@ struct TableMigrator {
 
     private func carrier(from before: ResolvedAttribute?, to attribute: ResolvedAttribute) -> Carrier {
         let name = attribute.qualifiedName
-        let isRetyped = before.map { plan.mapping.isRetyped($0, attribute) } == true
+        let isRetyped = before.map { plan.mapping.values.isRetyped($0, attribute) } == true
         let codable = isRetyped && attribute.type == .transformable ? schema.transformables[name] : nil
         func fits(_ value: StoredValue) -> Bool { value.isNull || codable.map { value.decodes(as: $0) } ?? true }
         let (oldDescription, description) = (before?.description, attribute.description)
         let inferred: (StoredValue) -> StoredValue = {
-            plan.mapping.carry(fits($0) ? $0 : .null, from: oldDescription, to: description)
+            plan.mapping.values.carry(fits($0) ? $0 : .null, from: oldDescription, to: description)
         }
         guard let (converter, onlyFills) = plan.conversion(from: before, to: attribute) else { return inferred }
         return { old in

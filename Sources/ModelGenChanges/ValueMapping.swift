@@ -1,5 +1,10 @@
-/// Classes the changes to an attribute's type, and carries a value across them.
-extension ModelMapping {
+/// Judges the changes to an attribute's type between two models, and carries a value across them.
+package struct ValueMapping {
+    let old: ResolvedModel
+    let new: ResolvedModel
+    let swiftTypes: ModelMapping.SwiftTypes
+    let isGoingBack: Bool
+
     func findings(_ before: AttributeDescription, _ after: AttributeDescription) -> [Finding] {
         guard before.derivation == after.derivation || after.derivation == nil else {
             return before.derivation == nil

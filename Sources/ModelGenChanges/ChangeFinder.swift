@@ -1,13 +1,67 @@
-/// Classes the changes to the properties of one entity.
-extension ModelMapping {
-    mutating func compareProperties(_ before: ResolvedEntity, _ after: ResolvedEntity) {
-        let removed = before.properties.filter { !isKept($0, by: [after]) }
-        let added = after.properties.filter { source(of: $0, in: after) == nil }
-        let hints = RenameHints(removed: removed, added: added, in: self)
+/// Lists what differs between the entities and properties that a mapping has paired, and what each change risks.
+struct ChangeFinder {
+    private(set) var changes: [ModelChange] = []
+    private let mapping: ModelMapping
+    /// Sub-entities share their parents' properties, and a change to one is listed once.
+    private var reported: Set<ModelChange> = []
+
+    init(mapping: ModelMapping, doubts: [ModelMapping.Doubt]) {
+        self.mapping = mapping
+        for doubt in doubts { report(doubt.subject, "ambiguous: \(doubt.reason)", .cannotBeInferred) }
+        for entity in mapping.old.entities where mapping.target(of: entity) == nil {
+            let isEmpty = entity.description.isAbstract
+            report(entity.name, isEmpty ? "removed" : "removed with its objects", isEmpty ? .safe : .losesData)
+        }
+        for entity in mapping.new.entities {
+            if let source = mapping.source(of: entity) { compare(source, entity) } else { report(entity.name, "added") }
+        }
+    }
+
+    private mutating func compare(_ before: ResolvedEntity, _ after: ResolvedEntity) {
+        if before.name != after.name { report(after.name, "renamed from '\(before.name)'") }
+        if before.parent.map(mapping.target) ?? nil !== after.parent || (before.parent == nil) != (after.parent == nil)
+        {
+            report(after.name, after.parent.map { "now inherits from \($0.name)" } ?? "no longer has a parent")
+        }
+        if before.description.isAbstract != after.description.isAbstract {
+            let isLoss: Bool = after.description.isAbstract
+            report(
+                after.name, isLoss ? "made abstract, which removes its objects" : "made concrete",
+                isLoss ? .losesData : .safe)
+        }
+        compareKeys(before, after)
+        // Properties are judged where the objects are, so that moving one within a hierarchy is no loss.
+        let hasObjects: Bool = !before.description.isAbstract && !after.description.isAbstract
+        if hasObjects { compareProperties(before, after) }
+    }
+
+    private mutating func compareKeys(_ before: ResolvedEntity, _ after: ResolvedEntity) {
+        var newNames: [String: String] = [:]
+        for property in after.properties {
+            if let source = mapping.source(of: property, in: after) { newNames[source.name] = property.name }
+        }
+        func keys(_ entity: ResolvedEntity, _ names: [String: String]) -> Set<String> {
+            func list(_ keys: [String]) -> String { keys.map { names[$0] ?? $0 }.joined(separator: ", ") }
+            return Set(
+                entity.ownUniqueKeys.map { "unique key (\(list($0.map(\.name))))" }
+                    + entity.description.indexes.map { "index on (\(list($0.elements.compactMap(\.property))))" })
+        }
+        let (was, now): (Set<String>, Set<String>) = (keys(before, newNames), keys(after, [:]))
+        for key in was.subtracting(now).sorted() { report(after.name, "\(key) removed") }
+        for key in now.subtracting(was).sorted() {
+            report(after.name, "\(key) added" + (key.hasPrefix("unique") ? "; a store with duplicates is refused" : ""))
+        }
+    }
+
+    private mutating func compareProperties(_ before: ResolvedEntity, _ after: ResolvedEntity) {
+        let removed = before.properties.filter { !mapping.isKept($0, by: [after]) }
+        let added = after.properties.filter { mapping.source(of: $0, in: after) == nil }
+        let hints = RenameHints(removed: removed, added: added, in: mapping)
         for property in removed {
             // Named after the entity that declared it, unless only some of that entity's family lose it.
             let owner: ResolvedEntity =
-                target(of: property.owner).flatMap { isKept(property, by: $0.family) ? nil : $0 } ?? after
+                mapping.target(of: property.owner).flatMap { mapping.isKept(property, by: $0.family) ? nil : $0 }
+                ?? after
             let isLoss: Bool = holdsData(property)
             report(
                 "\(owner.name).\(property.name)",
@@ -16,7 +70,7 @@ extension ModelMapping {
         }
         for property in after.properties {
             let subject: String = property.qualifiedName
-            guard let source = source(of: property, in: after) else {
+            guard let source = mapping.source(of: property, in: after) else {
                 report(
                     subject, Finding(filling: "added", canFill: canFill(property)),
                     isAttribute: property is ResolvedAttribute)
@@ -34,7 +88,7 @@ extension ModelMapping {
     private mutating func compareStorage(_ before: ResolvedProperty, _ after: ResolvedProperty) {
         var found: [Finding] = []
         if before.name != after.name { found.append(Finding("renamed from '\(before.name)'")) }
-        if target(of: before.owner) !== after.owner { found.append(Finding("moved from \(before.owner.name)")) }
+        if mapping.target(of: before.owner) !== after.owner { found.append(Finding("moved from \(before.owner.name)")) }
         if !before.isTransient, after.isTransient {
             found.append(Finding("made transient", holdsData(before) ? .losesData : .safe))
         } else if before.isTransient, !after.isTransient {
@@ -44,8 +98,8 @@ extension ModelMapping {
                 found.append(Finding(filling: "made required", canFill: canFill(after)))
             }
             if let before = before as? ResolvedAttribute, let after = after as? ResolvedAttribute {
-                found += findings(before.description, after.description)
-                if let (was, now) = changedSwiftTypes(before, after) {
+                found += mapping.values.findings(before.description, after.description)
+                if let (was, now) = mapping.values.changedSwiftTypes(before, after) {
                     found.append(Finding("changed from \(was) to \(now)", .cannotBeInferred))
                 }
             } else if let before = before as? ResolvedRelationship, let after = after as? ResolvedRelationship {
@@ -71,14 +125,14 @@ extension ModelMapping {
             found.append(Finding("its delete rule is no longer noAction, so references to deleted objects are cleared"))
         }
         let survivors: [ResolvedEntity] = before.destination.family.filter { !$0.description.isAbstract }.compactMap(
-            target)
+            mapping.target)
         if !survivors.allSatisfy({ $0.isKind(of: after.destination) }) {
             found.append(
                 Finding("now leads to \(after.destination.name), which drops links to other entities", .losesData))
-        } else if target(of: before.destination) !== after.destination {
+        } else if mapping.target(of: before.destination) !== after.destination {
             found.append(Finding("now leads to \(after.destination.name)"))
         }
-        let partner: ResolvedProperty? = after.inverse.flatMap { source(of: $0, in: $0.owner) }
+        let partner: ResolvedProperty? = after.inverse.flatMap { mapping.source(of: $0, in: $0.owner) }
         if partner !== before.inverse || (before.inverse == nil) != (after.inverse == nil) {
             // A new to-one inverse has room for only one of the objects that may have led to its owner.
             let isLoss: Bool = after.inverse?.isToMany == false && partner !== before.inverse
@@ -97,16 +151,18 @@ extension ModelMapping {
     private func holdsData(_ property: ResolvedProperty) -> Bool {
         if property.isTransient || (property as? ResolvedAttribute)?.isDerived == true { return false }
         guard let inverse = (property as? ResolvedRelationship)?.inverse, inverse !== property,
-            let owner = target(of: inverse.owner)
+            let owner = mapping.target(of: inverse.owner)
         else { return true }
         guard
-            let survivor = owner.relationships.first(where: { !$0.isTransient && source(of: $0, in: owner) === inverse }
+            let survivor = owner.relationships.first(where: {
+                !$0.isTransient && mapping.source(of: $0, in: owner) === inverse
+            }
             )
         else { return true }
         guard (property as? ResolvedRelationship)?.isOrdered == true else { return false }
         // The inverse knows the members but not their order, which only an ordered to-many in its place can take over.
         guard let successor = survivor.inverse, successor.isOrdered else { return true }
-        return source(of: successor, in: successor.owner) != nil
+        return mapping.source(of: successor, in: successor.owner) != nil
     }
 
     /// Whether stored objects that lack a value can be given one.
@@ -129,24 +185,17 @@ extension ModelMapping {
         return [.string(link.deleteRule.rawValue)]
             + [link.minCount, link.maxCount].map { $0.map { .integer(Int64($0)) } }
     }
-}
 
-/// A change whose subject is not yet named.
-struct Finding {
-    let message: String
-    let risk: ModelChange.Risk
-    let dependsOnData: Bool
-
-    init(_ message: String, _ risk: ModelChange.Risk = .safe, dependsOnData: Bool = false) {
-        self.message = message
-        self.risk = risk
-        self.dependsOnData = dependsOnData
+    private mutating func report(_ subject: String, _ message: String, _ risk: ModelChange.Risk = .safe) {
+        report(subject, Finding(message, risk), isAttribute: false)
     }
 
-    /// A change after which every stored object must have a value.
-    init(filling message: String, canFill: Bool) {
-        self.init(
-            canFill ? message : message + ", and there is no default for stored objects that lack a value",
-            canFill ? .safe : .cannotBeInferred, dependsOnData: !canFill)
+    private mutating func report(
+        _ subject: String, _ finding: Finding, isAttribute: Bool, oldType: AttributeType? = nil
+    ) {
+        let change: ModelChange = ModelChange(
+            subject: subject, message: finding.message, risk: finding.risk, dependsOnData: finding.dependsOnData,
+            isConvertible: isAttribute && finding.risk == .cannotBeInferred, oldType: oldType)
+        if reported.insert(change).inserted { changes.append(change) }
     }
 }
