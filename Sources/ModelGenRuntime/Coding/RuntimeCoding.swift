@@ -4,9 +4,9 @@ extension ManagedObjectContext: EntityContext {
 }
 
 extension ManagedObjectContext: GraphContext {
-    package func graphSchema(for type: AnyClass) -> _Schema { schema }
+    package func graphSchema(for type: AnyClass) -> _Schema { graph.model.schema }
 
-    package func graphSchema(forEntity name: String) -> _Schema? { schema }
+    package func graphSchema(forEntity name: String) -> _Schema? { graph.model.schema }
 
     package func insertObject(of entity: ResolvedEntity) -> any GraphObject { insert(entity) }
 
@@ -51,7 +51,7 @@ extension ManagedObjectContext: GraphContext {
     package func undoingOnFailure<Result>(_ body: (@escaping () -> [any GraphObject]) throws -> Result) throws -> Result
     {
         var seen: Int = graph.changes.touched.count
-        return try atomically {
+        return try graph.undo.atomically {
             try body { [graph] in
                 defer { seen = graph.changes.touched.count }
                 return graph.changes.touched.dropFirst(seen).filter(\.isInserted).map { $0 }

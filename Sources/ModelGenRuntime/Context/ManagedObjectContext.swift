@@ -105,6 +105,13 @@ public final class ManagedObjectContext {
         insert(try graph.model.layout.model.requireEntity(named: entityName))
     }
 
+    package func insert(_ entity: ResolvedEntity) -> ManagedObject {
+        let object = graph.model.classes[entity.index].init(_setup: graph.setup(inserting: graph.model.layout[entity]))
+        graph.changes.didInsert(object)
+        object.awakeFromInsert()
+        return object
+    }
+
     /// Deletes an object, and applies its delete rules at once. An object of another context fails the next save.
     public func delete(_ object: ManagedObject) {
         graph.errors.recordingError {
@@ -164,19 +171,3 @@ public final class ManagedObjectContext {
 
 @available(*, unavailable, message: "A context stays on one thread or task. Pass the container, and make another.")
 extension ManagedObjectContext: Sendable {}
-
-/// What JSON and values need.
-extension ManagedObjectContext {
-    package var schema: _Schema { graph.model.schema }
-
-    package func insert(_ entity: ResolvedEntity) -> ManagedObject {
-        let object: ManagedObject = graph.model.classes[entity.index].init(
-            _setup: graph.setup(inserting: graph.model.layout[entity]))
-        graph.changes.didInsert(object)
-        object.awakeFromInsert()
-        return object
-    }
-
-    /// Undoes every change that `body` made if it throws.
-    package func atomically<Result>(_ body: () throws -> Result) rethrows -> Result { try graph.undo.atomically(body) }
-}

@@ -18,6 +18,8 @@ final class LiveList {
     var onChange: (() -> Void)?
     private(set) var contents: Listing = Listing()
     private(set) var error: (any Error)?
+    /// The request as the app gave it, and as it is run.
+    private(set) var givenRequest: FetchSpecification
     private var request: EntityRequest<ManagedObject>
     private var entity: EntityLayout
     /// The field that splits it into sections, as an ascending sort.
@@ -38,6 +40,7 @@ final class LiveList {
         _ request: EntityRequest<Root>, section: FetchSpecification.SortKey?, in context: ManagedObjectContext
     ) throws {
         (self.request, entity) = try Self.untyped(request, section: section, in: context.graph)
+        givenRequest = request.specification
         self.section = section
         self.context = context
         graph = context.graph
@@ -99,6 +102,7 @@ final class LiveList {
 
     func setRequest(_ new: EntityRequest<some ManagedObject>) {
         willChange(.request)
+        givenRequest = new.specification
         do {
             (request, entity) = try Self.untyped(new, section: section, in: context.graph)
             parts = nil

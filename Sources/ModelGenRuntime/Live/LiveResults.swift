@@ -17,13 +17,9 @@ public final class LiveResults<Root: ManagedObject> {
 
     /// Which objects are listed, and in what order. Setting it reloads the list at once.
     public var request: EntityRequest<Root> {
-        get { list.access(.request, storedRequest) }
-        set {
-            list.setRequest(newValue)
-            storedRequest = newValue
-        }
+        get { EntityRequest(list.access(.request, list.givenRequest)) }
+        set { list.setRequest(newValue) }
     }
-    private var storedRequest: EntityRequest<Root>
 
     /// Why the list could not be brought up to date. It keeps its rows meanwhile, and tries again at the next change.
     public var error: (any Error)? { list.access(.error, list.error) }
@@ -36,7 +32,6 @@ public final class LiveResults<Root: ManagedObject> {
     /// Runs the request, and follows it from then on. `context` must stay on the main actor.
     public init(_ request: EntityRequest<Root>, in context: ManagedObjectContext) throws {
         list = try LiveList(request, section: nil, in: context)
-        storedRequest = request
         #if canImport(Combine)
             list.onChange = { [weak self] in self?.objectWillChange.send() }
         #endif

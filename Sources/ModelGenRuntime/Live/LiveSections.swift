@@ -24,13 +24,9 @@ public final class LiveSections<Root: ManagedObject, Value> {
 
     /// Which objects are listed, and in what order. Setting it reloads the list at once.
     public var request: EntityRequest<Root> {
-        get { list.access(.request, storedRequest) }
-        set {
-            list.setRequest(newValue)
-            storedRequest = newValue
-        }
+        get { EntityRequest(list.access(.request, list.givenRequest)) }
+        set { list.setRequest(newValue) }
     }
-    private var storedRequest: EntityRequest<Root>
 
     /// Why the list could not be brought up to date. It keeps its rows meanwhile, and tries again at the next change.
     public var error: (any Error)? { list.access(.error, list.error) }
@@ -41,7 +37,6 @@ public final class LiveSections<Root: ManagedObject, Value> {
     public init(_ request: EntityRequest<Root>, by field: Field<Root, Value>, in context: ManagedObjectContext) throws {
         list = try LiveList(request, section: Root.all().sorted(by: field).specification.sortKeys.first, in: context)
         self.field = field
-        storedRequest = request
         #if canImport(Combine)
             list.onChange = { [weak self] in self?.objectWillChange.send() }
         #endif

@@ -43,7 +43,7 @@ import Testing
         let context = container.newContext()
         var child = try find("a", in: context)
         child?.onDeinit = { ($0.name, $0.parent, $0.scratch) = ("changed", nil, 1) }
-        if isUndoable { context.atomically { child = nil } } else { child = nil }
+        if isUndoable { context.graph.undo.atomically { child = nil } } else { child = nil }
         #expect(!context.hasChanges)
         #expect(try find("a", in: context)?.parent?.name == "root")
     }

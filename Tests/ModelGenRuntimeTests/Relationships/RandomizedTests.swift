@@ -28,7 +28,7 @@ import Testing
                 editor.reference = saved
             case 4:
                 let before = editor.reference
-                try? context.atomically {
+                try? context.graph.undo.atomically {
                     for _ in 0..<6 { try editor.edit() }
                     if editor.number(0..<2) == 0 { try checkRequest(editor) }
                     throw Abandoned()

@@ -29,11 +29,9 @@ struct StoreQuery {
         }
         let columns = entity.table.columnNames.map { dangling[$0] ?? "t0." + $0 }.joined(separator: ", ")
         let sql = try compiler.select(columns, request)
-        try session.withConnection { connection in
-            try connection.run(sql) { row in
-                let id = ManagedObjectID(store: identifier, key: row[0].integer)
-                receive(_SnapshotStorage(id: id, values: entity.values(of: row), keys: keys))
-            }
+        try run(sql) { row in
+            let id = ManagedObjectID(store: identifier, key: row[0].integer)
+            receive(_SnapshotStorage(id: id, values: entity.values(of: row), keys: keys))
         }
     }
 
@@ -46,15 +44,13 @@ struct StoreQuery {
         let sql = try compiler.select("t0._id" + columns.map { ", t0." + $0.name }.joined(), request)
         let identifier = session.store.identifier
         var values = [StoredValue](repeating: .null, count: columns.count)
-        try session.withConnection { connection in
-            try connection.run(sql) { row in
-                for index in columns.indices {
-                    let type = columns[index].type
-                    let value = row[Int32(index + 1)].value(type)
-                    values[index] = type == .composite ? entity.composite(from: value, at: columns[index].slot) : value
-                }
-                try body(ManagedObjectID(store: identifier, key: row[0].integer), values)
+        try run(sql) { row in
+            for index in columns.indices {
+                let type = columns[index].type
+                let value = row[Int32(index + 1)].value(type)
+                values[index] = type == .composite ? entity.composite(from: value, at: columns[index].slot) : value
             }
+            try body(ManagedObjectID(store: identifier, key: row[0].integer), values)
         }
     }
 
@@ -63,9 +59,7 @@ struct StoreQuery {
         let sql = try compiler.select("t0._id", request)
         let identifier = session.store.identifier
         var ids: [ManagedObjectID] = []
-        try session.withConnection { connection in
-            try connection.run(sql) { ids.append(ManagedObjectID(store: identifier, key: $0[0].integer)) }
-        }
+        try run(sql) { ids.append(ManagedObjectID(store: identifier, key: $0[0].integer)) }
         return ids
     }
 
@@ -76,16 +70,14 @@ struct StoreQuery {
         let sql = try compiler.select("t0._id" + (term.map { ", " + $0.sql } ?? ""), request)
         var listing = Listing()
         var positions: [StoredValue: Int] = [:]
-        try session.withConnection { connection in
-            guard let term else { return try connection.run(sql) { listing.keys.append($0[0].integer) } }
-            try connection.run(sql) { row in
-                let value = row[1].value(term.type ?? .int64)
-                if positions[value] == nil {
-                    positions[value] = listing.groups.count
-                    listing.groups.append(Listing.Group(value: value))
-                }
-                listing.groups[positions[value, default: 0]].keys.append(row[0].integer)
+        try run(sql) { row in
+            guard let term else { return listing.keys.append(row[0].integer) }
+            let value = row[1].value(term.type ?? .int64)
+            if positions[value] == nil {
+                positions[value] = listing.groups.count
+                listing.groups.append(Listing.Group(value: value))
             }
+            listing.groups[positions[value, default: 0]].keys.append(row[0].integer)
         }
         return listing
     }
@@ -145,7 +137,7 @@ struct StoreQuery {
         let term = try compiler.term(operand)
         let sql = try compiler.select(term.sql, request)
         var values: [StoredValue] = []
-        try session.withConnection { try $0.run(sql) { values.append(value(of: term, in: $0[0])) } }
+        try run(sql) { values.append(value(of: term, in: $0[0])) }
         return values
     }
 
@@ -157,9 +149,7 @@ struct StoreQuery {
         let order = Term(sql: "value", type: term.type).ordered
         sql.text = "SELECT value, count(*) FROM (\(sql.text)) GROUP BY value ORDER BY \(order)"
         var groups: [(value: StoredValue, count: Int)] = []
-        try session.withConnection { connection in
-            try connection.run(sql) { groups.append((value(of: term, in: $0[0]), Int($0[1].integer))) }
-        }
+        try run(sql) { groups.append((value(of: term, in: $0[0]), Int($0[1].integer))) }
         return groups
     }
 
@@ -168,6 +158,11 @@ struct StoreQuery {
         if let type = term.type { return cell.value(type) }
         return cell.isNull
             ? .null : .string(ManagedObjectID(store: session.store.identifier, key: cell.integer).description)
+    }
+
+    @inline(__always)
+    private func run(_ sql: SQL, row: (Statement) throws -> Void) throws {
+        try session.withConnection { try $0.run(sql, row: row) }
     }
 
     private func makeCompiler() -> SQLCompiler {
