@@ -53,7 +53,7 @@ struct Comparison {
         try withScratchFile { file in
             try type.init(file: file).insert(existing)
             let contender: any Contender = try type.init(file: file)
-            var read: Int = 0
+            var read = 0
             let time: Double = try cpuTime { read = try work(contender) }
             return (time, [read, try contender.fetchAll()])
         }

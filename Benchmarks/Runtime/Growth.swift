@@ -25,7 +25,7 @@ struct Growth {
     private func measure(_ size: Int) throws -> Double {
         try withScratchFile { file in
             let work: () throws -> Int = try prepare(Runtime(file: file).container.newContext(), size)
-            var count: Int = 0
+            var count = 0
             let time: Double = try cpuTime { count = try work() }
             guard count == size else { throw WrongResult(description: "\(name): \(count) instead of \(size)") }
             return time
@@ -94,7 +94,7 @@ struct Growth {
 
     /// It reads the relationship after each addition, as code that checks before it adds would.
     private static func family(of size: Int, isOrdered: Bool, in context: ManagedObjectContext) throws -> [Child] {
-        let parent: Parent = Parent(context: context)
+        let parent = Parent(context: context)
         while (isOrdered ? parent.queue.count : parent.children.count) < size {
             if isOrdered {
                 parent.addToQueue(Child(context: context))

@@ -21,7 +21,7 @@ func peakMemory() throws -> Int {
         let lines: [Substring] = try String(contentsOfFile: "/proc/self/status", encoding: .utf8).split(separator: "\n")
         return (lines.first { $0.hasPrefix("VmHWM") }.flatMap { Int($0.filter(\.isNumber)) } ?? 0) / 1024
     #else
-        var usage: rusage = rusage()
+        var usage = rusage()
         getrusage(RUSAGE_SELF, &usage)
         return usage.ru_maxrss / 1024 / 1024
     #endif

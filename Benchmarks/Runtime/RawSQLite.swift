@@ -49,7 +49,7 @@ final class RawSQLite: Contender {
     }
 
     func find(_ keys: [String]) throws -> Int {
-        var checksum: Int = 0
+        var checksum = 0
         try withStatement(Self.select + " WHERE key = ?") { statement in
             for key in keys {
                 bind(key, at: 1, to: statement)
@@ -61,7 +61,7 @@ final class RawSQLite: Contender {
     }
 
     func upsert(json: Data) throws {
-        let updates: String = Self.columns.dropFirst().map { "\($0) = excluded.\($0)" }.joined(separator: ", ")
+        let updates = Self.columns.dropFirst().map { "\($0) = excluded.\($0)" }.joined(separator: ", ")
         try write(
             JSONDecoder().decode([Record].self, from: json),
             with: Self.insert + " ON CONFLICT (key) DO UPDATE SET " + updates)

@@ -18,7 +18,7 @@ extension Record {
     /// Records with different `edition`s have the same keys and other values.
     init(_ number: Int, edition: Int = 0) {
         func text(_ prefix: String, _ value: Int) -> String { prefix + "\(1_000_000_000_000_000_000 + value)" }
-        let value: Int64 = Int64(number + edition)
+        let value = Int64(number + edition)
         self.init(
             key: text("key: ", number), name: text("name:", number + edition), note: text("note:", number * 7),
             a: value,
@@ -42,7 +42,7 @@ protocol Attributes {
 
 extension Attributes {
     var checksum: Int {
-        let text: Int = Int(key.utf8.last ?? 0) + Int(name.utf8.last ?? 0) + Int(note.utf8.last ?? 0)
+        let text = Int(key.utf8.last ?? 0) + Int(name.utf8.last ?? 0) + Int(note.utf8.last ?? 0)
         let whole: Int64 = a + b + c + d
         return text + Int(whole) + Int(x + y) + (flag ? 1 : 0)
     }

@@ -18,7 +18,7 @@ struct Runtime: Contender {
     }
 
     func insert(_ records: [Record]) throws {
-        let context: ManagedObjectContext = container.newContext()
+        let context = container.newContext()
         for record in records { _ = Item(record, in: context) }
         try context.save()
     }
@@ -28,19 +28,19 @@ struct Runtime: Contender {
     func fetchValues() throws -> Int { try container.newContext().fetch(Item.all(), as: Item.Snapshot.self).checksum }
 
     func incrementAll() throws {
-        let context: ManagedObjectContext = container.newContext()
+        let context = container.newContext()
         for item in try context.fetch(Item.all()) { item.a += 1 }
         try context.save()
     }
 
     func find(_ keys: [String]) throws -> Int {
-        let context: ManagedObjectContext = container.newContext()
+        let context = container.newContext()
         return try keys.reduce(0) { try $0 &+ (Item.find(key: $1, in: context)?.checksum ?? 0) }
     }
 
     func upsert(json: Data) throws {
-        let context: ManagedObjectContext = container.newContext()
-        let decoder: JSONDecoder = JSONDecoder()
+        let context = container.newContext()
+        let decoder = JSONDecoder()
         decoder.managedObjectContext = context
         _ = try decoder.decode(Many<Item>.self, from: json)
         try context.save()

@@ -11,7 +11,7 @@ let iteration: String = "Iterate in batches"
 
 // Peak memory is a whole process's, so the iteration has one to itself.
 if let path = option("--iterate") {
-    var rows: Int = 0
+    var rows = 0
     try Runtime(file: URL(fileURLWithPath: path)).container.newContext().forEachBatch(of: Item.all()) { batch in
         rows += batch.count { $0.checksum > 0 }
     }

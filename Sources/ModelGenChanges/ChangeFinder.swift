@@ -24,14 +24,14 @@ struct ChangeFinder {
             report(after.name, after.parent.map { "now inherits from \($0.name)" } ?? "no longer has a parent")
         }
         if before.description.isAbstract != after.description.isAbstract {
-            let isLoss: Bool = after.description.isAbstract
+            let isLoss = after.description.isAbstract
             report(
                 after.name, isLoss ? "made abstract, which removes its objects" : "made concrete",
                 isLoss ? .losesData : .safe)
         }
         compareKeys(before, after)
         // Properties are judged where the objects are, so that moving one within a hierarchy is no loss.
-        let hasObjects: Bool = !before.description.isAbstract && !after.description.isAbstract
+        let hasObjects = !before.description.isAbstract && !after.description.isAbstract
         if hasObjects { compareProperties(before, after) }
     }
 
@@ -46,7 +46,7 @@ struct ChangeFinder {
                 entity.ownUniqueKeys.map { "unique key (\(list($0.map(\.name))))" }
                     + entity.description.indexes.map { "index on (\(list($0.elements.compactMap(\.property))))" })
         }
-        let (was, now): (Set<String>, Set<String>) = (keys(before, newNames), keys(after, [:]))
+        let (was, now) = (keys(before, newNames), keys(after, [:]))
         for key in was.subtracting(now).sorted() { report(after.name, "\(key) removed") }
         for key in now.subtracting(was).sorted() {
             report(after.name, "\(key) added" + (key.hasPrefix("unique") ? "; a store with duplicates is refused" : ""))
@@ -62,14 +62,14 @@ struct ChangeFinder {
             let owner: ResolvedEntity =
                 mapping.target(of: property.owner).flatMap { mapping.isKept(property, by: $0.family) ? nil : $0 }
                 ?? after
-            let isLoss: Bool = holdsData(property)
+            let isLoss = holdsData(property)
             report(
                 "\(owner.name).\(property.name)",
                 isLoss ? "removed with its values" + hints.text(for: property) : "removed",
                 isLoss ? .losesData : .safe)
         }
         for property in after.properties {
-            let subject: String = property.qualifiedName
+            let subject = property.qualifiedName
             guard let source = mapping.source(of: property, in: after) else {
                 report(
                     subject, Finding(filling: "added", canFill: canFill(property)),
@@ -77,7 +77,7 @@ struct ChangeFinder {
                 continue
             }
             compareStorage(source, property)
-            let keepsType: Bool = (source as? ResolvedAttribute)?.type == (property as? ResolvedAttribute)?.type
+            let keepsType = (source as? ResolvedAttribute)?.type == (property as? ResolvedAttribute)?.type
             if keepsType, Self.rules(source) != Self.rules(property) {
                 report(subject, "its default, bounds or delete rule changed")
             }
@@ -135,8 +135,8 @@ struct ChangeFinder {
         let partner: ResolvedProperty? = after.inverse.flatMap { mapping.source(of: $0, in: $0.owner) }
         if partner !== before.inverse || (before.inverse == nil) != (after.inverse == nil) {
             // A new to-one inverse has room for only one of the objects that may have led to its owner.
-            let isLoss: Bool = after.inverse?.isToMany == false && partner !== before.inverse
-            let message: String = after.inverse.map { "its inverse is now '\($0.name)'" } ?? "no longer has an inverse"
+            let isLoss = after.inverse?.isToMany == false && partner !== before.inverse
+            let message = after.inverse.map { "its inverse is now '\($0.name)'" } ?? "no longer has an inverse"
             found.append(
                 isLoss
                     ? Finding(
@@ -193,7 +193,7 @@ struct ChangeFinder {
     private mutating func report(
         _ subject: String, _ finding: Finding, isAttribute: Bool, oldType: AttributeType? = nil
     ) {
-        let change: ModelChange = ModelChange(
+        let change = ModelChange(
             subject: subject, message: finding.message, risk: finding.risk, dependsOnData: finding.dependsOnData,
             isConvertible: isAttribute && finding.risk == .cannotBeInferred, oldType: oldType)
         if reported.insert(change).inserted { changes.append(change) }

@@ -54,7 +54,7 @@ struct NameMatching {
             let claims = item.renamedFrom.flatMap(bearers)
             let candidates: [Int] = Set(claims).subtracting(settled).sorted()
             if candidates.count > 1 {
-                let names: String = candidates.map { "'\(old[$0].name)'" }.joined(separator: " or ")
+                let names = candidates.map { "'\(old[$0].name)'" }.joined(separator: " or ")
                 doubts.append((index, "it could be renamed from \(names)"))
             } else if let only = candidates.first, taken.contains(only) {
                 doubts.append((index, "it is not the only one renamed from '\(old[only].name)'"))

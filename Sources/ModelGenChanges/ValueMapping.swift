@@ -12,8 +12,8 @@ package struct ValueMapping {
         }
         var found: [Finding] = before.derivation == after.derivation ? [] : [Finding("no longer derived")]
         if before.type != after.type {
-            let isSafe: Bool = after.derivation != nil || Self.widenings[before.type, default: []].contains(after.type)
-            let message: String = "changed from \(before.type.rawValue) to \(after.type.rawValue)"
+            let isSafe = after.derivation != nil || Self.widenings[before.type, default: []].contains(after.type)
+            let message = "changed from \(before.type.rawValue) to \(after.type.rawValue)"
             found.append(Finding(message, isSafe ? .safe : .cannotBeInferred))
         } else if after.type == .composite {
             var visited: Set<[String?]> = []
@@ -76,10 +76,10 @@ package struct ValueMapping {
         let (pairs, unmatched): ([MemberPair], [Finding]) = memberPairs(before, after)
         var found: [Finding] = unmatched
         for (source, member) in pairs {
-            let name: String = "its member '\(member.name)'"
+            let name = "its member '\(member.name)'"
             if source == nil || (source?.isOptional == true && !member.isOptional) {
-                let canFill: Bool = member.isOptional || member.defaultValue != nil
-                let message: String = "\(name) was \(source == nil ? "added" : "made required")"
+                let canFill = member.isOptional || member.defaultValue != nil
+                let message = "\(name) was \(source == nil ? "added" : "made required")"
                 found.append(canFill ? Finding(message) : Finding(message + " without a default", .cannotBeInferred))
             }
             guard let source else { continue }

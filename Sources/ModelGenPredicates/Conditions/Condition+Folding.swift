@@ -5,11 +5,11 @@ extension Condition {
     ) -> Condition {
         let unfolded: Condition = .compare(left, comparison, right, options)
         guard case .constant(let first) = left, case .constant(let second) = right else { return unfolded }
-        let hasNil: Bool = first == .value(.null) || second == .value(.null)
+        let hasNil = first == .value(.null) || second == .value(.null)
         guard case .value(let lhs) = first, case .value(let rhs) = second, let isLess = lhs.isLess(than: rhs),
             let isGreater = rhs.isLess(than: lhs)
         else {
-            let isDecided: Bool = hasNil || (comparison == .equal && options.isEmpty)
+            let isDecided = hasNil || (comparison == .equal && options.isEmpty)
             return isDecided ? .constant(comparison == .equal && first == second) : unfolded
         }
         let passing: [Comparison] =

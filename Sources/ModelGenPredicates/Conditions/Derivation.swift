@@ -13,7 +13,7 @@ package struct Derivation {
 
     package init(_ attribute: ResolvedAttribute) throws(ModelError) {
         self.attribute = attribute
-        var text: String = (attribute.description.derivation ?? "").filter { !$0.isWhitespace && $0 != "#" }
+        var text = (attribute.description.derivation ?? "").filter { !$0.isWhitespace && $0 != "#" }
         if text == "now()" || text == "now:()" {
             guard attribute.type == .date || attribute.type == .double else { throw problem("it gives a date") }
             return
@@ -68,8 +68,8 @@ package struct Derivation {
     }
 
     private func problem(_ reason: String) -> ModelError {
-        let expression: String = attribute.description.derivation ?? ""
-        let message: String = "\(attribute.qualifiedName) cannot be derived from '\(expression)': \(reason)"
+        let expression = attribute.description.derivation ?? ""
+        let message = "\(attribute.qualifiedName) cannot be derived from '\(expression)': \(reason)"
         return ModelError([.error(message, at: attribute.traits.origin.position)])
     }
 }

@@ -23,9 +23,9 @@ struct PredicateParser {
 
     /// A blank text, which is what Xcode saves for a request without conditions, matches everything.
     static func parse(_ format: String) throws(ModelError) -> (syntax: PredicateSyntax, bareKeys: [Range<Int>]) {
-        var parser: PredicateParser = PredicateParser(scanner: PredicateScanner(format))
+        var parser = PredicateParser(scanner: PredicateScanner(format))
         if parser.scanner.isAtEnd { return (.constant(true), []) }
-        let syntax: PredicateSyntax = try parser.predicate()
+        let syntax = try parser.predicate()
         guard parser.scanner.isAtEnd else { throw parser.unexpected("AND or OR") }
         return (syntax, parser.bareKeys)
     }

@@ -77,7 +77,7 @@ extension PredicateResolver {
         if comparison.mirrored == nil, kind?.type == .string || kind == nil { kind = .plain(.string) }
         let first: Operand = try operand(left, as: kind)
         let second: Operand = try operand(right, as: kind)
-        let options: TextOptions = kind?.filter(options) ?? options
+        let options = kind?.filter(options) ?? options
         if comparison == .matches, case .constant(.value(.string(let pattern))) = second {
             try variables.check(pattern: pattern, options: options)
         }

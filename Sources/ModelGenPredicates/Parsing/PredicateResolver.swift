@@ -47,7 +47,7 @@ package struct PredicateResolver {
         if try members(of: whole) != nil {
             return .init(quantifier: .any, left: whole, operation: .plain(.equal), options: test.options, right: part)
         }
-        let isObject: Bool = try walk(part).map { $0.kind.type == nil } ?? false
+        let isObject = try walk(part).map { $0.kind.type == nil } ?? false
         switch whole {
         case .list: break
         case .path(let name?, _) where !isLocal(name) && (test.operation == .isIn || isObject): break
@@ -70,7 +70,7 @@ package struct PredicateResolver {
         }
         guard scopes.count <= Limits.depth else { throw ModelError("it nests more than \(Limits.depth) levels deep") }
         // No variable that a user writes can have this name.
-        let variable: String = "#\(scopes.count)"
+        let variable = "#\(scopes.count)"
         scopes.append((variable, entity))
         defer { scopes.removeLast() }
         var inner: PredicateSyntax.Test = test
@@ -105,11 +105,11 @@ package struct PredicateResolver {
                 "'\(walk.path.keys.joined(separator: "."))' is a to-many: put ANY, ALL or NONE before it, "
                     + "or follow it with .@count, or with .@sum, .@avg, .@min or .@max and an attribute")
         }
-        let isExtreme: Bool = function == .min || function == .max
+        let isExtreme = function == .min || function == .max
         guard let attribute = try storedProperty(rest[1], of: entity) as? ResolvedAttribute,
             attribute.type.isNumber || (isExtreme && (attribute.type == .date || attribute.type == .string))
         else { throw ModelError("\(rest[0]) does not apply to \(entity.name).\(rest[1])") }
-        let isWhole: Bool = function == .sum && attribute.type.integerRange != nil
+        let isWhole = function == .sum && attribute.type.integerRange != nil
         let total: AttributeType = isWhole ? .int64 : attribute.type == .decimal ? .decimal : .double
         return (.aggregate(function, walk.path, attribute: rest[1]), isExtreme ? .attribute(attribute) : .plain(total))
     }
@@ -120,11 +120,11 @@ package struct PredicateResolver {
         guard case .path(let variable, let keys) = expression,
             let start = scopes.lastIndex(where: { $0.variable == variable })
         else { return nil }
-        var walk: Walk = Walk(
+        var walk = Walk(
             path: PropertyPath([], scope: scopes.count - 1 - start), kind: .entity(scopes[start].entity))
         for (index, key) in keys.enumerated() {
             guard case .entity(let entity) = walk.kind else { throw ModelError("'\(key)' cannot follow \(walk.kind)") }
-            let property: ResolvedProperty = try storedProperty(key, of: entity)
+            let property = try storedProperty(key, of: entity)
             walk.path.keys.append(key)
             if let attribute = property as? ResolvedAttribute { walk.kind = .attribute(attribute) }
             guard let relationship = property as? ResolvedRelationship else { continue }
@@ -138,7 +138,7 @@ package struct PredicateResolver {
     }
 
     private func storedProperty(_ key: String, of entity: ResolvedEntity) throws(ModelError) -> ResolvedProperty {
-        let property: ResolvedProperty = try entity.requireProperty(named: key)
+        let property = try entity.requireProperty(named: key)
         if property.isTransient { throw ModelError("\(property.qualifiedName) is transient, so no fetch can test it") }
         return property
     }

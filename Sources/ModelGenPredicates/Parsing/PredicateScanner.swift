@@ -48,7 +48,7 @@ struct PredicateScanner {
 
     mutating func string() throws(ModelError) -> String? {
         guard !isAtEnd, text[index] == "\"" || text[index] == "'" else { return nil }
-        var value: String.UnicodeScalarView = String.UnicodeScalarView()
+        var value = String.UnicodeScalarView()
         var end: Int = index + 1
         while end < text.count, text[end] != text[index] {
             let (scalar, length): (Unicode.Scalar, Int) = text[end] == "\\" ? escape(at: end) : (text[end], 1)
@@ -61,17 +61,17 @@ struct PredicateScanner {
     }
 
     mutating func number() throws(ModelError) -> StoredValue? {
-        let sign: String = peek(1) == "-" ? "-" : ""
-        let start: Int = index + sign.count
+        let sign = peek(1) == "-" ? "-" : ""
+        let start = index + sign.count
         let first: ArraySlice<Unicode.Scalar> = text[start...].prefix(2).drop { $0 == "." }
         guard let digit = first.first, ("0"..."9").contains(digit) else { return nil }
         var end: Int = start + 1
         while end < text.count {
-            let isExponentSign: Bool = "+-".unicodeScalars.contains(text[end]) && text[end - 1].value | 0x20 == 0x65
+            let isExponentSign = "+-".unicodeScalars.contains(text[end]) && text[end - 1].value | 0x20 == 0x65
             guard Self.isWordPart(text[end]) || text[end] == "." || isExponentSign else { break }
             end += 1
         }
-        let digits: String = peek(end - index).dropFirst(sign.count).lowercased()
+        let digits = peek(end - index).dropFirst(sign.count).lowercased()
         let value: StoredValue?
         if let radix = ["0x": 16, "0o": 8, "0b": 2][String(digits.prefix(2))] {
             value = Int64(sign + digits.dropFirst(2), radix: radix).map(StoredValue.integer)
@@ -79,7 +79,7 @@ struct PredicateScanner {
             value = .integer(whole)
         } else if let real = Double(sign + digits), real.isFinite {
             // A decimal keeps the digits that a double would round away.
-            let isExact: Bool = (18...38).contains(digits.count) && !digits.contains("e")
+            let isExact = (18...38).contains(digits.count) && !digits.contains("e")
             value = (isExact ? Decimal(string: sign + digits) : nil).map(StoredValue.decimal) ?? .double(real)
         } else {
             value = nil
@@ -101,7 +101,7 @@ struct PredicateScanner {
             // A character such as an emoji is two escapes, one for each of its UTF-16 code units.
             guard let first = codeUnit(at: start) else { return ("\\", 1) }
             var units: IndexingIterator<[UInt16]> = [first, codeUnit(at: start + 6) ?? 0].makeIterator()
-            var codec: UTF16 = UTF16()
+            var codec = UTF16()
             guard case .scalarValue(let scalar) = codec.decode(&units) else { return ("\\", 1) }
             return (scalar, 6 * scalar.utf16.count)
         case "x", "X": return byte(at: start + 2, digits: 2, radix: 16).map { ($0, 4) } ?? ("\\", 1)
@@ -119,7 +119,7 @@ struct PredicateScanner {
 
     /// The value of a `\u` and four hexadecimal digits.
     private func codeUnit(at start: Int) -> UInt16? {
-        let escape: String = String(String.UnicodeScalarView(text[start...].prefix(6))).lowercased()
+        let escape = String(String.UnicodeScalarView(text[start...].prefix(6))).lowercased()
         let digits: Substring = escape.dropFirst(2)
         guard escape.hasPrefix("\\u"), digits.count == 4, digits.allSatisfy(\.isHexDigit) else { return nil }
         return UInt16(digits, radix: 16)

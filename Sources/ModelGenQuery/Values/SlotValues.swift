@@ -69,7 +69,7 @@ package struct SlotValues: @unchecked Sendable {
             Buffer.create(minimumCapacity: count + textCells) { _ in Header(count: count, textCapacity: textCapacity) },
             to: Buffer.self)
         buffer.withUnsafeMutablePointers { header, cells in
-            var writer: Writer = Writer(
+            var writer = Writer(
                 next: cells, text: UnsafeMutableRawBufferPointer(start: cells + count, count: textCapacity))
             fill(&writer)
             precondition(writer.next == cells + count)
@@ -90,7 +90,7 @@ package struct SlotValues: @unchecked Sendable {
                 switch cells[slot] {
                 case .value(let value): return value
                 case .text(let offset, let count):
-                    let start: UnsafeRawPointer = UnsafeRawPointer(cells + header.pointee.count) + Int(offset)
+                    let start = UnsafeRawPointer(cells + header.pointee.count) + Int(offset)
                     return .string(
                         String(decoding: UnsafeRawBufferPointer(start: start, count: Int(count)), as: UTF8.self))
                 }

@@ -4,7 +4,7 @@ import Foundation
 package enum TransformableCoding {
     package static func encode<Value: Encodable>(_ value: Value?) throws -> StoredValue {
         guard let value else { return .null }
-        let encoder: JSONEncoder = JSONEncoder()
+        let encoder = JSONEncoder()
         encoder.outputFormatting = [.sortedKeys, .withoutEscapingSlashes]
         encoder.nonConformingFloatEncodingStrategy = .convertToString(
             positiveInfinity: "inf", negativeInfinity: "-inf", nan: "nan")
@@ -13,7 +13,7 @@ package enum TransformableCoding {
 
     package static func decode<Value: Decodable>(_ type: Value.Type, from value: StoredValue) throws -> Value? {
         guard case .binary(let data) = value else { return nil }
-        let decoder: JSONDecoder = JSONDecoder()
+        let decoder = JSONDecoder()
         decoder.nonConformingFloatDecodingStrategy = .convertFromString(
             positiveInfinity: "inf", negativeInfinity: "-inf", nan: "nan")
         return try decoder.decode(type, from: data)

@@ -50,7 +50,7 @@ extension ManagedObjectContext: GraphContext {
 
     package func undoingOnFailure<Result>(_ body: (@escaping () -> [any GraphObject]) throws -> Result) throws -> Result
     {
-        var seen: Int = graph.changes.touched.count
+        var seen = graph.changes.touched.count
         return try graph.undo.atomically {
             try body { [graph] in
                 defer { seen = graph.changes.touched.count }

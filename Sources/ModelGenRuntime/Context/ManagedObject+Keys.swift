@@ -3,7 +3,7 @@ extension ManagedObject {
     /// The value of a property: an attribute's Swift type, a `ManagedObject`, or for a to-many a `Set<ManagedObject>`
     /// or, if it is ordered, a `[ManagedObject]`. A transformable is its `Data`, a composite a `[String: Any]`.
     public final func value(forKey key: String) throws -> Any? {
-        let property: ResolvedProperty = try layout.resolved.requireProperty(named: key)
+        let property = try layout.resolved.requireProperty(named: key)
         noteRead(property.slot)
         if let attribute = property as? ResolvedAttribute {
             return attachments?[attribute.slot]
@@ -18,8 +18,8 @@ extension ManagedObject {
 
     /// Sets a property to a value of the kind that `value(forKey:)` gives. A number of another type is taken if it fits.
     public final func setValue(_ value: Any?, forKey key: String) throws {
-        let property: ResolvedProperty = try layout.resolved.requireProperty(named: key)
-        let subject: String = "\(layout.name).\(key)"
+        let property = try layout.resolved.requireProperty(named: key)
+        let subject = "\(layout.name).\(key)"
         func wrongType(_ wanted: String) -> ModelError {
             ModelError("\(subject) takes \(wanted), not \(value.map { "this \(type(of: $0))" } ?? "nil")")
         }

@@ -137,7 +137,7 @@ extension ManagedEntity where Self: ManagedObject {
     /// For generated code: the object with these values in a unique key.
     public static func _find(_ key: KeyValuePairs<String, _Argument>, in context: ManagedObjectContext) throws -> Self?
     {
-        let entity: EntityLayout = try context.graph.model.entity(for: self)
+        let entity = try context.graph.model.entity(for: self)
         let properties: [ResolvedProperty] = try key.map { try entity.resolved.requireProperty(named: $0.key) }
         let found: [ManagedObject] = try context.graph.fetcher.objects(
             of: entity, where: properties, isIn: key.flatMap(\.value.constants))

@@ -36,7 +36,7 @@ public final class PersistentContainer: Sendable {
 
     /// The main actor's context.
     @MainActor public var viewContext: ManagedObjectContext {
-        let context: ManagedObjectContext = mainContext ?? newContext()
+        let context = mainContext ?? newContext()
         mainContext = context
         return context
     }

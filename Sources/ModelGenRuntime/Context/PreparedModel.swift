@@ -15,8 +15,8 @@ final class PreparedModel: @unchecked Sendable {
     private let entitiesByClass: [ObjectIdentifier: EntityLayout]
 
     init(_ schema: _Schema) throws {
-        let model: ResolvedModel = try schema.model.get()
-        let layout: StoreLayout = StoreLayout(model, schema: schema)
+        let model = try schema.model.get()
+        let layout = StoreLayout(model, schema: schema)
         self.schema = schema
         self.layout = layout
         recordedForm = StoreMetadata.recordedForm(of: model.description)

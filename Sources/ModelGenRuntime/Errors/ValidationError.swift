@@ -68,7 +68,7 @@ public struct ValidationError: LocalizedError, Sendable, CustomStringConvertible
 
 /// The first lines and a count of the rest, since one bad import can fail a million times.
 func summary(of lines: some Collection<String>) -> String {
-    let shown: Int = 50
+    let shown = 50
     return lines.prefix(shown).joined(separator: "\n")
         + (lines.count > shown ? "\nand \(lines.count - shown) more" : "")
 }

@@ -36,7 +36,7 @@ struct DerivationUpdate {
     /// keep their versions: what follows from other data can conflict with no one.
     func apply(to rows: RowWriter, validator: inout Validator) throws {
         for (column, objects) in work {
-            let slot: Int = column.column.slot
+            let slot = column.column.slot
             let duplicates = try rows.derive(column, keys: objects.map(\.key)) { key, value in
                 guard let object = graph.registry[key] else { return }
                 graph.changes.adoptDerived(value, at: slot, of: object)

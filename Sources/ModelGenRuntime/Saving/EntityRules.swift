@@ -35,11 +35,11 @@ final class EntityRules {
         }
         rules = try entity.properties.map { property in
             guard let attribute = property as? ResolvedAttribute else {
-                let isChecked: Bool = !property.isOptional && (property as? ResolvedRelationship)?.isToMany == false
+                let isChecked = !property.isOptional && (property as? ResolvedRelationship)?.isToMany == false
                 return isChecked
                     ? try rule(AttributeDescription(name: property.name, type: .int64), isRequired: true) : nil
             }
-            let hasStoredForm: Bool =
+            let hasStoredForm =
                 !attribute.isTransient || (attribute.type != .undefined && attribute.type != .transformable)
             return hasStoredForm ? try rule(attribute.description, isRequired: !attribute.isOptional) : nil
         }
@@ -98,7 +98,7 @@ final class EntityRules {
             }
         }
         // NaN is less than nothing, and within no bounds either.
-        let isNaN: Bool = measure.approximateNumber?.isNaN == true
+        let isNaN = measure.approximateNumber?.isNaN == true
         if let least = rule.description.minimum, isNaN || measure.isLess(than: least) == true {
             report(name, kind, "\(label)\(measure) is below the minimum, \(least)")
         } else if let most = rule.description.maximum, isNaN || most.isLess(than: measure) == true {

@@ -76,10 +76,10 @@ struct Reconciler {
         }
         for link in duplicate.layout.links {
             for member in try graph.relationships.members(of: duplicate, via: link) {
-                let isTaken: Bool =
+                let isTaken =
                     try link.toOneSlot == nil || policy == .objectWins
                     || graph.relationships.target(of: survivor, via: link) == nil
-                let list: ToMany.Key = ToMany.Key(owner: member.key, link: link.inverse.id)
+                let list = ToMany.Key(owner: member.key, link: link.inverse.id)
                 if link.inverse.isOrdered, orders[list] == nil {
                     orders[list] = (member, link.inverse, try graph.relationships.keys(of: member, via: link.inverse))
                 }
@@ -108,8 +108,8 @@ struct Reconciler {
                 let (new, old): (ManagedObject?, ManagedObject?) = (
                     try partner(object.values[slot]), try partner(object.savedValue(at: slot))
                 )
-                let isAnswered: Bool = object.values[slot].isNull || new?.values[back] == .integer(object.key)
-                let isClaimed: Bool = old?.isDeleted == false && old?.values[back] == .integer(object.key)
+                let isAnswered = object.values[slot].isNull || new?.values[back] == .integer(object.key)
+                let isClaimed = old?.isDeleted == false && old?.values[back] == .integer(object.key)
                 if object.isDeleted, isClaimed {
                     // Its delete rule is to decide.
                     graph.changes.set(object.savedValue(at: slot), at: slot, of: object)

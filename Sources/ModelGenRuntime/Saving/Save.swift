@@ -47,11 +47,11 @@ struct Save {
 
     private func callWillSave() {
         // A hook can touch more objects, or give changes to one that had none at its turn.
-        var index: Int = 0
+        var index = 0
         var unchanged: [ManagedObject] = []
         while true {
             while index < graph.changes.touched.count {
-                let object: ManagedObject = graph.changes.touched[index]
+                let object = graph.changes.touched[index]
                 index += 1
                 if object.hasChanges { object.willSave() } else { unchanged.append(object) }
             }
@@ -85,7 +85,7 @@ struct Save {
             var validator = Validator(graph: graph, failures: hookFailures)
             // All that reads relationships comes before the writes, so that nothing uncommitted is ever cached.
             try validator.checkObjects()
-            let derivations: DerivationUpdate = try DerivationUpdate(graph: graph)
+            let derivations = try DerivationUpdate(graph: graph)
             if policy != .error { try rows.beginAttempt() }
             let collisions = try ChangeWriter(graph: graph, rows: rows).write()
             if policy != .error, !collisions.isEmpty {

@@ -22,9 +22,9 @@ struct Validator {
 
     mutating func report(_ collisions: [Collision]) {
         for collision in collisions {
-            let values: String = collision.key.map { collision.object.values[$0.slot].description }.joined(
+            let values = collision.key.map { collision.object.values[$0.slot].description }.joined(
                 separator: ", ")
-            let names: String = collision.key.map(\.name).joined(separator: ",")
+            let names = collision.key.map(\.name).joined(separator: ",")
             failures.append(
                 ValidationError.Failure(collision.object, names, .unique, "another object already has \(values)"))
         }
@@ -35,8 +35,8 @@ struct Validator {
     }
 
     private mutating func check(_ object: ManagedObject) throws {
-        let entity: EntityLayout = object.layout
-        let rules: EntityRules = graph.model.rules[entity.resolved.index]
+        let entity = object.layout
+        let rules = graph.model.rules[entity.resolved.index]
         let values = object.values
         var found: [ValidationError.Failure] = []
         func report(_ name: String, _ rule: ValidationError.Rule, _ message: String) {
@@ -51,7 +51,7 @@ struct Validator {
                 found.append(
                     ValidationError.Failure(object, nil, .abstract, "is abstract; insert one of its sub-entities"))
             }
-            let skipsDerived: Bool = !entity.derivedSlots.isEmpty
+            let skipsDerived = !entity.derivedSlots.isEmpty
             for slot in values.indices where !(skipsDerived && entity.derivedSlots.contains(slot)) {
                 rules.check(values[slot], at: slot, report: report)
             }
@@ -69,7 +69,7 @@ struct Validator {
     /// Members that are being deleted too do not count, and their links are removed here.
     private mutating func checkDenials(of object: ManagedObject) throws {
         for link in object.layout.links where link.deleteRule == .deny {
-            let count: Int = try graph.relationships.members(of: object, via: link).count
+            let count = try graph.relationships.members(of: object, via: link).count
             if count > 0 {
                 let message = EntityRules.denial(count: count)
                 failures.append(ValidationError.Failure(object, link.relationship?.name, .deny, message))

@@ -96,7 +96,7 @@ struct StoreMetadata {
         try connection.run("CREATE TABLE _modelgen (name TEXT PRIMARY KEY, value)")
         try connection.run("INSERT INTO _modelgen VALUES ('nextKey', 1)")
         // 89 random bits, in a string short enough that Swift keeps it inside each ID instead of counting references.
-        let alphabet: String = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
+        let alphabet = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
         let identifier: String = String((0..<15).compactMap { _ in alphabet.randomElement() })
         var metadata = StoreMetadata(identifier: identifier, model: model.recordedForm, generation: 1)
         metadata.record(model, policy)
@@ -136,7 +136,7 @@ struct StoreMetadata {
     /// The JSON model, less all that only generated code, JSON or Core Data heed.
     static func recordedForm(of model: ModelDescription) -> String {
         func essence(_ full: AttributeDescription) -> AttributeDescription {
-            var attribute: AttributeDescription = AttributeDescription(
+            var attribute = AttributeDescription(
                 name: full.name, type: full.type, isOptional: full.isOptional, defaultValue: full.defaultValue)
             (attribute.isTransient, attribute.renamedFrom) = (full.isTransient, full.renamedFrom)
             (attribute.minimum, attribute.maximum, attribute.pattern) = (full.minimum, full.maximum, full.pattern)
@@ -144,12 +144,12 @@ struct StoreMetadata {
             return attribute
         }
         func essence(_ full: RelationshipDescription) -> RelationshipDescription {
-            var relationship: RelationshipDescription = full
+            var relationship = full
             (relationship.userInfo, relationship.mergesJSON, relationship.traits) = ([:], false, PropertyTraits())
             return relationship
         }
         let entities: [EntityDescription] = model.entities.map { full in
-            var entity: EntityDescription = EntityDescription(
+            var entity = EntityDescription(
                 name: full.name, parent: full.parent, attributes: full.attributes.map(essence),
                 relationships: full.relationships.map(essence), unique: full.unique)
             (entity.isAbstract, entity.identity) = (full.isAbstract, full.identity)

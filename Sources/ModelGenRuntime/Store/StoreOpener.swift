@@ -69,7 +69,7 @@ struct StoreOpener {
     /// With the log, readers and the writer do not wait for each other.
     private func useWriteAheadLog() throws {
         guard connection.location.memory == nil else { return }
-        let deadline: Date = Date(timeIntervalSinceNow: connection.location.options.lockTimeout)
+        let deadline = Date(timeIntervalSinceNow: connection.location.options.lockTimeout)
         while true {
             do {
                 try connection.run("PRAGMA journal_mode = WAL")

@@ -1,8 +1,8 @@
 extension ModelChecker {
     mutating func check(_ attribute: AttributeDescription, of owner: String) {
         var subject: String { "\(owner).\(attribute.name)" }
-        let origin: Origin = attribute.traits.origin
-        let type: AttributeType = attribute.type
+        let origin = attribute.traits.origin
+        let type = attribute.type
         if type == .undefined, !attribute.isTransient {
             error("\(subject): its type is undefined; give it a type, or make it transient", at: origin)
         }
@@ -62,9 +62,9 @@ extension ModelChecker {
             path.append(current)
             current = next
         }
-        let composite: CompositeDescription = model.composites[current]
+        let composite = model.composites[current]
         if let start = path.firstIndex(of: current) {
-            let names: String = (path[start...] + [current]).map { model.composites[$0].name }.joined(separator: " -> ")
+            let names = (path[start...] + [current]).map { model.composites[$0].name }.joined(separator: " -> ")
             error("the composite \(composite.name) holds itself: \(names)", at: composite.origin)
         } else {
             error(

@@ -18,7 +18,7 @@ package struct ModelChecker {
     private var hintsLeft: Int = 100
 
     package static func diagnostics(for model: ModelDescription) -> [Diagnostic] {
-        var checker: ModelChecker = ModelChecker(model: model)
+        var checker = ModelChecker(model: model)
         checker.checkModel()
         return checker.diagnostics.sortedByPosition
     }
@@ -60,14 +60,14 @@ package struct ModelChecker {
         Int]
     {
         var indexes: [String: Int] = Dictionary(minimumCapacity: items.count)
-        let prefix: String = owner.map { "\($0): " } ?? ""
+        let prefix = owner.map { "\($0): " } ?? ""
         for (index, item) in items.enumerated() {
             if let fault = Self.fault(inName: item.name) {
                 error("\(prefix)this \(kind)'s name \(fault)", at: item.origin)
             }
             guard let first = indexes.updateValue(index, forKey: item.name) else { continue }
             indexes[item.name] = first
-            let place: String = items[first].origin.position.map { ", on line \($0.line)" } ?? ""
+            let place = items[first].origin.position.map { ", on line \($0.line)" } ?? ""
             error("\(prefix)there is already one \(kind) named '\(item.name)'\(place)", at: item.origin)
         }
         return indexes
@@ -108,7 +108,7 @@ package struct ModelChecker {
             }
             let top: Int = chain[chain.count - 1]
             if named[top] == index, chain.min() == index {
-                let names: String = (chain + [index]).map { model.entities[$0].name }.joined(separator: " -> ")
+                let names = (chain + [index]).map { model.entities[$0].name }.joined(separator: " -> ")
                 error("\(entity.name) inherits from itself: \(names)", at: entity.origin)
             } else if named[top] == nil, chain.count == Limits.depth + 1 {
                 error("\(entity.name): inheritance is more than \(Limits.depth) levels deep", at: entity.origin)
@@ -120,7 +120,7 @@ package struct ModelChecker {
         }
         // A cycle longer than the limit has no first entity that is too deep, and none that sees itself.
         if let index = orphans.min(), !diagnostics.hasErrors {
-            let entity: EntityDescription = model.entities[index]
+            let entity = model.entities[index]
             error("\(entity.name): inheritance is more than \(Limits.depth) levels deep", at: entity.origin)
         }
     }
@@ -172,12 +172,12 @@ package struct ModelChecker {
     }
 
     private mutating func checkEntity(at index: Int) {
-        let entity: EntityDescription = model.entities[index]
+        let entity = model.entities[index]
         if let parent = parents[index] {
             var faults: [Diagnostic] = []
             forEachProperty(of: entity) { (name: String, _: Kind, origin: Origin) in
                 guard let owner = declaration(of: name, from: parent)?.entity else { return }
-                let message: String =
+                let message =
                     "\(entity.name).\(name): it already inherits this from \(model.entities[owner].name)"
                 faults.append(.error(message, at: origin.position))
             }
@@ -205,7 +205,7 @@ package struct ModelChecker {
 
     private mutating func check(_ relationship: RelationshipDescription, of owner: String) {
         var subject: String { "\(owner).\(relationship.name)" }
-        let origin: Origin = relationship.traits.origin
+        let origin = relationship.traits.origin
         if min(relationship.minCount ?? 0, relationship.maxCount ?? 0) < 0 {
             error("\(subject): a count cannot be negative", at: origin)
         }
@@ -216,12 +216,12 @@ package struct ModelChecker {
         guard kind == nil || kind == .stored || kind == .fetched else { return }
         // Xcode only warns of this, and the relationship works without its inverse.
         let hint: String = hint(for: inverse, among: model.entities[destination].relationships.map(\.name))
-        let message: String = "\(relationship.destination) has no relationship named '\(inverse)' to be its inverse"
+        let message = "\(relationship.destination) has no relationship named '\(inverse)' to be its inverse"
         diagnostics.append(.warning("\(subject): \(message)\(hint)", at: origin.position))
     }
 
     private mutating func checkKey(_ names: [String], role: String, of index: Int) {
-        let (owner, origin): (String, Origin) = (model.entities[index].name, model.entities[index].origin)
+        let (owner, origin) = (model.entities[index].name, model.entities[index].origin)
         for name in names {
             guard let kind = requireProperty(name, of: index, role: role, at: origin), kind != .stored, kind != .toOne
             else { continue }

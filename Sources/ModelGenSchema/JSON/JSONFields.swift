@@ -50,7 +50,7 @@ package final class JSONFields {
             log.error("\(subject): expected an object, found \(value.summary)", at: value.location)
             return nil
         }
-        let fields: JSONFields = JSONFields(members: members, location: value.location, subject: subject, log: log)
+        let fields = JSONFields(members: members, location: value.location, subject: subject, log: log)
         defer { fields.reportKeys() }
         return body(fields)
     }
@@ -79,7 +79,7 @@ package final class JSONFields {
         guard let value = value(key, isRequired: isRequired) else { return nil }
         if let result = convert(value) { return result }
         // Where a list is wanted and given, the fault is in what it holds.
-        let found: String = value.elements != nil && expected().hasPrefix("a list") ? "" : ", not \(value.summary)"
+        let found = value.elements != nil && expected().hasPrefix("a list") ? "" : ", not \(value.summary)"
         error("'\(key)' must be \(expected())\(found)", at: value)
         return nil
     }
@@ -136,7 +136,7 @@ package final class JSONFields {
     package func checkVersion(isRequired: Bool) {
         let version: Int? = value("version", isRequired: isRequired, expecting: "1", \.integer)
         guard let version, version != 1 else { return }
-        let advice: String = version > 1 ? "; update modelgen" : ""
+        let advice = version > 1 ? "; update modelgen" : ""
         error("this modelgen reads version 1, not version \(version)" + advice, at: value("version"))
     }
 

@@ -13,8 +13,8 @@ package struct JSONParser {
     private var lineStart: Int = 0
 
     package static func parse(_ bytes: [UInt8]) throws(Failure) -> JSONValue {
-        var parser: JSONParser = JSONParser(bytes: bytes)
-        let value: JSONValue = try parser.value(depth: 0)
+        var parser = JSONParser(bytes: bytes)
+        let value = try parser.value(depth: 0)
         try parser.skipSpace()
         guard parser.next == nil else { throw parser.unexpected(instead: "the end of the text") }
         return value
@@ -138,7 +138,7 @@ package struct JSONParser {
             highBits |= byte
             offset += 1
         }
-        let text: String = String(decoding: bytes[start..<offset], as: UTF8.self)
+        let text = String(decoding: bytes[start..<offset], as: UTF8.self)
         // Decoding repairs what is not UTF-8, and so changes the bytes.
         guard highBits < 0x80 || next == nil || text.utf8.elementsEqual(bytes[start..<offset]) else {
             offset = start

@@ -18,7 +18,7 @@ package struct JSONWriter {
 
     /// The text that `body` writes, laid out no more loosely than `layout`.
     package static func text(_ layout: Layout = .lines, _ body: (inout JSONWriter) -> Void) -> String {
-        var writer: JSONWriter = JSONWriter()
+        var writer = JSONWriter()
         writer.layout = layout
         body(&writer)
         return String(decoding: writer.bytes, as: UTF8.self)

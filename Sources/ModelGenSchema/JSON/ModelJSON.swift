@@ -10,7 +10,7 @@ package enum ModelJSON {
     package static func readDraft(
         _ bytes: [UInt8], file: String?
     ) -> (model: ModelDescription?, diagnostics: [Diagnostic]) {
-        let log: JSONFields.Log = JSONFields.Log(file: file)
+        let log = JSONFields.Log(file: file)
         guard let root = log.parse(bytes) else { return (nil, log.diagnostics) }
         // In either case, a fault for each of its keys would only hide the cause.
         if root["models"] != nil, root["entities"] == nil {
@@ -19,7 +19,7 @@ package enum ModelJSON {
             log.error("the model is in version \(number) of the format; update modelgen", at: version.location)
         }
         guard log.diagnostics.isEmpty else { return (nil, log.diagnostics) }
-        var reader: ModelJSONReader = ModelJSONReader()
+        var reader = ModelJSONReader()
         let model: ModelDescription? = JSONFields.read(root, subject: "model", log: log) { reader.model($0) }
         return (model, log.diagnostics.sortedByPosition)
     }

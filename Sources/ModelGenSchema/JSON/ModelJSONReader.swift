@@ -5,10 +5,10 @@ struct ModelJSONReader {
     mutating func model(_ fields: JSONFields) -> ModelDescription {
         _ = fields.string("$schema")
         fields.checkVersion(isRequired: false)
-        var model: ModelDescription = ModelDescription(name: fields.string("name") ?? "", entities: [])
+        var model = ModelDescription(name: fields.string("name") ?? "", entities: [])
         model.origin = fields.origin
         // A composite's default is read by its members' types, which may be declared later: they are read twice.
-        let unheard: JSONFields.Log = JSONFields.Log(file: nil)
+        let unheard = JSONFields.Log(file: nil)
         for element in fields.value("composites")?.elements ?? [] {
             if let found = JSONFields.read(element, subject: "", log: unheard, composite) {
                 composites[found.name] = found
@@ -35,7 +35,7 @@ struct ModelJSONReader {
     private func entity(_ fields: JSONFields) -> EntityDescription? {
         let name: String? = name(fields)
         let owner: String = fields.subject
-        var entity: EntityDescription = EntityDescription(name: name ?? "", parent: fields.string("parent"))
+        var entity = EntityDescription(name: name ?? "", parent: fields.string("parent"))
         entity.origin = fields.origin
         entity.className = fields.string("className")
         entity.isAbstract = fields.bool("abstract") ?? false
@@ -64,7 +64,7 @@ struct ModelJSONReader {
 
     private func composite(_ fields: JSONFields) -> CompositeDescription? {
         let name: String? = name(fields)
-        var composite: CompositeDescription = CompositeDescription(name: name ?? "", attributes: attributes(fields))
+        var composite = CompositeDescription(name: name ?? "", attributes: attributes(fields))
         composite.origin = fields.origin
         return name == nil ? nil : composite
     }
@@ -77,11 +77,11 @@ struct ModelJSONReader {
 
     private func attribute(_ fields: JSONFields, in owner: String) -> AttributeDescription? {
         let name: String? = name(fields, in: owner)
-        let isTransient: Bool = fields.bool("transient") ?? false
+        let isTransient = fields.bool("transient") ?? false
         let type: AttributeType? = fields.choice(
             "type", isRequired: !isTransient, spelled: AttributeType.init(spelled:))
         // A stand-in for a faulty type keeps the name known, so that references to it draw no second error.
-        var attribute: AttributeDescription = AttributeDescription(
+        var attribute = AttributeDescription(
             name: name ?? "", type: type ?? (isTransient ? .undefined : .string))
         attribute.isTransient = isTransient
         attribute.isOptional = fields.bool("optional") ?? false
@@ -123,7 +123,7 @@ struct ModelJSONReader {
             return nil
         }
         if let value = StoredValue(json: json, type: boundType) { return value }
-        let form: String = type == .string ? "a length" : type.valueForm
+        let form = type == .string ? "a length" : type.valueForm
         fields.error("'\(key)' must be \(form), not \(json.summary)", at: json)
         return nil
     }
@@ -131,7 +131,7 @@ struct ModelJSONReader {
     private func relationship(_ fields: JSONFields, in owner: String) -> RelationshipDescription? {
         let name: String? = name(fields, in: owner)
         let destination: String? = fields.string("destination", isRequired: true)
-        var relationship: RelationshipDescription = RelationshipDescription(
+        var relationship = RelationshipDescription(
             name: name ?? "", destination: destination ?? "", inverse: fields.string("inverse"),
             isToMany: fields.bool("toMany") ?? false, isOptional: fields.bool("optional"),
             deleteRule: fields.choice("deleteRule", spelled: DeleteRule.init(spelled:)) ?? .nullify)
@@ -149,7 +149,7 @@ struct ModelJSONReader {
 
     private func fetchedProperty(_ fields: JSONFields, in owner: String) -> FetchedPropertyDescription? {
         let request: FetchRequestDescription? = request(fields, name: name(fields, in: owner), settings: "xcodeRequest")
-        var property: FetchedPropertyDescription = FetchedPropertyDescription(
+        var property = FetchedPropertyDescription(
             name: request?.name ?? "", request: request ?? FetchRequestDescription(name: "", entity: ""))
         property.isOptional = fields.bool("optional") ?? true
         // Every property may say so, and a fetched one is never stored.
@@ -161,7 +161,7 @@ struct ModelJSONReader {
     }
 
     private func traits(_ fields: JSONFields) -> PropertyTraits {
-        var traits: PropertyTraits = PropertyTraits()
+        var traits = PropertyTraits()
         traits.origin = fields.origin
         traits.swiftName = fields.string("swiftName")
         traits.jsonKey = fields.value("jsonKey", expecting: "a path, a list of keys or false", JSONKey.init) ?? .name
@@ -182,7 +182,7 @@ struct ModelJSONReader {
 
     private func index(_ fields: JSONFields, in owner: String) -> IndexDescription? {
         let name: String? = name(fields, in: owner)
-        var index: IndexDescription = IndexDescription(name: name ?? "", properties: [])
+        var index = IndexDescription(name: name ?? "", properties: [])
         index.origin = fields.origin
         index.partialPredicate = fields.string("predicate")
         for element in fields.value("properties", isRequired: true, expecting: "a list", \.elements) ?? [] {
@@ -196,7 +196,7 @@ struct ModelJSONReader {
 
     private func indexElement(_ fields: JSONFields) -> IndexDescription.Element {
         let expression: String? = fields.string("expression")
-        var element: IndexDescription.Element = IndexDescription.Element(
+        var element = IndexDescription.Element(
             property: fields.string("property", isRequired: expression == nil))
         element.expression = expression
         element.isDescending = fields.bool("descending") ?? false
@@ -207,7 +207,7 @@ struct ModelJSONReader {
 
     private func request(_ fields: JSONFields, name: String?, settings: String = "xcode") -> FetchRequestDescription? {
         let entity: String? = fields.string("entity", isRequired: true)
-        var request: FetchRequestDescription = FetchRequestDescription(
+        var request = FetchRequestDescription(
             name: name ?? "", entity: entity ?? "", predicate: fields.string("predicate"))
         request.origin = fields.origin
         request.limit = fields.count("limit").flatMap { $0 == 0 ? nil : $0 }
@@ -217,7 +217,7 @@ struct ModelJSONReader {
 
     private func configuration(_ fields: JSONFields) -> ConfigurationDescription? {
         let name: String? = name(fields)
-        var configuration: ConfigurationDescription = ConfigurationDescription(
+        var configuration = ConfigurationDescription(
             name: name ?? "", entities: fields.strings("entities") ?? [])
         configuration.origin = fields.origin
         configuration.isUsedWithCloudKit = fields.bool("cloudKit") ?? false

@@ -77,7 +77,7 @@ extension JSONKey {
     /// Nil unless it is a path whose keys hold no dot.
     package var dottedPath: String? {
         guard case .path(let keys) = self else { return nil }
-        let path: String = keys.joined(separator: ".")
+        let path = keys.joined(separator: ".")
         return JSONKey(dottedPath: path) == self ? path : nil
     }
 }

@@ -114,9 +114,9 @@ extension JSONWriter {
 extension Date {
     /// Reads `2001-01-01T00:00:00Z`, with a fraction or an offset too, or a day alone as its start in UTC.
     fileprivate init?(iso8601 text: String) {
-        let text: String = text.utf8.count == 10 ? text + "T00:00:00Z" : String(text.map { $0 == " " ? "T" : $0 })
+        let text = text.utf8.count == 10 ? text + "T00:00:00Z" : String(text.map { $0 == " " ? "T" : $0 })
         // Foundation takes 31 February for a day in March, and ignores whatever follows the zone.
-        let shape: String = String(text.map { $0.isASCII && $0.isNumber ? "0" : $0 == "+" ? "-" : $0 })
+        let shape = String(text.map { $0.isASCII && $0.isNumber ? "0" : $0 == "+" ? "-" : $0 })
         let zone: Substring = shape.dropFirst(19).drop { $0 == "." || $0 == "0" }
         let clock: String = text.prefix(19) + "Z"
         guard shape.hasPrefix("0000-00-00T00:00:00"), shape.count <= 35, ["Z", "-00:00", "-0000"].contains(zone),

@@ -70,13 +70,13 @@ package final class ResolvedEntity: @unchecked Sendable {
         properties.reserveCapacity(properties.count + description.attributes.count + description.relationships.count)
         attributes.reserveCapacity(attributes.count + description.attributes.count)
         for attribute in description.attributes {
-            let resolved: ResolvedAttribute = ResolvedAttribute(attribute, owner: self, slot: properties.count)
+            let resolved = ResolvedAttribute(attribute, owner: self, slot: properties.count)
             attributes.append(resolved)
             properties.append(resolved)
         }
         for relationship in description.relationships {
             guard let destination = model.entity(named: relationship.destination) else { continue }
-            let resolved: ResolvedRelationship = ResolvedRelationship(
+            let resolved = ResolvedRelationship(
                 relationship, owner: self, slot: properties.count, destination: destination)
             relationships.append(resolved)
             properties.append(resolved)

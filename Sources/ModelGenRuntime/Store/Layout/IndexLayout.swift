@@ -83,11 +83,11 @@ struct IndexLayout: Hashable {
     /// The indexes for an entity's own unique keys, and those that the model asks for.
     static func all(of entity: EntityLayout, names: inout NameAllocator) -> [IndexLayout] {
         var indexes: [IndexLayout] = []
-        let table: TableLayout = entity.table
+        let table = entity.table
         for key in entity.resolved.ownUniqueKeys {
             let columns: [String] = key.compactMap(table.column).map(\.name)
             guard columns.count == key.count else { continue }
-            let label: String = entity.name + "." + key.map(\.name).joined(separator: ",")
+            let label = entity.name + "." + key.map(\.name).joined(separator: ",")
             // In a column that the entity declares, other entities' rows are NULL and so never collide.
             let filter: String? = key.contains { $0.owner === entity.resolved } ? nil : entity.membership(prefix: "")
             indexes.append(

@@ -14,10 +14,10 @@ final class StoreLayout: @unchecked Sendable {
     /// `schema` gives the Swift types that generated code is checked against. A store's recorded model has none.
     init(_ model: ResolvedModel, schema: _Schema? = nil) {
         self.model = model
-        var names: NameAllocator = NameAllocator(reserving: [StoreMetadata.table])
+        var names = NameAllocator(reserving: [StoreMetadata.table])
         var byIndex: [Int: EntityLayout] = [:]
         for root in model.entities.filter({ $0.parent == nil }).sorted(by: { $0.name < $1.name }) {
-            let table: TableLayout = TableLayout(root: root, name: names.take(root.name), id: tables.count)
+            let table = TableLayout(root: root, name: names.take(root.name), id: tables.count)
             tables.append(table)
             for entity in root.family {
                 byIndex[entity.index] = EntityLayout(entity, table: table, model: model, schema: schema)
@@ -49,7 +49,7 @@ final class StoreLayout: @unchecked Sendable {
         }
         var declared: [ObjectIdentifier: Link] = [:]
         for relationship in relationships {
-            let link: Link = Link(
+            let link = Link(
                 relationship, id: links.count, from: self[relationship.owner], to: self[relationship.destination])
             links.append(link)
             declared[ObjectIdentifier(relationship)] = link
@@ -58,7 +58,7 @@ final class StoreLayout: @unchecked Sendable {
             if let inverse = link.relationship?.inverse.flatMap({ declared[ObjectIdentifier($0)] }) {
                 link.pair(with: inverse)
             } else {
-                let hidden: Link = Link(nil, id: links.count, from: link.destination, to: link.owner)
+                let hidden = Link(nil, id: links.count, from: link.destination, to: link.owner)
                 links.append(hidden)
                 link.pair(with: hidden)
             }
@@ -85,8 +85,8 @@ struct NameAllocator {
         // have a fallback; SQLite takes any name for those, and stores hold them under it.
         let isRefused = fallback == nil && lowercased.utf8.starts(with: "sqlite_".utf8)
         let isReserved = isRefused || ["sqlite_", "_modelgen"].contains(where: lowercased.hasPrefix)
-        var candidate: String = isReserved ? "#" + name : name
-        var attempt: Int = 1
+        var candidate = isReserved ? "#" + name : name
+        var attempt = 1
         while !taken.insert(candidate.lowercased()).inserted {
             candidate = (fallback ?? candidate) + (attempt == 1 && fallback != nil ? "" : "#\(attempt)")
             attempt += 1

@@ -41,7 +41,7 @@ final class TableLayout {
         hasEntityColumn = !root.children.isEmpty
         let internalNames = root.internalColumns
         let stored = root.columnProperties.sorted { ($0.name, $0.owner.name) < ($1.name, $1.owner.name) }
-        var names: NameAllocator = NameAllocator(reserving: ["_id", "_version", "_entity"])
+        var names = NameAllocator(reserving: ["_id", "_version", "_entity"])
         columns = stored.enumerated().map { index, property in
             Column(
                 name: names.take(property.name, or: property.qualifiedName), slot: property.slot,

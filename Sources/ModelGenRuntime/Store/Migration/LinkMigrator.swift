@@ -21,7 +21,7 @@ struct LinkMigrator {
                     guard let edges = source.edges else { continue }
                     let (owner, member): (String, String) =
                         isReversed ? (edges.member, edges.owner) : (edges.owner, edges.member)
-                    let filter: String =
+                    let filter =
                         entity.table.hasEntityColumn ? " AND o._entity = \(SQL.literal(entity.name))" : ""
                     try connection.run(
                         "INSERT OR IGNORE INTO temp._modelgen_pairs SELECT \(link.id), e.\(owner), e.\(member),"
@@ -42,7 +42,7 @@ struct LinkMigrator {
         }
         for link in links where link.toOneSlot != nil { try keepOneMember(of: link) }
         for link in links {
-            let pairs: String = "FROM temp._modelgen_pairs p WHERE p.link = \(link.id)"
+            let pairs = "FROM temp._modelgen_pairs p WHERE p.link = \(link.id)"
             switch link.storage {
             case .column(let column):
                 try connection.run(
@@ -50,7 +50,7 @@ struct LinkMigrator {
                         + " WHERE t0._id IN (SELECT p.owner \(pairs))"
                 )
             case .table(let name):
-                let position: String =
+                let position =
                     link.isOrdered ? "row_number() OVER (PARTITION BY p.owner ORDER BY p.position, p.member)" : "0"
                 try connection.run("INSERT INTO \(name) SELECT p.owner, p.member, \(position) \(pairs)")
             case .mirror, .transient:
@@ -61,7 +61,7 @@ struct LinkMigrator {
     }
 
     private func exists(_ column: String, in entity: EntityLayout) -> String {
-        let filter: String = entity.membership(prefix: "t0.").map { " AND " + $0 } ?? ""
+        let filter = entity.membership(prefix: "t0.").map { " AND " + $0 } ?? ""
         return "EXISTS (SELECT 1 FROM main.\(entity.table.name) t0 WHERE t0._id = _modelgen_pairs.\(column)\(filter))"
     }
 
@@ -79,7 +79,7 @@ struct LinkMigrator {
         }
         let subjects: [String] = [link, link.inverse].compactMap(\.relationship?.qualifiedName)
         if !surplus.isEmpty, let subject = subjects.first, accepted.isDisjoint(with: subjects) {
-            let remedy: String = "Keep only the first with .allowingLoss(of: [\"\(subject)\"])"
+            let remedy = "Keep only the first with .allowingLoss(of: [\"\(subject)\"])"
             throw MigrationError([(subject, "is to be a to-one, but a stored object has several members. " + remedy)])
         }
         for pair in surplus {

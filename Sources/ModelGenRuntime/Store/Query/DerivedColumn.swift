@@ -19,12 +19,12 @@ struct DerivedColumn {
         tables =
             [entity.table]
             + derivation.inputs.compactMap { ($0 as? ResolvedRelationship).map { layout[$0.destination].table } }
-        var compiler: SQLCompiler = SQLCompiler(entity, layout: layout)
+        var compiler = SQLCompiler(entity, layout: layout)
         guard let operand = derivation.operand else {
             expression = nil
             return
         }
-        let term: Term = try compiler.term(operand)
+        let term = try compiler.term(operand)
         switch derivation.transform {
         case let transform?: expression = "modelgen_\(transform.rawValue)(\(term.sql))"
         case nil where column.type.integerRange != nil: expression = "CAST(\(term.sql) AS INTEGER)"
@@ -35,9 +35,9 @@ struct DerivedColumn {
     /// Computes it for the rows with these keys, and hands each result to `result`. Without keys it computes every
     /// row, but leaves the times that `now()` has already given.
     func update(keys: [Int64]?, in connection: Connection, result: (Int64, StoredValue) -> Void = { _, _ in }) throws {
-        let value: String = expression ?? (keys == nil ? "coalesce(\(column.name), ?3)" : "?3")
-        let filter: String = keys == nil ? entity.membership(prefix: "t0.") ?? "1" : "t0._id IN \(SQL.keyList)"
-        var sql: SQL = SQL(
+        let value = expression ?? (keys == nil ? "coalesce(\(column.name), ?3)" : "?3")
+        let filter = keys == nil ? entity.membership(prefix: "t0.") ?? "1" : "t0._id IN \(SQL.keyList)"
+        var sql = SQL(
             "UPDATE \(entity.table.name) AS t0 SET \(column.name) = \(value) WHERE \(filter) RETURNING _id, \(column.name)",
             keys: keys ?? [])
         if expression == nil { sql.arguments.append(.value(.date(Date()))) } else if keys == nil { sql.arguments = [] }

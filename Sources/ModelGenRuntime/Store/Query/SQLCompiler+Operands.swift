@@ -15,7 +15,7 @@ extension SQLCompiler {
         case .count(let path, let condition):
             return Term(sql: "(SELECT count(*) FROM \(try members(path, where: condition).rows))", type: .int64)
         case .aggregate(let aggregate, let path, let attribute):
-            let (rows, member): (String, Scope) = try members(path, where: .constant(true))
+            let (rows, member) = try members(path, where: .constant(true))
             let result: Term = try follow([attribute], from: member).aggregated(aggregate)
             return Term(sql: "(SELECT \(result.sql) FROM \(rows))", type: result.type)
         }
@@ -25,10 +25,10 @@ extension SQLCompiler {
     mutating func terms(_ first: Operand, _ second: Operand) throws -> (Term, Term) {
         guard case .constant(let constant) = second else {
             if case .constant = first {
-                let (rhs, lhs): (Term, Term) = try terms(second, first)
+                let (rhs, lhs) = try terms(second, first)
                 return (lhs, rhs)
             }
-            let (lhs, rhs): (Term, Term) = (try term(first), try term(second))
+            let (lhs, rhs) = (try term(first), try term(second))
             guard (lhs.type == .decimal) != (rhs.type == .decimal) else { return (lhs, rhs) }
             return (
                 Term(sql: "CAST(\(lhs.sql) AS REAL)", type: .double),
@@ -60,15 +60,15 @@ extension SQLCompiler {
     /// What follows FROM for the members of a to-many that meet a condition, and the scope of a member.
     mutating func members(_ path: PropertyPath, where condition: Condition) throws -> (rows: String, member: Scope) {
         let start: Scope = try scope(of: path)
-        var entity: EntityLayout = start.entity
+        var entity = start.entity
         for key in path.keys.dropLast() { entity = try link(key, of: entity).destination }
-        let link: Link = try link(path.keys.last ?? "", of: entity)
+        let link = try link(path.keys.last ?? "", of: entity)
         guard let edges = link.edges else {
             throw ModelError("\(entity.name).\(path.keys.last ?? "") is transient, so a request cannot use it")
         }
         let owner: String = try follow(path.keys.dropLast(), from: start).sql
-        let member: Scope = Scope(entity: link.destination, alias: newAlias())
-        var relation: String = "\(member.alias).\(edges.owner) = \(owner)"
+        let member = Scope(entity: link.destination, alias: newAlias())
+        var relation = "\(member.alias).\(edges.owner) = \(owner)"
         if edges.member != "_id" {
             let pair: String = newAlias()
             relation =
@@ -76,7 +76,7 @@ extension SQLCompiler {
         }
         scopes.append(member)
         defer { scopes.removeLast() }
-        let filter: String = condition == .constant(true) ? "" : " AND \(try sql(condition))"
+        let filter = condition == .constant(true) ? "" : " AND \(try sql(condition))"
         return (rows(of: .entities(link.destination.table), as: member.alias, where: relation) + filter, member)
     }
 
@@ -96,17 +96,17 @@ extension SQLCompiler {
 
     private mutating func follow(_ keys: ArraySlice<String>, from scope: Scope) throws -> Term {
         guard let key = keys.first else { return Term(sql: "\(scope.alias)._id") }
-        let property: ResolvedProperty = try scope.entity.resolved.requireProperty(named: key)
+        let property = try scope.entity.resolved.requireProperty(named: key)
         guard let column = scope.entity.columnBySlot[property.slot] else {
             throw ModelError(
                 "\(property.qualifiedName) is \(property.isTransient ? "transient" : "a to-many"), so a request cannot use it there"
             )
         }
-        let value: String = "\(scope.alias).\(column.name)"
+        let value = "\(scope.alias).\(column.name)"
         if keys.count == 1, property is ResolvedAttribute { return Term(sql: value, type: column.type) }
-        let link: Link = try link(key, of: scope.entity)
+        let link = try link(key, of: scope.entity)
         if keys.count == 1, !link.mayDangle { return Term(sql: value) }
-        let target: Scope = Scope(entity: link.destination, alias: newAlias())
+        let target = Scope(entity: link.destination, alias: newAlias())
         let inner: Term = try follow(keys.dropFirst(), from: target)
         let row: String = rows(
             of: .entities(link.destination.table), as: target.alias, where: "\(target.alias)._id = \(value)")

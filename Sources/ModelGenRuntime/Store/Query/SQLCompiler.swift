@@ -32,9 +32,9 @@ struct SQLCompiler {
 
     /// `columns` refers to the entity's table as `t0`. With `isOrdered` false, the order counts only for a limit.
     mutating func select(_ columns: String, _ request: FetchSpecification, isOrdered: Bool = true) throws -> SQL {
-        let entity: EntityLayout = scopes[0].entity
+        let entity = scopes[0].entity
         let filter: String? = try filter(of: request)
-        let isWindow: Bool = request.limit != nil || request.offset > 0
+        let isWindow = request.limit != nil || request.offset > 0
         var order: [(term: String, isDescending: Bool)] = []
         if isOrdered || isWindow {
             for key in request.sortKeys {
@@ -145,7 +145,7 @@ struct SQLCompiler {
         case .compare(let lhs, let comparison, let rhs, let options):
             return try compare(lhs, comparison, rhs, options)
         case .isIn(let operand, let constants, let options):
-            let term: Term = try term(operand).folded(options)
+            let term = try term(operand).folded(options)
             let values: [StoredValue] = try constants.map { constant in
                 let value: StoredValue = try value(of: constant, like: term)
                 if case .string(let text) = value { return .string(text.folded(options)) } else { return value }
@@ -225,9 +225,9 @@ struct SQLCompiler {
     private mutating func compare(_ first: Operand, _ comparison: Comparison, _ second: Operand, _ options: TextOptions)
         throws -> String
     {
-        var (lhs, rhs): (Term, Term) = try terms(first, second)
+        var (lhs, rhs) = try terms(first, second)
         if comparison.isRange, scopes.count == 1 {
-            let table: String = scopes[0].entity.table.name
+            let table = scopes[0].entity.table.name
             hasIndexedRange =
                 hasIndexedRange || layout.indexes.contains { $0.table == table && "t0." + $0.columns[0] == lhs.sql }
         }

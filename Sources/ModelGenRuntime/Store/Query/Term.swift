@@ -30,8 +30,8 @@ struct Term {
         case (.sum, .int16), (.sum, .int32), (.sum, .int64):
             return Term(sql: "coalesce(sum(\(sql)), 0)", type: .int64)
         default:
-            let result: String = aggregate == .sum ? "total(\(sql))" : "avg(\(sql))"
-            let nan: String = "'\(SQLValue.notANumber)'"
+            let result = aggregate == .sum ? "total(\(sql))" : "avg(\(sql))"
+            let nan = "'\(SQLValue.notANumber)'"
             return Term(
                 sql: "CASE WHEN max(\(sql)) IS \(nan) OR total(\(sql)) IS NULL THEN \(nan) ELSE \(result) END",
                 type: .double)

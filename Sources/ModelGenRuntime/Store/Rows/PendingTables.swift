@@ -74,7 +74,7 @@ final class PendingTables {
     func setPair(owner: Int64, member: Int64, via link: Link, isLinked: Bool?) throws {
         guard let source = link.edges?.source else { return }
         let name: String = try table(over: source)
-        let text: String =
+        let text =
             isLinked.map { "REPLACE INTO temp.\(name) VALUES (?, ?, \($0 ? "0" : "NULL"))" }
             ?? "DELETE FROM temp.\(name) WHERE owner = ? AND member = ?"
         try connection.run(SQL(text, [.integer(owner), .integer(member)]))

@@ -31,7 +31,7 @@ package struct SQL {
     /// A subquery over the list in parameter `number`, whose length is in the next one. The text is the same for any
     /// length, so one prepared statement serves them all, and SQLite's limit on parameters does not apply.
     static func rows(inList number: Int, width: Int) -> String {
-        let items: String = (0..<width).map { "modelgen_item(?\(number), i + \($0)) AS c\($0)" }.joined(separator: ", ")
+        let items = (0..<width).map { "modelgen_item(?\(number), i + \($0)) AS c\($0)" }.joined(separator: ", ")
         return
             "(WITH RECURSIVE _n(i) AS (SELECT 0 UNION ALL SELECT i + \(width) FROM _n WHERE i + \(width) < ?\(number + 1))"
             + " SELECT \(items) FROM _n WHERE i < ?\(number + 1))"
@@ -44,7 +44,7 @@ package struct SQL {
 
     /// By scalar, since a quote followed by a combining mark is another `Character`.
     private static func quote(_ text: String, with mark: Unicode.Scalar) -> String {
-        var result: String.UnicodeScalarView = String.UnicodeScalarView([mark])
+        var result = String.UnicodeScalarView([mark])
         for scalar in text.unicodeScalars { result.append(contentsOf: scalar == mark ? [mark, mark] : [scalar]) }
         result.append(mark)
         return String(result)
