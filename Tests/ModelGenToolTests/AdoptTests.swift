@@ -108,6 +108,69 @@ import Testing
         #expect(try folder.allFiles().filter { $0.value.contains("var color") }.map(\.key) == [noteProperties])
     }
 
+    @Test func theReportSaysWhatStaysWhatIsAddedAndWhatBecameOfHeaders() throws {
+        try folder.addAttribute("color")
+        #expect(try folder.modelgen("adopt", "--dry-run").output.contains("classes:\n  Note: color\n"))
+        try folder.edit(noteProperties) { $0.replacing("Note : Identifiable", with: "Note") }
+        let report = try folder.modelgen("adopt", "--dry-run").output
+        #expect(report.hasPrefix("This is a dry run"))
+        for line in [
+            "have another type: 1, such as Note.title, which is String and would be String?",
+            "lint lists them: 1, such as Note.size", "\n  Note: Identifiable, color\n",
+            "of 1 file. The copyright or licence in 1 of them", "needs Swift 6.2",
+        ] {
+            #expect(report.contains(line), "\(report)")
+        }
+    }
+
+    @Test(arguments: ["//  Notes\n", "1/2/21.\n", "2021 Us\n"])
+    func aNoticeThatTheClassFileLacksMoves(lineEnd: String) throws {
+        try folder.edit(noteProperties) { $0.replacing(lineEnd, with: lineEnd.dropLast() + " Copyright Them\n") }
+        #expect(try !folder.modelgen("adopt").output.contains("Dropped the header"))
+        #expect(try folder.read(noteClass).contains("Copyright Them"))
+    }
+
+    @Test func movedCodeKeepsOneBlankLineInEachGapAndNoneAtABrace() throws {
+        try folder.write(
+            """
+            import CoreData
+
+            extension Note {
+
+                @NSManaged public var due: Date?
+
+                func a() {}
+
+                @NSManaged public var size: Int32
+                func b() {}
+
+                @NSManaged public var title: String?
+
+                func c() {}
+                @NSManaged public var folder: Folder?
+
+            }
+            """, to: noteProperties)
+        try folder.modelgen("adopt")
+        #expect(
+            try folder.read(noteClass).hasSuffix(
+                "extension Note {\n    func a() {}\n\n    func b() {}\n\n    func c() {}\n}\n"))
+    }
+
+    @Test func anAccessorWithASelectorThatCoreDataLacksIsAMismatch() throws {
+        try folder.write(
+            """
+            extension Folder {
+                @objc(removeNotesObject:) @NSManaged func drop(_ note: Note)
+                @objc(removeNotesItem:) @NSManaged func remove(_ note: Note)
+            }
+            """, to: "App/Folder.swift")
+        let report = try folder.modelgen("adopt").output
+        #expect(report.contains("Folder.remove(_:): Core Data implements no 'removeNotesItem:'"))
+        #expect(!report.contains("no 'removeNotesObject:'"))
+        try folder.modelgen("check")
+    }
+
     @Test func aDryRunAndASecondRunChangeNothing() throws {
         let before = try folder.allFiles()
         #expect(try folder.modelgen("adopt", "--dry-run").output.hasSuffix("6 files would change.\n"))

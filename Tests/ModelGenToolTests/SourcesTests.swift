@@ -181,7 +181,7 @@ import Testing
         #expect(lines.count == 4, "\(lines)")
         #expect(lines.contains { $0.contains(":3:16: warning: Note.due: the model lets it be nil") })
         #expect(lines.contains { $0.contains(":4:16: warning: Note.title: modelgen would generate the same") })
-        #expect(lines.count { $0.contains("Note.size: this #keyPath would not compile without the xcode style") } == 2)
+        #expect(lines.count { $0.contains("Note.size: this #keyPath is fine now, but would not compile") } == 2)
     }
 
     @Test func aStoredPropertyThatHidesTheModelsDrawsAWarning() throws {

@@ -233,7 +233,7 @@ extension UserClasses {
 
 extension FilePath {
     /// The shortest spelling of a path inside the working folder, so that `modelgen.json` holds in any checkout.
-    fileprivate var fromWorkingFolder: FilePath {
+    var fromWorkingFolder: FilePath {
         let root = FileSystem.canonical(.workingFolder).string + "/"
         let full = FileSystem.canonical(self).string
         if full + "/" == root { return .workingFolder }

@@ -11,11 +11,13 @@ package enum AdoptionReport {
             \.path)
         let count = (adoption.edits.count + adoption.removals.count).counted("file")
         let paragraphs =
-            adoption.models.flatMap(paragraphs(of:)) + [
+            [isDryRun ? "This is a dry run, and changes nothing. A real run would report:" : nil]
+            + adoption.models.flatMap(paragraphs(of:)) + [
                 list("Removed, as no longer generated", adoption.removals.map(\.string)),
                 list(
                     "Add to the Xcode target, unless a package or a synchronized folder holds them",
                     (created + adoption.models.flatMap(\.unbuiltFiles)).sorted().map(\.string)),
+                "The generated code needs Swift 6.2 (Xcode 26) or later.",
                 isDryRun ? "This was a dry run. Without --dry-run, \(count) would change." : "Changed \(count).",
             ]
         return paragraphs.compactMap { $0 }.joined(separator: "\n\n") + "\n"
@@ -29,16 +31,19 @@ package enum AdoptionReport {
             takeover.destination.map {
                 "\($0): "
                     + (takeover.movedTitles.isEmpty
-                        ? "comments or imports" : takeover.movedTitles.joined(separator: ", "))
+                        ? "comments or imports" : summary(of: takeover.movedTitles))
             }
         }
         let accepted = adoption.mismatches.filter { adoption.job.accepted.contains($0.key) }
         let others = adoption.mismatches.filter { !adoption.job.accepted.contains($0.key) }
         return [
             "\(adoption.job.modelPath): \(options.style.rawValue) style, \(options.access.rawValue) access. "
-                + "\(generated.counted("declaration")) of yours taken over; \(adoption.byHandCount) left by hand.",
+                + "\(generated.counted("declaration")) of yours taken over; \(adoption.leftByHand.count) left by hand.",
             list("Taken over", adoption.takeovers.map(\.file.path.string)),
             list("Moved, word for word, to", moves),
+            list("Left by hand, since they", reasons(for: adoption.leftByHand)),
+            list("Added to your classes", adoption.additions.map { "\($0.className): \(summary(of: $0.titles))" }),
+            headers(of: adoption.takeovers),
             list("Xcode's Codegen turned off for", codegen),
             list("Left out, under \"exclude\"", adoption.exclusions.map { "\($0.entity): \($0.reason)" }),
             list(
@@ -46,6 +51,47 @@ package enum AdoptionReport {
                 accepted.map { "\($0.position): \($0.message)" }),
             list("Mismatches with the model, which check reports", others.map { "\($0.position): \($0.message)" }),
         ]
+    }
+
+    /// A line for each reason, with its count and an example.
+    private static func reasons(for replacements: [RedundantDeclarations.Replacement]) -> [String] {
+        func reason(for replacement: RedundantDeclarations.Replacement) -> String {
+            let (declared, generated) = (replacement.declared, replacement.generated)
+            if declared.isEquivalent(to: generated) {
+                return "have a comment, need an import or are outside Xcode's file; lint lists them"
+            }
+            if declared.type != generated.type || declared.parameters != generated.parameters {
+                return "have another type"
+            }
+            if declared.access != generated.access { return "have another access level" }
+            return declared.isEntangled
+                ? "are under an #if or share a declaration" : "have another name, attribute or body"
+        }
+        let groups = Dictionary(grouping: replacements, by: reason)
+        return groups.sorted { ($1.value.count, $0.key) < ($0.value.count, $1.key) }.map { reason, group in
+            let first = group[0]
+            var example = "\(first.className).\(first.declared.title)"
+            if let declared = first.declared.type, let generated = first.generated.type, declared != generated {
+                example += ", which is \(declared) and would be \(generated)"
+            }
+            return "\(reason): \(group.count), such as \(example)"
+        }
+    }
+
+    private static func headers(of takeovers: [Takeover]) -> String? {
+        let dropped = takeovers.compactMap(\.droppedHeader)
+        guard !dropped.isEmpty else { return nil }
+        let notices = dropped.count(where: \.hasNotice)
+        return "Dropped the header comment (file name, author, date) of \(dropped.count.counted("file"))."
+            + (notices == 0
+                ? "" : " The copyright or licence in \(notices) of them stands in the class's file too, years aside.")
+    }
+
+    /// The first few names, so that the line stays readable.
+    private static func summary(of titles: [String]) -> String {
+        let shown = titles.count > 6 ? 5 : 6
+        return titles.prefix(shown).joined(separator: ", ")
+            + (titles.count > shown ? " and \(titles.count - shown) more" : "")
     }
 
     /// Nil where there is nothing to list.

@@ -19,14 +19,27 @@ struct FileHeader {
         }
     }
 
+    /// Whether it has a line of copyright or licence.
+    var hasNotice: Bool { lines.contains(where: Self.isNotice) }
+
     /// Whether each line is Xcode's own, or stands in the other header too. A licence or a note of the user's is neither.
     func saysNothing(beyond other: FileHeader?) -> Bool {
         lines.indices.allSatisfy { index in
             let line = lines[index]
+            if line.isEmpty || other?.lines.contains(line) == true { return true }
+            // A notice may stand where Xcode puts a name, or go on from the author's.
+            guard !Self.isNotice(line) else { return false }
             // The project's name follows the file's.
-            return line.isEmpty || Self.isFileName(line) || (index > 0 && Self.isFileName(lines[index - 1]))
-                || Self.xcodeLines.contains(where: line.hasPrefix) || other?.lines.contains(line) == true
+            return Self.isFileName(line) || (index > 0 && Self.isFileName(lines[index - 1]))
+                || Self.xcodeLines.contains(where: line.hasPrefix)
         }
+    }
+
+    private static func isNotice(_ line: String) -> Bool {
+        let text = line.lowercased()
+        // An entity may well be called License.
+        guard !(isFileName(line) && text.contains("+coredata")) else { return false }
+        return ["copyright", "©", "(c)", "licen", "rightsreserved"].contains { text.contains($0) }
     }
 
     private static func isFileName(_ line: String) -> Bool { [".swift", ".h", ".m"].contains(where: line.hasSuffix) }

@@ -18,8 +18,10 @@ struct ModelAdoption {
     private(set) var edits: [Adoption.Edit] = []
     private(set) var output: OutputPlan.Output?
     private(set) var mismatches: [SourceChecker.Finding] = []
-    /// How many of the members that modelgen would generate the user declares instead.
-    private(set) var byHandCount: Int = 0
+    /// The members that modelgen would generate, and that the user declares instead.
+    private(set) var leftByHand: [RedundantDeclarations.Replacement] = []
+    /// The conformances and members that each of the user's classes gains.
+    private(set) var additions: [(className: String, titles: [String])] = []
     /// The files of classes that Xcode generated too, and which therefore no target can have built.
     private(set) var unbuiltFiles: [FilePath] = []
 
@@ -51,13 +53,33 @@ struct ModelAdoption {
         try layout.follow(sources, for: files, model: model.description.name)
         output = OutputPlan.Output(model: model.description, files: files, layout: layout)
         mismatches = SourceChecker(job: self.job, model: model, sources: remaining).mismatches
-        byHandCount = RedundantDeclarations.replacements(in: remaining, model: model, options: self.job.options).count
+        leftByHand = RedundantDeclarations.replacements(in: remaining, model: model, options: self.job.options)
+        additions = findAdditions(in: files, to: classes, isGenerated: isGenerated)
         unbuiltFiles = codegenTurnedOff.filter { $0.description.codeGenerationType == "class" }.compactMap {
             classes[$0].declaration?.file
         }
         guard !hadSources else { return }
         self.job.accepted.formUnion(mismatches.map(\.key))
         settings = ConfigurationEditor.settings(of: self.job, changedFrom: job)
+    }
+
+    /// It passes over the classes that Xcode or modelgen generates already, whose members are not in the sources.
+    private func findAdditions(
+        in files: [GeneratedFile], to classes: UserClasses, isGenerated: Bool
+    ) -> [(className: String, titles: [String])] {
+        let extensions = files.flatMap { SwiftFile($0).declarations }.filter { $0.kind == .extension }
+        return model.entities.compactMap { entity in
+            guard !entity.isGeneratedByXcode, let name = classes[entity].declaration?.name else { return nil }
+            let takeover = takeovers.first { $0.className == name }
+            guard takeover != nil || !isGenerated else { return nil }
+            let ours = extensions.filter { $0.name == name }
+            let adopted = takeover?.dropped.flatMap(\.inherited) ?? []
+            let members = ours.flatMap(\.members).filter { classes[entity].replacement(for: $0) == nil }
+            let titles =
+                ours.flatMap(\.inherited).filter { !adopted.contains($0) }
+                + (members.filter { $0.kind == .property } + members.filter { $0.kind != .property }).map(\.title)
+            return titles.isEmpty ? nil : (name, titles)
+        }
     }
 
     /// The generated files, and the sources as they will be. Nil where the model cannot be generated.

@@ -13,6 +13,8 @@ struct Takeover {
     private(set) var dropped: [Declaration]
     /// The file that the rest moves to. Nil before `move`, and where nothing is left.
     private(set) var destination: FilePath?
+    /// The file's header, where it does not move with the rest. Nil before `move`.
+    private(set) var droppedHeader: FileHeader?
 
     /// `redundant` are the declarations that equal generated ones, in any file.
     init(file: SwiftFile, className: String, classFile: FilePath?, redundant: [Declaration]) {
@@ -61,7 +63,9 @@ struct Takeover {
     /// The file that takes what is not dropped, as it is afterwards. `current` gives a source file as it is before.
     mutating func move(into current: (FilePath) -> SwiftFile?) -> SwiftFile? {
         let home = classFile.flatMap { $0.name.hasSuffix(GeneratedFile.propertiesSuffix) ? nil : current($0) }
-        let text = remainder(beside: home)
+        let header = FileHeader(of: file)
+        droppedHeader = header.length > 0 && header.saysNothing(beyond: home.map(FileHeader.init)) ? header : nil
+        let text = remainder
         let imports = text.isEmpty ? furtherImports.filter { !$0.isEntangled } : plainImports
         var target = home ?? freeFile(current)
         if target.hasPrivateNames(clashingWith: file) { target = freeFile(current) }
@@ -111,25 +115,24 @@ struct Takeover {
     }
 
     /// The file less what is dropped, its imports, the extensions that this empties, and a header that says nothing new.
-    private func remainder(beside home: SwiftFile?) -> [UInt8] {
-        var cuts = (dropped + plainImports).map { file.withBlankLinesBefore(file.lines(of: $0)) }
+    private var remainder: [UInt8] {
+        var cuts = (dropped + plainImports).map(file.lines)
         for outer in file.declarations
         where outer.kind == .extension && outer.name == className && outer.inherited.isEmpty && !outer.isEntangled {
             let body = outer.rest.indices.filter { index in !cuts.contains { $0.contains(index) } }.map {
                 file.bytes[$0]
             }
-            if Self.isEmptyBody(body[...]), !file.hasComment(on: outer) {
-                cuts.append(file.withBlankLinesBefore(file.lines(of: outer)))
-            }
-            guard let last = cuts.last, last.contains(outer.range.lowerBound),
-                let mark = file.line(before: last.lowerBound),
+            guard Self.isEmptyBody(body[...]), !file.hasComment(on: outer) else { continue }
+            let lines = file.lines(of: outer)
+            cuts.append(lines)
+            if let mark = file.line(before: file.startOfBlankLines(before: lines.lowerBound)),
                 mark.starts(with: "// MARK: Generated accessors for".utf8)
-            else { continue }
-            cuts.append(file.withBlankLinesBefore(mark.indices))
+            {
+                cuts.append(mark.indices)
+            }
         }
-        if FileHeader(of: file).saysNothing(beyond: home.map(FileHeader.init)) {
-            cuts.append(0..<FileHeader(of: file).length)
-        }
+        cuts += file.blankLines(leftOverBy: cuts)
+        if let droppedHeader { cuts.append(0..<droppedHeader.length) }
         if file.bytes.starts(with: "\u{FEFF}".utf8) { cuts.append(0..<3) }
         let text = file.removing(cuts).drop { $0 == .lineFeed || $0 == .carriageReturn }
         return text.dropLast(text.reversed().prefix { $0 <= .space }.count).map { $0 }
@@ -173,10 +176,33 @@ extension SwiftFile {
         return startsComment(above) || above.reversed().drop { $0 <= .space }.starts(with: "/*".utf8)
     }
 
-    fileprivate func withBlankLinesBefore(_ range: Range<Int>) -> Range<Int> {
-        var start = range.lowerBound
+    fileprivate func startOfBlankLines(before offset: Int) -> Int {
+        var start = offset
         while let blank = line(before: start), blank.allSatisfy({ $0 <= .space }) { start = blank.startIndex }
-        return start..<range.upperBound
+        return start
+    }
+
+    /// The blank lines to remove with these cuts, so that each gap keeps at most one, and none next to a brace.
+    fileprivate func blankLines(leftOverBy cuts: [Range<Int>]) -> [Range<Int>] {
+        var surplus: [Range<Int>] = []
+        // Since the last line that stays.
+        var blanks: [Range<Int>] = []
+        var hasCut = false
+        var followsBrace = false
+        for line in bytes.split(separator: .lineFeed, omittingEmptySubsequences: false) {
+            let whole = line.startIndex..<min(bytes.count, line.endIndex + 1)
+            if cuts.contains(where: { $0.lowerBound <= whole.lowerBound && whole.upperBound <= $0.upperBound }) {
+                hasCut = true
+            } else if let first = line.first(where: { $0 > .space }) {
+                if hasCut { surplus += blanks.dropFirst(followsBrace || first == UInt8(ascii: "}") ? 0 : 1) }
+                blanks = []
+                hasCut = false
+                followsBrace = line.last { $0 > .space } == UInt8(ascii: "{")
+            } else {
+                blanks.append(whole)
+            }
+        }
+        return surplus
     }
 
     /// Two files may each have a private name, which one file cannot have twice.

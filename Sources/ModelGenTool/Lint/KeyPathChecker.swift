@@ -44,7 +44,8 @@ struct KeyPathChecker {
                 let names = path.names.dropFirst(named != nil || path.names.first == "Self" ? 1 : 0)
                 guard let start = named ?? enclosing, let (owner, property) = hiddenProperty(along: names, from: start)
                 else { return nil }
-                let effect = isSwiftStyle ? "does not compile" : "would not compile without the xcode style"
+                let effect =
+                    isSwiftStyle ? "does not compile" : "is fine now, but would not compile without the xcode style"
                 return SourceChecker.Finding(
                     "\(owner.entity.name).\(property.storedName)",
                     "this #keyPath \(effect), since Objective-C cannot see a '\(property.accessors.type)' there; "

@@ -14,11 +14,22 @@ enum RedundantDeclarations {
         }
     }
 
+    /// A declaration of the user's, and the generated one whose place it takes.
+    struct Replacement {
+        let className: String
+        let declared: Declaration
+        let generated: Declaration
+    }
+
     /// All of them, whether or not they differ.
-    static func replacements(in sources: UserSources, model: ResolvedModel, options: GeneratorOptions) -> [Declaration]
+    static func replacements(in sources: UserSources, model: ResolvedModel, options: GeneratorOptions) -> [Replacement]
     {
         generatedMembers(for: sources, model: model, options: options).flatMap { plan, ours in
-            ours.all.compactMap(plan.userClass.replacement(for:))
+            ours.all.compactMap { generated in
+                plan.userClass.replacement(for: generated).map {
+                    Replacement(className: plan.name.bare, declared: $0, generated: generated)
+                }
+            }
         }
     }
 

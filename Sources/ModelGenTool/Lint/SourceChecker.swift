@@ -60,7 +60,7 @@ package struct SourceChecker {
     /// Accepted ones too.
     var mismatches: [Finding] {
         let types = ManagedTypeChecker(sources: sources, entities: entities)
-        return entities.compactMap(superclassMismatch)
+        return entities.compactMap(superclassMismatch) + entities.flatMap(misnamedAccessors)
             + boundMembers.compactMap { bound in
                 let (member, key) = (bound.member, bound.key)
                 let subject = "\(bound.owner).\(bound.property?.name ?? key)"
@@ -104,6 +104,32 @@ package struct SourceChecker {
             plan.entity.name,
             "wrong superclass: \(plan.name.bare) inherits from \(ancestors[0]), not from \(wanted); edit this line",
             at: declaration.position)
+    }
+
+    /// The `@NSManaged` methods that name a to-many, with a selector that Core Data does not implement.
+    private func misnamedAccessors(of plan: EntityPlan) -> [Finding] {
+        let keys = plan.entity.properties.filter { ($0 as? ResolvedRelationship)?.isToMany == true }.map {
+            SwiftNames.capitalized($0.name)
+        }
+        let implemented = keys.flatMap { key in
+            [
+                "add\(key)Object:", "remove\(key)Object:", "add\(key):", "remove\(key):",
+                "insertObject:in\(key)AtIndex:", "removeObjectFrom\(key)AtIndex:", "insert\(key):atIndexes:",
+                "remove\(key)AtIndexes:", "replaceObjectIn\(key)AtIndex:withObject:",
+                "replace\(key)AtIndexes:with\(key):",
+            ]
+        }
+        return plan.userClass.own.all.compactMap { member in
+            guard member.isManaged, member.kind == .function, let selector = member.selector,
+                ["add", "remove", "insert", "replace"].contains(where: selector.hasPrefix),
+                keys.contains(where: { selector.contains($0) }), !implemented.contains(selector),
+                Self.key(of: member, in: plan.entity) == nil
+            else { return nil }
+            return Finding(
+                "\(plan.entity.name).\(member.title)",
+                "Core Data implements no '\(selector)', so this fails when it is used; delete it, and run generate",
+                at: member.position)
+        }
     }
 
     /// A member of the user's that reaches the model by a key.
