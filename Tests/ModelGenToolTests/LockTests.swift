@@ -74,6 +74,72 @@ import Testing
         try folder.modelgen("check")
     }
 
+    @Test func lockIsNoRemedyForANewVersionThatIsNotCurrent() throws {
+        try folder.edit(Self.contents("One")) { $0.replacing("Shelf", with: "Rack") }
+        #expect(try failure().contains("modelgen lock"))
+        try folder.write(Self.second.replacing("Tag", with: "Label"), to: Self.contents("Three"))
+        #expect(try !failure().contains("modelgen lock"))
+        #expect(try folder.modelgen("lock").errors.contains("'Three' is recorded as shipped, but 'Two' is current"))
+        try makeCurrent("Three")
+        try folder.modelgen("generate")
+        try folder.modelgen("check")
+    }
+
+    @Test func aFirstLockWarnsOfAHigherNumberThatIsNotCurrent() throws {
+        try FileManager.default.removeItem(at: folder["modelgen.lock"])
+        try folder.write(Self.first, to: Self.contents("Two 2"))
+        let errors = try folder.modelgen("lock").errors
+        #expect(errors.contains("'Two 2' is recorded as shipped") && !errors.contains("'One'"))
+        try makeCurrent("Two 2")
+        try folder.modelgen("generate")
+        try folder.modelgen("check")
+    }
+
+    @Test func goingBackToAnEarlierVersionFails() throws {
+        try makeCurrent("One")
+        let errors = try failure()
+        #expect(errors.contains("is 'One', but the app shipped with 'Two'") && !errors.contains("modelgen lock"))
+        #expect(try folder.modelgen("lock").errors.contains("shipped with 'Two'; the lock now accepts that"))
+        try folder.modelgen("check")
+    }
+
+    @Test func checkSaysWhetherALockWasChecked() throws {
+        #expect(try folder.modelgen("check").output.hasPrefix("Locked: 2 versions as in modelgen.lock.\nUp to date"))
+        #expect(try folder.modelgen("check", "--quiet").output == "")
+        try FileManager.default.removeItem(at: folder["modelgen.lock"])
+        #expect(try folder.modelgen("check").output.hasPrefix("Up to date"))
+        try folder.edit("modelgen.json") { $0.replacing(#""output""#, with: #""sources": ["."], "output""#) }
+        #expect(try folder.modelgen("check").output.hasPrefix("Not locked"))
+    }
+
+    @Test(arguments: [("Shop.xcdatamodeld", "\n"), (#""My App/Shop.xcdatamodeld""#, "\r\n")])
+    func anXcodeProjectThatNamesAnotherVersionDrawsAWarning(path: String, lineEnd: String) throws {
+        let project = "Shop.xcodeproj/project.pbxproj"
+        let text = """
+            A0 /* Shop.xcdatamodeld */ = {
+                isa = XCVersionGroup;
+                children = (
+                    A1 /* One.xcdatamodel */,
+                    A2 /* Two.xcdatamodel */,
+                );
+                currentVersion = A2 /* Two.xcdatamodel */;
+                path = \(path);
+            };
+            """
+        try folder.write(text.replacing("\n", with: lineEnd), to: project)
+        #expect(try folder.modelgen("check").errors == "")
+        try folder.edit(project) { $0.replacing("= A2 /* Two", with: "= A1 /* One") }
+        for command in ["check", "lock"] {
+            let errors = try folder.modelgen(command).errors
+            #expect(errors.hasPrefix("\(project):7: warning: ") && errors.contains("to the ID of 'Two'"))
+        }
+        let model = "App/Shop.xcdatamodeld"
+        let run = try folder.modelgen("convert", model, model, "--add-version", "Three")
+        #expect(run.errors.contains("add 'Three' to this XCVersionGroup"))
+        try folder.edit(project) { $0.replacing("Shop.xc", with: "Other.xc") }
+        #expect(try folder.modelgen("lock").errors == "")
+    }
+
     @Test(arguments: ["One", "Two"]) func aMovedDiagramOrAnotherDefaultPasses(version: String) throws {
         let lock = try folder.read("modelgen.lock")
         try folder.edit(Self.contents(version)) { $0.replacing("positionX=\"1\"", with: "positionX=\"90\"") }

@@ -49,7 +49,7 @@ package enum FileSystem {
         return stat(path.string, &status) == 0 && status.st_mode & S_IFMT == S_IFREG
     }
 
-    static func isReadable(_ path: FilePath) -> Bool { access(path.string, R_OK) == 0 }
+    package static func isReadable(_ path: FilePath) -> Bool { access(path.string, R_OK) == 0 }
 
     /// Gives a file the permissions of another.
     static func copyPermissions(from source: FilePath, to path: FilePath) throws(ToolError) {

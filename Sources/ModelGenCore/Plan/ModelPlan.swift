@@ -19,7 +19,7 @@ package struct ModelPlan {
     let needsImportLevel: Bool
     let contextType: SwiftType
     /// Nil for plain output, which has no schema.
-    let schemaName: TypeName?
+    package let schemaName: TypeName?
     let libraryTypes: LibraryTypes
     /// In the model's order, less those that are excluded.
     package let entities: [EntityPlan]

@@ -12,6 +12,8 @@ package struct LockFile {
         var versions: [String: VersionHashes] = [:]
         /// The versions that were there, but had errors and so no hashes. They do not count as new.
         var skipped: [String] = []
+        /// The version that was current, where the model is a bundle and that was not in doubt.
+        var current: String?
     }
 
     package let path: FilePath
@@ -38,7 +40,8 @@ package struct LockFile {
                         entities: version.dictionary("entities"),
                         checksum: version.string("checksum", isRequired: true) ?? "")
                 }
-                return Record(versions: versions, skipped: model.strings("skipped") ?? [])
+                return Record(
+                    versions: versions, skipped: model.strings("skipped") ?? [], current: model.string("current"))
             }
         }
         guard log.diagnostics.isEmpty else { throw ToolError(log.diagnostics.sortedByPosition) }
@@ -78,6 +81,7 @@ package struct LockFile {
 
     private static func write(_ record: Record, of model: String, to json: inout JSONWriter) {
         json.member("path", model)
+        if let current = record.current { json.member("current", current) }
         json.member("skipped", record.skipped)
         json.key("versions")
         json.array(.lines) { json in

@@ -20,6 +20,15 @@ struct VersionList {
         return isInBundle ? version.folder : path
     }
 
+    /// Whether the names differ only in a closing number, as Xcode's do, and the first has the higher one.
+    static func isNumbered(_ name: String, after other: String) -> Bool {
+        func parts(of name: String) -> (stem: String, number: Int) {
+            let digits = name.reversed().prefix(while: \.isNumber).count
+            return (String(name.dropLast(digits)).filter { $0 != " " }, Int(name.suffix(digits)) ?? 0)
+        }
+        return parts(of: name).stem == parts(of: other).stem && parts(of: name).number > parts(of: other).number
+    }
+
     init(missing path: FilePath) {
         self.path = path
     }

@@ -11,6 +11,7 @@ struct CheckCommand: CommandRunner {
 
     func run() throws(ToolError) -> ExitStatus {
         let jobs = try arguments.jobs()
+        Console.report(try XcodeProject.warnings(forModelsAt: jobs.map(\.modelPath)))
         // Generated files are not compared after this fails, since the model is what must change.
         guard try checkShippedVersions(of: jobs), let generation = try invocation.generation(of: jobs) else {
             return .found
@@ -35,13 +36,23 @@ struct CheckCommand: CommandRunner {
     /// Returns whether the models are as `modelgen.lock` records them.
     private func checkShippedVersions(of jobs: [Job]) throws(ToolError) -> Bool {
         let lock = try LockFile(beside: arguments.configurationPath)
-        let faults = try ShippedVersions.faults(against: lock, only: arguments.operands.isEmpty ? nil : jobs)
-        guard !faults.isEmpty else { return true }
-        Console.report(faults)
-        let words = arguments.operands + (arguments[.config].map { [Flag.config.spelling, $0] } ?? [])
-        let command = Invocation.commandLine(.lock, words)
-        Console.printError("If no user has a store that this affects, accept it with: \(command)\n")
-        return false
+        let comparison = try ShippedVersions.compare(with: lock, only: arguments.operands.isEmpty ? nil : jobs)
+        Console.report(comparison.faults)
+        guard comparison.faults.isEmpty else {
+            let words = arguments.operands + (arguments[.config].map { [Flag.config.spelling, $0] } ?? [])
+            let command = Invocation.commandLine(.lock, words)
+            if comparison.isLockARemedy {
+                Console.printError("If no user has a store that this affects, accept it with: \(command)\n")
+            }
+            return false
+        }
+        if comparison.versionCount > 0 {
+            try invocation.conclude("Locked: \(comparison.versionCount.counted("version")) as in \(lock.path).")
+        } else if jobs.contains(where: { $0.options.backend == .coreData && $0.sources != nil }) {
+            // Only for a project as `adopt` leaves it. Other projects' scripts may rely on a single line.
+            try invocation.conclude("Not locked: no shipped version is recorded in \(lock.path).")
+        }
+        return true
     }
 
     private func report(_ changes: [OutputPlan.Change]) throws(ToolError) {

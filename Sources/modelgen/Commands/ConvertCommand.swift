@@ -1,4 +1,5 @@
 import ModelGenCore
+import ModelGenSchema
 import ModelGenTool
 
 /// `modelgen convert`: writes a model as JSON or as Xcode's XML.
@@ -13,7 +14,20 @@ struct ConvertCommand: CommandRunner {
         let errors = try Conversion.write(model.description, to: path, version: version)
         Console.report(errors)
         guard errors.isEmpty else { return .found }
+        if version != nil { Console.report(try XcodeProject.warnings(forModelsAt: [path])) }
+        noteSchemaName(of: model, writtenTo: path)
         try invocation.conclude(version.map { "Added '\($0)' to \(path) as its current version." } ?? "Wrote \(path).")
         return .done
+    }
+
+    /// The JSON keeps the model's name, where a reader may expect the file's.
+    private func noteSchemaName(of model: ResolvedModel, writtenTo path: FilePath) {
+        let name = model.description.name
+        guard !arguments.has(.quiet), path.name.hasSuffix(".json"), !path.name.hasPrefix(name + "."),
+            let schema = Planner.plan(model, options: GeneratorOptions()).plan.schemaName
+        else { return }
+        Console.printError(
+            "The model keeps its name '\(name)', so its schema is \(schema.bare). To change that, edit \"name\" in \(path).\n"
+        )
     }
 }

@@ -14,8 +14,9 @@ struct LockCommand: CommandRunner {
             Console.report(diagnostics.filter { $0.severity == .error })
             return .found
         }
+        let projectWarnings = try XcodeProject.warnings(forModelsAt: jobs.map(\.modelPath))
         try file.write()
-        Console.report(diagnostics)
+        Console.report(diagnostics + projectWarnings)
         try invocation.conclude("Recorded \(count.counted("version")) in \(file.path).")
         return .done
     }

@@ -1,0 +1,13 @@
+import ModelGenTestSupport
+import Testing
+
+@Suite struct ConvertTests {
+    @Test func theSchemaIsNamedWhereTheFileSuggestsAnother() throws {
+        let folder = try TemporaryFolder()
+        let model = "Old Shop v2.3.xcdatamodel"
+        try folder.write(#"<model><entity name="Book"/></model>"#, to: model + "/contents")
+        let run = try folder.modelgen("convert", model, "Shop.model.json")
+        #expect(run.output == "Wrote Shop.model.json.\n" && run.errors.contains("its schema is OldShopV23Schema"))
+        #expect(try folder.modelgen("convert", model, "Old Shop v2.3.model.json").errors == "")
+    }
+}
