@@ -163,11 +163,13 @@ import Testing
             extension Folder {
                 @objc(removeNotesObject:) @NSManaged func drop(_ note: Note)
                 @objc(removeNotesItem:) @NSManaged func remove(_ note: Note)
+                @objc(addOldNotesObject:) @NSManaged func addOld(_ note: Note)
+                @objc(removeOldNotesObject:) @NSManaged func removeOld(_ note: Note)
             }
             """, to: "App/Folder.swift")
         let report = try folder.modelgen("adopt").output
         #expect(report.contains("Folder.remove(_:): Core Data implements no 'removeNotesItem:'"))
-        #expect(!report.contains("no 'removeNotesObject:'"))
+        #expect(report.ranges(of: "implements no").count == 1 && report.contains("Folder.oldNotes: the model has no"))
         try folder.modelgen("check")
     }
 

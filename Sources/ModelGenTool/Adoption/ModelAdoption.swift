@@ -74,11 +74,15 @@ struct ModelAdoption {
             guard takeover != nil || !isGenerated else { return nil }
             let ours = extensions.filter { $0.name == name }
             let adopted = takeover?.dropped.flatMap(\.inherited) ?? []
-            let members = ours.flatMap(\.members).filter { classes[entity].replacement(for: $0) == nil }
+            let members = ours.flatMap(\.members).filter {
+                // An underscore marks a helper of the generated code.
+                !$0.name.hasPrefix("_") && classes[entity].replacement(for: $0) == nil
+            }
             let titles =
                 ours.flatMap(\.inherited).filter { !adopted.contains($0) }
                 + (members.filter { $0.kind == .property } + members.filter { $0.kind != .property }).map(\.title)
-            return titles.isEmpty ? nil : (name, titles)
+            var seen: Set<String> = []
+            return titles.isEmpty ? nil : (name, titles.filter { seen.insert($0).inserted })
         }
     }
 

@@ -111,7 +111,11 @@ package struct SourceChecker {
         let keys = plan.entity.properties.filter { ($0 as? ResolvedRelationship)?.isToMany == true }.map {
             SwiftNames.capitalized($0.name)
         }
-        let implemented = keys.flatMap { key in
+        // The methods of a relationship that the model lacks draw one finding, from `boundMembers`.
+        let judged = plan.userClass.own.all.filter { $0.kind == .function }.compactMap {
+            Self.key(of: $0, in: plan.entity).map(SwiftNames.capitalized)
+        }
+        let known = (keys + judged).flatMap { key in
             [
                 "add\(key)Object:", "remove\(key)Object:", "add\(key):", "remove\(key):",
                 "insertObject:in\(key)AtIndex:", "removeObjectFrom\(key)AtIndex:", "insert\(key):atIndexes:",
@@ -122,8 +126,7 @@ package struct SourceChecker {
         return plan.userClass.own.all.compactMap { member in
             guard member.isManaged, member.kind == .function, let selector = member.selector,
                 ["add", "remove", "insert", "replace"].contains(where: selector.hasPrefix),
-                keys.contains(where: { selector.contains($0) }), !implemented.contains(selector),
-                Self.key(of: member, in: plan.entity) == nil
+                keys.contains(where: { selector.contains($0) }), !known.contains(selector)
             else { return nil }
             return Finding(
                 "\(plan.entity.name).\(member.title)",
