@@ -10,4 +10,12 @@ import Testing
         #expect(run.output == "Wrote Shop.model.json.\n" && run.errors.contains("its schema is OldShopV23Schema"))
         #expect(try folder.modelgen("convert", model, "Old Shop v2.3.model.json").errors == "")
     }
+
+    @Test func aNewVersionComesWithAReminderOfTheXcodeProject() throws {
+        let folder = try TemporaryFolder()
+        try folder.write(#"{"entities": [{"name": "Book"}]}"#, to: "Shop.model.json")
+        let run = try folder.modelgen("convert", "Shop.model.json", "Shop.xcdatamodeld", "--add-version", "Two")
+        #expect(run.output == "Added 'Two' to Shop.xcdatamodeld as its current version.\n")
+        #expect(run.errors.contains("If an Xcode project lists the model's versions"))
+    }
 }

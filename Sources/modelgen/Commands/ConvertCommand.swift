@@ -14,10 +14,19 @@ struct ConvertCommand: CommandRunner {
         let errors = try Conversion.write(model.description, to: path, version: version)
         Console.report(errors)
         guard errors.isEmpty else { return .found }
-        if version != nil { Console.report(try XcodeProject.warnings(forModelsAt: [path])) }
+        if version != nil { try remindOfXcodeProject(listing: path) }
         noteSchemaName(of: model, writtenTo: path)
         try invocation.conclude(version.map { "Added '\($0)' to \(path) as its current version." } ?? "Wrote \(path).")
         return .done
+    }
+
+    /// It goes to standard error, since scripts may read the closing line. A project may be where it is not looked for.
+    private func remindOfXcodeProject(listing bundle: FilePath) throws(ToolError) {
+        let warnings = try XcodeProject.warnings(forModelsAt: [bundle])
+        Console.report(warnings)
+        guard warnings.isEmpty, !arguments.has(.quiet) else { return }
+        Console.printError(
+            "If an Xcode project lists the model's versions, add this one there too, and make it current.\n")
     }
 
     /// The JSON keeps the model's name, where a reader may expect the file's.
