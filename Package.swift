@@ -127,10 +127,14 @@ let package: Package = Package(
             name: "ModelGenReferenceCases", dependencies: ["ModelGenRuntime"], path: "Tests/Reference/Cases",
             swiftSettings: [.defaultIsolation(MainActor.self)]),
         .testTarget(
-            name: "ModelGenCompatibilityTests", dependencies: ["ModelGenRuntime", "ModelGenTestSupport", "modelgen"],
+            name: "ModelGenCompatibilityTests",
+            dependencies: ["ModelGenCore", "ModelGenRuntime", "ModelGenTestSupport", "modelgen"],
             exclude: ["Archive.model.json", "Archive.store", "CoreData", "Templates", "modelgen.json"].map {
                 "Release1/" + $0
-            }),
+            }
+                + ["Garden.model.json", "Garden.store", "CoreData", "Templates", "modelgen.json", "modelgen.lock"].map {
+                    "Release2/" + $0
+                }),
         .testTarget(
             name: "ModelGenGeneratedCodeTests", dependencies: ["ModelGenReferenceAwkward", "ModelGenReferenceCases"]),
         .testTarget(

@@ -3,7 +3,7 @@ import ModelGenTestSupport
 import Testing
 
 /// What users have from the first release must keep working. This target is itself built from that release's output.
-@Suite struct CompatibilityTests {
+@Suite struct Release1Tests {
     let release = Project.file("Tests/ModelGenCompatibilityTests/Release1")
     let status = Project.file("Tests/ModelGenCompatibilityTests/Status.swift")
 
