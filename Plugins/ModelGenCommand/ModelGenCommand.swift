@@ -43,7 +43,7 @@ struct ModelGenCommand: CommandPlugin {
         // Xcode's menu passes only targets.
         let words = extractor.remainingArguments.isEmpty ? ["generate"] : extractor.remainingArguments
         let usesTargets =
-            ["generate", "check", "lint"].contains(words[0])
+            ["generate", "check", "lint", "lock"].contains(words[0])
             && words.dropFirst().allSatisfy { $0.hasPrefix("-") && !$0.hasPrefix("--config") }
             && !FileManager.default.fileExists(atPath: folder.appending(path: Self.configurationName).path)
         var runs: [[String]] = []

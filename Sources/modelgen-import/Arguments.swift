@@ -2,6 +2,7 @@
 struct Arguments {
     enum Action {
         case help
+        case version
         case printModel(store: String)
         case copy(store: String, output: String)
     }
@@ -20,6 +21,7 @@ struct Arguments {
           --model MODEL  Migrate the copy to this model: an .xcdatamodeld, an .xcdatamodel, or XML or JSON. Several are
                          merged. A store that caches no model is read with whichever version of them wrote it.
           --print-model  Print the store's own model as JSON, and copy nothing.
+          --version      Print the version.
           -h, --help     Print this help.
 
         examples:
@@ -38,6 +40,9 @@ struct Arguments {
         while let word = rest.popFirst() {
             switch word {
             case "-h", "--help":
+                return
+            case "--version":
+                action = .version
                 return
             case "--print-model":
                 printsModel = true

@@ -44,6 +44,7 @@ struct ImportCommand {
     private func run() throws {
         switch arguments.action {
         case .help: try write(Arguments.help)
+        case .version: try write("modelgen-import \(Release.version)\n")
         case .printModel(let store):
             try write(ModelJSON.write(open(store, current: mergedModel()).ownModel().description))
         case .copy(let store, let output): try copy(store, to: output)

@@ -1,7 +1,5 @@
 /// The text of `--help`.
 enum Help {
-    static let version: String = "0.2.0"
-
     static var overview: String {
         """
         modelgen turns an entity model, in Xcode's Core Data format or in JSON, into Swift classes.

@@ -22,7 +22,7 @@ enum Tool {
             return nil
         }
         if first == "--version" {
-            try Console.print("modelgen \(Help.version)\n")
+            try Console.print("modelgen \(Release.version)\n")
             return nil
         }
         guard let command = Command(rawValue: first) else {

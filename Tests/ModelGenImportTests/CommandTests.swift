@@ -1,3 +1,4 @@
+import ModelGenCore
 import ModelGenImport
 import ModelGenTestSupport
 import Testing
@@ -78,6 +79,7 @@ import Testing
     @Test func wrongUsageAndMissingFilesExitWithTwo() throws {
         let folder = try TemporaryFolder()
         #expect(try run("--help", in: folder).output.hasPrefix("usage: modelgen-import"))
+        #expect(try run("--version", in: folder).output == "modelgen-import \(Release.version)\n")
         for result in [
             try run(in: folder), try run("a", "b", "--modle", in: folder), try run("a", "b", "--model", in: folder),
             try run("a", "b", "--print-model", in: folder), try run("a", "b", in: folder),
