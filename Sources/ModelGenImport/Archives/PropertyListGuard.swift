@@ -43,6 +43,8 @@ struct PropertyListGuard {
         var position = try number(at: offsetTable + object * offsetSize, size: offsetSize)
         let marker = try number(at: position, size: 1)
         position += 1
+        // The high half of an object's first byte is its kind: 4 is data, 5 and 6 are strings, A is an array and D a
+        // dictionary. The low half is its length, or F where the length follows as an integer.
         let kind = marker >> 4
         let isString = kind == 0x5 || kind == 0x6
         let isContainer = kind == 0xA || kind == 0xD

@@ -49,7 +49,7 @@ struct Importer {
         if lstat(destination.path, &info) == 0 { throw CoreDataImportError(.destinationExists, path: destination.path) }
     }
 
-    /// Returns the first key that is free.
+    /// Copies the rows and the links into the draft. Returns the first key that is free.
     private func copy(_ layout: SourceLayout, from database: SourceDatabase, to draft: StoreDraft, schema: _Schema?)
         throws -> Int64
     {

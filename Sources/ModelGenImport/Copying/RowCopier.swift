@@ -12,7 +12,7 @@ struct RowCopier {
     let conversions: [String: Transformables.Conversion]
     let report: ReportBuilder
 
-    /// `advance` hears of the rows that have been read since it last did.
+    /// Calls `advance` after each batch, with the number of rows in it.
     func copy(_ table: EntityTable, advance: (Int) throws -> Void) throws {
         guard let range = keys.keys(of: table) else { return }
         let insertion = insertion(of: table)
@@ -33,7 +33,7 @@ struct RowCopier {
         report.note(.wrongEntity, table.root.name, count: total - copied)
     }
 
-    /// It ends in a `WHERE` clause.
+    /// The statement that copies the whole table. It ends in a `WHERE` clause, which the caller narrows to a batch.
     private func insertion(of table: EntityTable) -> String {
         let root = table.root
         var columns = [("_id", keys.newKey(in: table, as: "t")), ("_version", "1")]

@@ -5,6 +5,10 @@ import ModelGenCoreDataModel
 /// It recovers all that enters the version hashes or decides the tables, and the defaults, delete rules, bounds and
 /// indexes that generated code should keep. Fetch requests, fetched properties and user info are left out.
 struct CachedModel {
+    // Bits of an archived attribute's `NSFlagsKey`.
+    private static let externalStorageFlag: Int64 = 4
+    private static let preserveAfterDeletionFlag: Int64 = 16
+
     private(set) var description: ModelDescription
     /// The entities that have something which a description cannot hold, but which enters their version hash.
     private(set) var inexactEntities: Set<String> = []
@@ -74,8 +78,8 @@ struct CachedModel {
         attribute.renamedFrom = try object.earlierNames(than: name)
         attribute.traits.versionHashModifier = try object["NSVersionHashModifier"].string
         let flags = try object["NSFlagsKey"].integer ?? 0
-        attribute.allowsExternalStorage = flags & 4 != 0
-        attribute.preservesValueAfterDeletion = flags & 16 != 0
+        attribute.allowsExternalStorage = flags & Self.externalStorageFlag != 0
+        attribute.preservesValueAfterDeletion = flags & Self.preserveAfterDeletionFlag != 0
 
         switch type {
         case .transformable:

@@ -95,7 +95,7 @@ struct StoreModel {
             || entity.ownRelationships.contains { $0.inverse === $0 || $0.traits.versionHashModifier != nil }
     }
 
-    /// Less the derivations and patterns for which the runtime would refuse the model. The values stay.
+    /// The model without the derivations and patterns for which the runtime would refuse it. The values stay.
     private static func withoutRefusedRules(_ model: ResolvedModel) throws -> ResolvedModel {
         func dropRefusedPattern(_ attribute: inout AttributeDescription) {
             guard attribute.pattern != nil, (try? WholePattern(of: attribute, in: "")) == nil else { return }

@@ -5,13 +5,19 @@ import CModelGenSQLite
 /// An ordinary connection, even a read-only one, makes or rewrites the `-shm` beside a store, and needs a writable
 /// folder to do so. The copy is attached to this connection, so that rows go from one file to the other inside SQLite.
 final class SourceDatabase {
+    /// What shows that a file has been written to.
+    private struct FileState: Equatable {
+        let size: Int64?
+        let modified: Date?
+    }
+
     /// What errors call the store.
     let path: String
     /// The store with its symbolic links resolved, beside which its other files are.
     let file: URL
     private(set) var handle: OpaquePointer?
     /// The state of the files at the start, where no lock keeps a writer away.
-    private var unlockedState: [[Double]]?
+    private var unlockedState: [FileState]?
     /// What an SQL function threw, for `run` to throw again.
     var functionError: (any Error)?
 
@@ -35,8 +41,9 @@ final class SourceDatabase {
 
     private func open() throws {
         func has(_ suffix: String) -> Bool { FileManager.default.fileExists(atPath: file.path + suffix) }
-        let (hasLog, hasIndex) = (has("-wal"), has("-shm"))
-        let isLocking = hasLog ? hasIndex : has("-journal")
+        let hasLog = has("-wal")
+        // A writer may be at work only if it has left these files. SQLite can then take its locks without making any.
+        let isLocking = hasLog ? has("-shm") : has("-journal")
         // Without locks and in exclusive mode, SQLite indexes the log in its own memory.
         let options = isLocking ? "readonly_shm=1" : hasLog ? "vfs=unix-none" : "immutable=1"
         if !isLocking { unlockedState = try fileState() }
@@ -56,11 +63,11 @@ final class SourceDatabase {
     }
 
     /// The size and the time of the store and of its log.
-    private func fileState() throws -> [[Double]] {
+    private func fileState() throws -> [FileState] {
         try [file.path, file.path + "-wal"].filter(FileManager.default.fileExists).map { path in
             let attributes = try FileManager.default.attributesOfItem(atPath: path)
-            let time = attributes[.modificationDate] as? Date
-            return [(attributes[.size] as? NSNumber)?.doubleValue ?? 0, time?.timeIntervalSinceReferenceDate ?? 0]
+            return FileState(
+                size: (attributes[.size] as? NSNumber)?.int64Value, modified: attributes[.modificationDate] as? Date)
         }
     }
 
@@ -118,38 +125,4 @@ struct SourceRow {
     fileprivate let statement: OpaquePointer?
 
     subscript(column: Int32) -> SourceCell { SourceCell(handle: sqlite3_column_value(statement, column)) }
-}
-
-/// A column of the current row, or an argument of an SQL function. It is valid until the next step.
-struct SourceCell {
-    enum Content {
-        case null
-        case integer(Int64)
-        case real(Double)
-        /// Not always UTF-8.
-        case text(Data)
-        case blob(Data)
-    }
-
-    let handle: OpaquePointer?
-
-    var content: Content {
-        switch sqlite3_value_type(handle) {
-        case SQLITE_INTEGER: .integer(sqlite3_value_int64(handle))
-        case SQLITE_FLOAT: .real(sqlite3_value_double(handle))
-        case SQLITE_TEXT: .text(data(at: sqlite3_value_text(handle)))
-        case SQLITE_BLOB: .blob(data(at: sqlite3_value_blob(handle)))
-        default: .null
-        }
-    }
-
-    var integer: Int64? { if case .integer(let whole) = content { whole } else { nil } }
-
-    var text: String { if case .text(let bytes) = content { String(decoding: bytes, as: UTF8.self) } else { "" } }
-
-    var blob: Data? { if case .blob(let data) = content { data } else { nil } }
-
-    private func data(at start: UnsafeRawPointer?) -> Data {
-        start.map { Data(bytes: $0, count: Int(sqlite3_value_bytes(handle))) } ?? Data()
-    }
 }

@@ -60,7 +60,7 @@ struct SourceLayout {
     /// In the order of their entities' numbers.
     var tables: [EntityTable] { tablesByRoot.values.sorted { numbers[$0.root] < numbers[$1.root] } }
 
-    /// The stored ones.
+    /// The relationships that are stored, which is all but the transient ones.
     var relationships: [ResolvedRelationship] { model.entities.flatMap(\.ownRelationships).filter { !$0.isTransient } }
 
     var cloudKitTables: [String] { catalog.tables.keys.filter { $0.hasPrefix("ANSCK") && claimed[$0] == nil } }
