@@ -55,7 +55,7 @@
 
         private func undo() {
             context.processPendingChanges()
-            let new: Set<NSManagedObject> = Set(inserted)
+            let new = Set(inserted)
             let changed: [NSManagedObject: [String: Any]] = originals.filter { !new.contains($0.key) }
             for object in deleted.subtracting(new) { context.insert(object) }
             for object in new where object.isInserted {

@@ -90,7 +90,7 @@
         }
 
         private func batches<Element>(of elements: [Element], width: Int) -> [ArraySlice<Element>] {
-            let size: Int = Swift.max(1, Self.valuesPerFetch / Swift.max(1, width))
+            let size = Swift.max(1, Self.valuesPerFetch / Swift.max(1, width))
             return stride(from: 0, to: elements.count, by: size).map { elements[$0...].prefix(size) }
         }
 
@@ -114,7 +114,7 @@
 
         package func setGraphValue(_ value: StoredValue, of attribute: ResolvedAttribute) throws {
             // A transformable whose object is not Codable reads as nil, so for those nil is written regardless.
-            let mayHideValue: Bool = attribute.type == .transformable && value.isNull
+            let mayHideValue = attribute.type == .transformable && value.isNull
             // A stored value that cannot be read differs from any, so an import mends it.
             guard mayHideValue ? notifyingPrimitive(attribute.name) != nil : (try? graphValue(of: attribute)) != value
             else { return }
@@ -135,7 +135,7 @@
 
         package func setGraphMembers(_ new: [any GraphObject], of relationship: ResolvedRelationship, adding: Bool) {
             let current: [NSManagedObject] = members(of: relationship)
-            let present: Set<NSManagedObject> = Set(current)
+            let present = Set(current)
             var wanted: [NSManagedObject] = new.compactMap { $0 as? NSManagedObject }
             if adding { wanted = current + wanted.filter { !present.contains($0) } }
             guard relationship.isOrdered ? wanted != current : Set(wanted) != present else { return }

@@ -72,7 +72,7 @@
         }
 
         static func resolvedEntity() throws(ModelError) -> ResolvedEntity {
-            let name: String = try _schema.model.get().description.name
+            let name = try _schema.model.get().description.name
             guard let entity = _schema.entity(for: self) else {
                 throw ModelError("\(self) is not a class of the model \(name)")
             }

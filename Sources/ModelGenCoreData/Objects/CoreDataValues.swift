@@ -20,7 +20,7 @@ extension StoredValue {
 
     /// No value where `value` is not of the attribute's type. A transformable counts only if it holds data.
     package init(coreDataValue value: Any?, of attribute: AttributeDescription, in model: ResolvedModel) {
-        let number: NSNumber? = value as? NSNumber
+        let number = value as? NSNumber
         let stored: StoredValue? =
             switch attribute.type {
             case .int16, .int32, .int64: number.map { .integer($0.int64Value) }
@@ -53,7 +53,7 @@ extension StoredValue {
 extension _Schema {
     /// What Core Data holds for a value of the attribute. A transformable's stored value is its JSON.
     package func coreDataValue(_ value: StoredValue, of attribute: ResolvedAttribute) throws -> Any? {
-        let description: AttributeDescription = attribute.description
+        let description = attribute.description
         guard attribute.type == .transformable, !value.isNull, !description.isKeptAsJSONByCoreData else {
             return value.coreDataValue
         }

@@ -100,7 +100,8 @@
             let request: NSFetchRequest<Result> = try specification.fetchRequest(for: entity, in: self)
             guard hasChanges, specification.limit != nil || specification.offset > 0 else { return try fetch(request) }
             // Core Data applies these in the store, before it merges the unsaved changes in.
-            (request.fetchLimit, request.fetchOffset) = (0, 0)
+            request.fetchLimit = 0
+            request.fetchOffset = 0
             return specification.window(of: try fetch(request))
         }
 

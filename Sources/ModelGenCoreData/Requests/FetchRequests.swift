@@ -19,7 +19,7 @@
             let wanted: Condition = limit == 0 ? .constant(false) : try condition.expanded(for: entity)
             if wanted != .constant(true) { request.predicate = try NSPredicate.predicate(for: wanted, in: context) }
             request.sortDescriptors = try sortKeys.map { (key: SortKey) in
-                let path: String = try PredicateFormat.keyPath(for: key.operand)
+                let path = try PredicateFormat.keyPath(for: key.operand)
                 guard entity.attribute(at: key.operand) != nil else {
                     throw ModelError("Core Data cannot sort by '\(path)', which is not an attribute")
                 }

@@ -6,6 +6,7 @@ import ModelGenSchema
 ///
 /// Core Data's SQLite store has three truth values, and drops a row for which a test is unknown. That is the same as
 /// false until it is negated, so negations are moved down to single comparisons, where nil is tested for by name.
+/// A *gap* is the condition under which Core Data has nil for one side of a comparison, such as an empty to-one on its path.
 package struct PredicateFormat: Sendable, Hashable {
     package enum Argument: Sendable, Hashable {
         /// For `%K`.
@@ -75,7 +76,7 @@ package struct PredicateFormat: Sendable, Hashable {
         let folded: Condition = .folding(left, comparison, right, options)
         guard case .compare = folded else { return try write(folded, negated: negated) }
         if left == .null || right == .null {
-            let tested: Operand = left == .null ? right : left
+            let tested = left == .null ? right : left
             guard comparison == .equal, !tested.isTotal else { return try write(.constant(false), negated: negated) }
             try write(tested)
             format += negated ? " != nil" : " == nil"
@@ -104,12 +105,12 @@ package struct PredicateFormat: Sendable, Hashable {
     private mutating func writeMembership(
         _ operand: Operand, _ values: [Constant], _ options: TextOptions, negated: Bool
     ) throws(ModelError) {
-        let present: [Constant] = values.filter { $0 != .value(.null) }
+        let present = values.filter { $0 != .value(.null) }
         guard present.count == values.count else {
             return try write(.or([.isNil(operand), .isIn(operand, present, options)]), negated: negated)
         }
         guard !values.isEmpty else { return try write(.constant(false), negated: negated) }
-        let matchesInGap: Bool = values.contains {
+        let matchesInGap = values.contains {
             Condition.folding(operand.valueInGap, .equal, .constant($0), []) == .constant(true)
         }
         let gaps: [(Condition, result: Condition)] = operand.gap.map { [($0, .constant(matchesInGap))] } ?? []

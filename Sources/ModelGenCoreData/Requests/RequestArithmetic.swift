@@ -55,7 +55,7 @@ extension [StoredValue] {
 
     /// The mean of the numbers; nil if there are none.
     package var mean: Double? {
-        let numbers: [Double] = compactMap(\.approximateNumber)
+        let numbers = compactMap(\.approximateNumber)
         return numbers.isEmpty ? nil : numbers.reduce(0, +) / Double(numbers.count)
     }
 }
