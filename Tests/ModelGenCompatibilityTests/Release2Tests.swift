@@ -92,7 +92,8 @@ import Testing
             ])
     }
 
-    @Test func theProgramWatches() async throws {
+    /// It waits for changes, so without a limit a fault would hang the run.
+    @Test(.timeLimit(.minutes(5))) func theProgramWatches() async throws {
         #expect(
             try await GardenProgram.watch(store) == [
                 "observed 4", "deleted 2, heard of 2, external false", "observed 2",
