@@ -3,7 +3,7 @@
 /// Reading changes nothing, and a value that does not decode is kept as a failure, since a hook may read that key in
 /// its own way. Updating runs each class's hook, and throws the failures of the properties that it is asked to write.
 ///
-/// A draft keeps its decoder for the hooks. That is a `superDecoder`, since the one that `init(from:)` is given may
+/// The hooks get the draft's decoder. That is a `superDecoder`, since the one that `init(from:)` is given may
 /// move on to the next value.
 final class Importer {
     private typealias Link = (relationship: ResolvedRelationship, decoder: any Decoder, isShared: Bool)
@@ -50,10 +50,9 @@ final class Importer {
         }
     }
 
-    private static func map<Result>(_ decoder: any Decoder, isArray: Bool, _ read: (any Decoder) throws -> Result)
-        throws
-        -> [Result]
-    {
+    private static func map<Result>(
+        _ decoder: any Decoder, isArray: Bool, _ read: (any Decoder) throws -> Result
+    ) throws -> [Result] {
         guard isArray else { return [try read(decoder)] }
         var elements = try decoder.unkeyedContainer()
         var results: [Result] = []

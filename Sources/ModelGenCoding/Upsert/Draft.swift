@@ -21,7 +21,7 @@ final class Draft {
     @exclusivity(unchecked) var fields: [Field]
     /// Set once the fields that make up its identity have been read.
     var target: Target?
-    /// Nil for a struct.
+    /// Nil for a struct, and while an element of the outermost array waits to be applied.
     var decoder: (any Decoder)?
     /// How many JSON objects it is nested in.
     let depth: Int

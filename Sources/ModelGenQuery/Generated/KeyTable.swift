@@ -4,8 +4,10 @@
 /// and of snapshots, asks its entity's table first, and then goes on by slot or reports `mismatch(_:)`.
 ///
 /// `Dictionary` would be many times slower than the read itself. This table knows each key only by a 64-bit hash, which
-/// the optimizer works out for a literal while it compiles the accessor. The table never changes after `init`, so
-/// threads share it without a lock. It refers to nothing in the model, since a snapshot can outlive that.
+/// the optimizer works out for a literal while it compiles the accessor. Two names share one by a chance of 1 in 10^19.
+///
+/// The table never changes after `init`, so threads share it without a lock. It refers to nothing in the model, since a
+/// snapshot can outlive that.
 @usableFromInline
 package final class KeyTable: Sendable {
     /// One property. It holds no reference, so that reading it retains nothing.

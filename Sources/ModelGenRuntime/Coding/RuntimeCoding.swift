@@ -68,6 +68,7 @@ extension ManagedObject: GraphObject {
     package final func graphValue(of attribute: ResolvedAttribute) -> StoredValue { _value(attribute.slot) }
 
     package final func setGraphValue(_ value: StoredValue, of attribute: ResolvedAttribute) {
+        // An import has its objects from the context, so they are alive, and it changes thousands.
         if !record.isTouched, values[attribute.slot] != value { graph.changes.beginChanging(self) }
         setStoredValue(value, at: attribute.slot)
     }
