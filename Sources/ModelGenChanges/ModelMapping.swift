@@ -13,7 +13,7 @@ package struct ModelMapping {
     typealias Doubt = (subject: String, reason: String)
 
     /// Whether the new model is known to be one that the old was once migrated from, so that its renames are undone.
-    private let isGoingBack: Bool
+    private var isGoingBack: Bool { values.isGoingBack }
 
     /// By the index of a new entity.
     private var entitySources: [ResolvedEntity?] = []
@@ -27,7 +27,6 @@ package struct ModelMapping {
     ) {
         self.old = old
         self.new = new
-        self.isGoingBack = isGoingBack
         values = ValueMapping(old: old, new: new, swiftTypes: swiftTypes, isGoingBack: isGoingBack)
         entityTargets = Array(repeating: nil, count: old.entities.count)
         var doubts = matchEntities()

@@ -18,4 +18,7 @@ package struct FetchSpecification: Sendable, Hashable {
     package init(entityName: String? = nil) {
         self.entityName = entityName
     }
+
+    /// Whether a limit or an offset leaves some matches out, so that their order decides which are found.
+    package var isWindow: Bool { limit != nil || offset > 0 }
 }

@@ -98,7 +98,7 @@
             throws -> [Result]
         {
             let request: NSFetchRequest<Result> = try specification.fetchRequest(for: entity, in: self)
-            guard hasChanges, specification.limit != nil || specification.offset > 0 else { return try fetch(request) }
+            guard hasChanges, specification.isWindow else { return try fetch(request) }
             // Core Data applies these in the store, before it merges the unsaved changes in.
             request.fetchLimit = 0
             request.fetchOffset = 0

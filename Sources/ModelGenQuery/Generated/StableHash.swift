@@ -3,7 +3,7 @@
 package func stableHash(of bytes: UnsafeBufferPointer<UInt8>) -> UInt64 {
     var hash: UInt64 = 0xCBF2_9CE4_8422_2325
     guard let start = bytes.baseAddress else { return hash }
-    // A debug build runs this for every read of a property, and there a `for` loop would cost ten times as much.
+    // A debug build runs this for every read of a property, and there a `for` loop makes several calls per byte.
     var index = 0
     while index < bytes.count {
         hash = (hash ^ UInt64(start[index])) &* 0x100_0000_01B3

@@ -81,7 +81,7 @@ package struct LockFile {
 
     private static func write(_ record: Record, of model: String, to json: inout JSONWriter) {
         json.member("path", model)
-        if let current = record.current { json.member("current", current) }
+        json.member("current", record.current)
         json.member("skipped", record.skipped)
         json.key("versions")
         json.array(.lines) { json in

@@ -26,7 +26,8 @@ struct VersionList {
             let digits = name.reversed().prefix(while: \.isNumber).count
             return (String(name.dropLast(digits)).filter { $0 != " " }, Int(name.suffix(digits)) ?? 0)
         }
-        return parts(of: name).stem == parts(of: other).stem && parts(of: name).number > parts(of: other).number
+        let (first, second) = (parts(of: name), parts(of: other))
+        return first.stem == second.stem && first.number > second.number
     }
 
     init(missing path: FilePath) {

@@ -39,9 +39,9 @@ struct CheckCommand: CommandRunner {
         let comparison = try ShippedVersions.compare(with: lock, only: arguments.operands.isEmpty ? nil : jobs)
         Console.report(comparison.faults)
         guard comparison.faults.isEmpty else {
-            let words = arguments.operands + (arguments[.config].map { [Flag.config.spelling, $0] } ?? [])
-            let command = Invocation.commandLine(.lock, words)
             if comparison.isLockARemedy {
+                let words = arguments.operands + (arguments[.config].map { [Flag.config.spelling, $0] } ?? [])
+                let command = Invocation.commandLine(.lock, words)
                 Console.printError("If no user has a store that this affects, accept it with: \(command)\n")
             }
             return false

@@ -18,7 +18,7 @@ struct StoreDeletion {
         guard graph.model.classes[entity.resolved.index] is Root.Type else { return nil }
         let specification = request.specification
         let takesAll =
-            specification.condition == .constant(true) && specification.limit == nil && specification.offset == 0
+            specification.condition == .constant(true) && !specification.isWindow
             && entity.resolved.parent == nil
         // Whoever begins to listen during the transaction is told that anything may have changed.
         var change: ChangeSet? = ChangeSet(isExternal: true)

@@ -34,9 +34,8 @@ struct SQLCompiler {
     mutating func select(_ columns: String, _ request: FetchSpecification, isOrdered: Bool = true) throws -> SQL {
         let entity = scopes[0].entity
         let filter: String? = try filter(of: request)
-        let isWindow = request.limit != nil || request.offset > 0
         var order: [(term: String, isDescending: Bool)] = []
-        if isOrdered || isWindow {
+        if isOrdered || request.isWindow {
             for key in request.sortKeys {
                 order.append((try sortTerm(key, where: filter), key.isDescending))
             }
@@ -48,7 +47,7 @@ struct SQLCompiler {
             pending?.select(columns, of: entity, where: filter, order: order)
             ?? "SELECT \(columns) FROM \(rows(of: entity, as: "t0", where: filter))"
             + (order.isEmpty ? "" : " ORDER BY " + keys)
-        if isWindow {
+        if request.isWindow {
             text +=
                 " LIMIT \(parameter(.integer(Int64(request.limit ?? -1)))) OFFSET \(parameter(.integer(Int64(request.offset))))"
         }

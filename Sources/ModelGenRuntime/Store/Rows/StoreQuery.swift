@@ -93,7 +93,7 @@ struct StoreQuery {
         var compiler = makeCompiler()
         let term = try compiler.term(operand)
         // An index gives the least or greatest of one table, but not of the union with the unsaved rows.
-        let isByTable = (aggregate == .min || aggregate == .max) && request.limit == nil && request.offset == 0
+        let isByTable = (aggregate == .min || aggregate == .max) && !request.isWindow
         let value = isByTable ? term.aggregated(aggregate) : term
         var sql = try compiler.select(value.sql + " AS value", request, isOrdered: false)
         let result = Term(sql: "value", type: term.type).aggregated(aggregate)
