@@ -24,7 +24,7 @@ final class DeferredErrors {
     }
 
     /// Whether something was refused, so that a save must not be skipped for lack of changes.
-    var hasRefusals: Bool { !rejections.isEmpty || keyMismatch != nil }
+    var hasRejections: Bool { !rejections.isEmpty || keyMismatch != nil }
 
     /// Runs `body` on behalf of something that cannot throw. Nil if it throws.
     @discardableResult

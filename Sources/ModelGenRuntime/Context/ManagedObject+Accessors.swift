@@ -148,7 +148,7 @@ extension ManagedObject: _SlotReader {
     private func edit(_ slot: Int, adding members: [ManagedObject], _ change: (Link) throws -> Void) {
         guard let link = link(slot), !isDeleted, !isDeinitializing else { return }
         for member in members {
-            if let reason = graph.relationships.objection(to: member, in: link) {
+            if let reason = graph.relationships.rejectionReason(for: member, in: link) {
                 return graph.reject(self, slot: slot, .link, reason)
             }
         }

@@ -42,7 +42,7 @@ extension ManagedObject {
             throw wrongType(link.toOneSlot == nil ? "an array or a set of objects" : "an object")
         }
         for member in members {
-            if let reason = graph.relationships.objection(to: member, in: link) {
+            if let reason = graph.relationships.rejectionReason(for: member, in: link) {
                 throw ModelError("\(subject): \(reason)")
             }
         }

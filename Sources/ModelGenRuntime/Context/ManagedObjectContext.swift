@@ -15,8 +15,8 @@ public final class ManagedObjectContext {
     private(set) var graph: ObjectGraph
     private var isSaving: Bool = false
     /// What merges automatically, while the context or one of its lists holds it.
-    private(set) weak var merger: AutomaticMerger?
-    private var keptMerger: AutomaticMerger?
+    private(set) weak var liveUpdater: LiveUpdater?
+    private var keptUpdater: LiveUpdater?
 
     /// How `save()` settles conflicts.
     public var mergePolicy: MergePolicy = .error
@@ -25,8 +25,8 @@ public final class ManagedObjectContext {
     ///
     /// It also makes the context's objects work with Observation. The context must then stay on the main actor.
     @MainActor public var mergesChangesAutomatically: Bool {
-        get { keptMerger != nil }
-        set { keptMerger = newValue ? startMerging() : nil }
+        get { keptUpdater != nil }
+        set { keptUpdater = newValue ? startLiveUpdates() : nil }
     }
 
     init(session: StoreSession) {
@@ -40,7 +40,7 @@ public final class ManagedObjectContext {
 
     /// Whether there is anything to save.
     public var hasChanges: Bool {
-        graph.changes.touched.contains(where: \.hasChanges) || graph.errors.hasRefusals
+        graph.changes.touched.contains(where: \.hasChanges) || graph.errors.hasRejections
     }
 
     /// The objects that a save would insert.
@@ -74,7 +74,7 @@ public final class ManagedObjectContext {
     /// Throws what `save()` would, and changes neither the context nor the store.
     ///
     /// It calls each changed object's `validate()`, but not `willSave()`. Like a save, it waits for other writers.
-    public func validate() throws { try withSave("validate()") { try $0.rehearse() } }
+    public func validate() throws { try withSave("validate()") { try $0.dryRun() } }
 
     /// Brings the loaded objects, their relationships and the context's live lists up to date with the store.
     ///
@@ -82,14 +82,14 @@ public final class ManagedObjectContext {
     /// An object that another context has deleted is deleted here too.
     public func mergeChanges() throws {
         guard !isSaving else { throw ModelError("mergeChanges() was called from a hook of the save that is running") }
-        if let merger { return try MainActor.assumeIsolated { try merger.catchUp() } }
-        _ = try SavedChangeMerger(graph: graph).merge(nil)
+        if let liveUpdater { return try MainActor.assumeIsolated { try liveUpdater.updateNow() } }
+        _ = try ContextRefresher(graph: graph).refresh(nil)
     }
 
     /// The context merges automatically for as long as the caller holds the result.
-    @MainActor func startMerging() -> AutomaticMerger {
-        let running = merger ?? AutomaticMerger(self)
-        merger = running
+    @MainActor func startLiveUpdates() -> LiveUpdater {
+        let running = liveUpdater ?? LiveUpdater(self)
+        liveUpdater = running
         return running
     }
 
@@ -117,7 +117,7 @@ public final class ManagedObjectContext {
         graph.errors.recordingError {
             try requireOwn(object)
             if !object.isDeleted {
-                try graph.deleteRules.delete([object])
+                try graph.deleter.delete([object])
             } else if object.record.isTouched {
                 // It now goes even if the save finds that the cascade which took it should not have.
                 graph.deletions.append(.requested(object))
@@ -148,7 +148,7 @@ public final class ManagedObjectContext {
     ///   - mergeChanges: Whether its unsaved changes stay, on top of what is read.
     public func refresh(_ object: ManagedObject, mergeChanges: Bool = false) throws {
         try requireOwn(object)
-        try graph.merger.refresh(object, keepingChanges: mergeChanges)
+        try graph.rebaser.refresh(object, keepingChanges: mergeChanges)
     }
 
     /// The object with this ID; nil if it has been deleted, is another store's, or is unsaved in another context.

@@ -28,8 +28,8 @@ final class ObjectGraph {
     var loader: ObjectLoader { ObjectLoader(graph: self) }
     var fetcher: Fetcher { Fetcher(graph: self) }
     var relationships: RelationshipEditor { RelationshipEditor(graph: self) }
-    var deleteRules: DeleteRules { DeleteRules(graph: self) }
-    var merger: Merger { Merger(graph: self) }
+    var deleter: ObjectDeleter { ObjectDeleter(graph: self) }
+    var rebaser: EditRebaser { EditRebaser(graph: self) }
 
     init(session: StoreSession) {
         self.session = session
@@ -79,7 +79,7 @@ final class ObjectGraph {
     }
 
     /// Another context has deleted an object that has no changes here.
-    func didVanish(_ object: ManagedObject) {
+    func didFindRowDeleted(_ object: ManagedObject) {
         changes.adoptDeletion(of: object)
         forget(object)
     }

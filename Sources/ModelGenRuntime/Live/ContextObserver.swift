@@ -26,7 +26,7 @@ final class ContextObserver {
     /// The slot under which `isDeleted` is observed, which no property has.
     static let deletionSlot: Int = .max
 
-    /// Asks for a call of `AutomaticMerger`, once the code that is running has returned.
+    /// Asks for a call of `LiveUpdater`, once the code that is running has returned.
     var wake: AsyncStream<Void>.Continuation?
     /// A `Subject`, on systems that have Observation.
     private let subject: AnyObject?

@@ -3,7 +3,7 @@ import Foundation
 /// What `LiveResults` and `LiveSections` share, without their types: the keys that a request finds, in order, and the
 /// objects of the batches that were read last.
 ///
-/// The keys change only in a turn of the context's `AutomaticMerger` or when asked, so indices hold within a loop.
+/// The keys change only in a turn of the context's `LiveUpdater` or when asked, so indices hold within a loop.
 @MainActor
 final class LiveList {
     /// The observable properties of a list.
@@ -25,7 +25,7 @@ final class LiveList {
     /// The field that splits it into sections, as an ascending sort.
     private let section: FetchSpecification.SortKey?
     private let context: ManagedObjectContext
-    private let merger: AutomaticMerger
+    private let liveUpdater: LiveUpdater
     private let token: ContextObserver.Token = ContextObserver.Token()
     /// The graph that the objects came from. A context that is reset has another.
     private var graph: ObjectGraph
@@ -45,8 +45,8 @@ final class LiveList {
         self.context = context
         graph = context.graph
         // It listens before the first read, so that no save falls between the two.
-        merger = context.startMerging()
-        merger.add(self)
+        liveUpdater = context.startLiveUpdates()
+        liveUpdater.add(self)
         try reloadIfStale()
     }
 
@@ -69,7 +69,7 @@ final class LiveList {
 
     /// Tells Observation that a property was read, and returns its value.
     func access<Value>(_ property: Property, _ value: Value) -> Value {
-        merger.observer.access(token, property.rawValue)
+        liveUpdater.observer.access(token, property.rawValue)
         return value
     }
 
@@ -169,7 +169,7 @@ final class LiveList {
     }
 
     private func willChange(_ property: Property) {
-        merger.observer.willChange(token, property.rawValue)
+        liveUpdater.observer.willChange(token, property.rawValue)
         onChange?()
     }
 }

@@ -1,7 +1,7 @@
 /// What the unsaved deletes have done, and whether their rules were applied to what the store holds now.
 ///
 /// A delete applies its rules at once, but another context can move members before the save. The save then takes back
-/// what is logged here, and deletes again under the write lock. `DeleteRules` does both.
+/// what is logged here, and deletes again under the write lock. `ObjectDeleter` does both.
 final class DeletionLog {
     enum Entry {
         /// The object was to be deleted for its own sake, and not only by a cascade.

@@ -29,10 +29,10 @@ struct LinkEnd {
     }
 
     /// Whether nothing has changed it since.
-    var isAsLeft: Bool { Self.state(of: object, via: link, to: other) == after }
+    var isUnchanged: Bool { Self.state(of: object, via: link, to: other) == after }
 
     /// Whether the other object's to-one, if it has one and is loaded, leads back here.
-    var isAnswered: Bool {
+    var inverseLeadsBack: Bool {
         guard let slot = link.inverse.toOneSlot, let partner = object.graph.registry[other] else { return true }
         return partner.values[slot] == .integer(object.key)
     }

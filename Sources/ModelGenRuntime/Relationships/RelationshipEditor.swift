@@ -30,7 +30,7 @@ struct RelationshipEditor {
     }
 
     /// Why an object cannot be a member; nil if it can.
-    func objection(to member: ManagedObject, in link: Link) -> String? {
+    func rejectionReason(for member: ManagedObject, in link: Link) -> String? {
         if member.graph !== graph { return "\(member.layout.name) \(member.key) belongs to another context" }
         if member.isDeleted { return "\(member.layout.name) \(member.key) has been deleted" }
         if member.isDeinitializing { return "\(member.layout.name) \(member.key) is being deinitialized" }

@@ -44,7 +44,7 @@ struct ChangeWriter {
     }
 
     private func collisions(of object: ManagedObject) throws -> [Collision] {
-        try rows.holders(against: object.key, of: object.layout, values: object.values).map {
+        try rows.uniqueKeyHolders(collidingWith: object.key, of: object.layout, values: object.values).map {
             Collision(object: object, key: $0.uniqueKey, holder: $0.holder)
         }
     }

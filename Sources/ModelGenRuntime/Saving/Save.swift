@@ -25,7 +25,7 @@ struct Save {
 
     /// Does all that `run()` does but for `willSave()` and the commit, and undoes it. Unique keys and derived values
     /// are judged by the store, so only writing them tells what a save would refuse.
-    func rehearse() throws {
+    func dryRun() throws {
         struct Passed: Error {}
         try graph.errors.throwRecordedError(clearingIt: false)
         guard hasWork else { return }
@@ -42,7 +42,7 @@ struct Save {
     }
 
     private var hasWork: Bool {
-        graph.changes.touched.contains(where: \.hasChanges) || graph.toManys.hasEdits || graph.errors.hasRefusals
+        graph.changes.touched.contains(where: \.hasChanges) || graph.toManys.hasEdits || graph.errors.hasRejections
     }
 
     private func callWillSave() {
@@ -78,7 +78,7 @@ struct Save {
     private typealias Written = (merges: [Int64: Int64], derivations: DerivationUpdate)
 
     private func write(to rows: RowWriter, after hookFailures: [ValidationError.Failure]) throws -> Written {
-        let spared = try Reconciler(graph: graph, policy: policy).settleConflicts()
+        let spared = try ConflictResolver(graph: graph, policy: policy).resolveConflicts()
         let hookFailures = hookFailures + callValidate(of: spared)
         var merges: [Int64: Int64] = [:]
         while true {
@@ -86,11 +86,12 @@ struct Save {
             // All that reads relationships comes before the writes, so that nothing uncommitted is ever cached.
             try validator.checkObjects()
             let derivations = try DerivationUpdate(graph: graph)
-            if policy != .error { try rows.beginAttempt() }
+            if policy != .error { try rows.setSavepoint() }
             let collisions = try ChangeWriter(graph: graph, rows: rows).write()
             if policy != .error, !collisions.isEmpty {
-                try rows.undoAttempt()
-                let merged: [Int64: Int64] = try Reconciler(graph: graph, policy: policy).mergeDuplicates(collisions)
+                try rows.rollBackToSavepoint()
+                let merged: [Int64: Int64] = try ConflictResolver(graph: graph, policy: policy).mergeDuplicates(
+                    collisions)
                 merges.merge(merged) { _, new in new }
                 // Each round leaves fewer objects, so this ends.
                 if !merged.isEmpty { continue }

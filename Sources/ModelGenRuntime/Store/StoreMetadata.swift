@@ -135,7 +135,7 @@ struct StoreMetadata {
 
     /// The JSON model, less all that only generated code, JSON or Core Data heed.
     static func recordedForm(of model: ModelDescription) -> String {
-        func essence(_ full: AttributeDescription) -> AttributeDescription {
+        func storedPart(_ full: AttributeDescription) -> AttributeDescription {
             var attribute = AttributeDescription(
                 name: full.name, type: full.type, isOptional: full.isOptional, defaultValue: full.defaultValue)
             (attribute.isTransient, attribute.renamedFrom) = (full.isTransient, full.renamedFrom)
@@ -143,21 +143,21 @@ struct StoreMetadata {
             (attribute.derivation, attribute.compositeName) = (full.derivation, full.compositeName)
             return attribute
         }
-        func essence(_ full: RelationshipDescription) -> RelationshipDescription {
+        func storedPart(_ full: RelationshipDescription) -> RelationshipDescription {
             var relationship = full
             (relationship.userInfo, relationship.mergesJSON, relationship.traits) = ([:], false, PropertyTraits())
             return relationship
         }
         let entities: [EntityDescription] = model.entities.map { full in
             var entity = EntityDescription(
-                name: full.name, parent: full.parent, attributes: full.attributes.map(essence),
-                relationships: full.relationships.map(essence), unique: full.unique)
+                name: full.name, parent: full.parent, attributes: full.attributes.map(storedPart),
+                relationships: full.relationships.map(storedPart), unique: full.unique)
             (entity.isAbstract, entity.identity) = (full.isAbstract, full.identity)
             (entity.indexes, entity.renamedFrom) = (full.indexes, full.renamedFrom)
             return entity
         }
         let composites: [CompositeDescription] = model.composites.map {
-            CompositeDescription(name: $0.name, attributes: $0.attributes.map(essence))
+            CompositeDescription(name: $0.name, attributes: $0.attributes.map(storedPart))
         }
         return ModelJSON.write(ModelDescription(name: "Store", entities: entities, composites: composites))
     }

@@ -179,10 +179,10 @@ import Testing
         var books: LiveResults<Book>? = try LiveResults(Book.all(), in: #require(context))
         let watcher = Watcher { books?.map(\.title) }
         weak let graph = context?.graph
-        weak let merger = context?.merger
+        weak let liveUpdater = context?.liveUpdater
         #expect(feed.isPolling && context?.mergesChangesAutomatically == false)
         books = nil
-        try await eventually { !feed.isPolling && !feed.hasListeners && merger == nil }
+        try await eventually { !feed.isPolling && !feed.hasListeners && liveUpdater == nil }
         context?.mergesChangesAutomatically = true
         #expect(feed.isPolling)
         context = nil

@@ -1,4 +1,4 @@
-/// Deletes what a request finds straight in the store, with the result that `DeleteRules` and a save would have.
+/// Deletes what a request finds straight in the store, with the result that `ObjectDeleter` and a save would have.
 ///
 /// `RowRemoval` writes. This decides whether that may be done without objects, refuses what a save would refuse, and
 /// computes the derived attributes of the rows that stay.

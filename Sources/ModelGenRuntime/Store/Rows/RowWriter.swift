@@ -29,10 +29,10 @@ final class RowWriter {
         counts = Array(repeating: 0, count: layout.tables.count)
     }
 
-    /// Marks the point that `undoAttempt()` goes back to.
-    func beginAttempt() throws { try connection.run("SAVEPOINT attempt") }
+    /// Marks the point that `rollBackToSavepoint()` goes back to.
+    func setSavepoint() throws { try connection.run("SAVEPOINT attempt") }
 
-    func undoAttempt() throws { try connection.run("ROLLBACK TO attempt") }
+    func rollBackToSavepoint() throws { try connection.run("ROLLBACK TO attempt") }
 
     func delete(_ key: Int64, of entity: EntityLayout) throws {
         counts[entity.table.id] += 1
@@ -78,7 +78,7 @@ final class RowWriter {
     }
 
     /// The unique keys for which a row was refused, each with the key of the row that has those values.
-    func holders(against key: Int64, of entity: EntityLayout, values: SlotValues) throws
+    func uniqueKeyHolders(collidingWith key: Int64, of entity: EntityLayout, values: SlotValues) throws
         -> [(uniqueKey: [ResolvedProperty], holder: Int64)]
     {
         var found: [(uniqueKey: [ResolvedProperty], holder: Int64)] = []

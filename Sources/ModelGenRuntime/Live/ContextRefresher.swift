@@ -2,11 +2,11 @@
 ///
 /// An object of which both sides have changed the same property takes the store's other values, but keeps its old
 /// version. So its save meets the conflict, and the merge policy decides.
-struct SavedChangeMerger {
+struct ContextRefresher {
     let graph: ObjectGraph
 
     /// Merges `change`, or anything at all where that is nil. Returns the keys of the objects that are left in conflict.
-    func merge(_ change: ChangeSet?) throws -> Set<Int64> {
+    func refresh(_ change: ChangeSet?) throws -> Set<Int64> {
         let known = change.flatMap { $0.isExternal || $0.omitsKeys ? nil : $0 }
         let candidates = known.map { $0.inserted.union($0.updated).union($0.deleted).compactMap { graph.registry[$0] } }
         let (stale, rows) = try readRows(of: candidates ?? graph.registry.objects)
@@ -16,9 +16,11 @@ struct SavedChangeMerger {
             for object in stale {
                 if let row = rows[object.key], try !merge(row, into: object) { conflicts.insert(object.key) }
             }
-            try graph.merger.forgetRows(of: stale.filter { rows[$0.key] == nil && $0.record.isTouched })
+            try graph.rebaser.deleteObjectsWithoutRows(stale.filter { rows[$0.key] == nil && $0.record.isTouched })
         }
-        for object in stale where rows[object.key] == nil && !object.record.isTouched { graph.didVanish(object) }
+        for object in stale where rows[object.key] == nil && !object.record.isTouched {
+            graph.didFindRowDeleted(object)
+        }
         // Other contexts read their to-manys again when asked for them. An observer has to be told first.
         guard graph.observer != nil else { return conflicts }
         try graph.toManys.reload { link in change?.affects(Set(link.parts)) ?? true }
@@ -49,13 +51,13 @@ struct SavedChangeMerger {
         // A delete concerns every property.
         guard !object.record.isDeleted else { return false }
         var row = stored
-        let clashes = try graph.merger.clashes(of: object, with: row)
-        for slot in clashes { row.values[slot] = object.savedValue(at: slot) }
-        if !clashes.isEmpty {
+        let conflicts = try graph.rebaser.conflictingSlots(of: object, with: row)
+        for slot in conflicts { row.values[slot] = object.savedValue(at: slot) }
+        if !conflicts.isEmpty {
             row.version = object.version
             row.epoch = object.epoch
         }
         graph.changes.adopt(row, into: object, keeping: object.originals.map(\.slot).contains)
-        return clashes.isEmpty
+        return conflicts.isEmpty
     }
 }

@@ -1,5 +1,5 @@
 /// Deletes objects, and applies the delete rules of their relationships. `DeletionLog` holds what it has done.
-struct DeleteRules {
+struct ObjectDeleter {
     let graph: ObjectGraph
 
     /// Deletes objects and applies their rules. A list, not recursion, carries a cascade of any depth.
@@ -27,7 +27,7 @@ struct DeleteRules {
     /// Takes back the unsaved deletes and all that their rules did, but for links that have been changed since.
     ///
     /// Returns the objects whose deletion was asked for, and all that are no longer deleted.
-    func takeBack() -> (requested: [ManagedObject], restored: [ManagedObject]) {
+    func undoDeletes() -> (requested: [ManagedObject], restored: [ManagedObject]) {
         var requested: [ManagedObject] = []
         var restored: [ManagedObject] = []
         for entry in graph.deletions.takeEntries().reversed() {
@@ -38,7 +38,9 @@ struct DeleteRules {
                 graph.changes.setState(of: object, isStored: object.isStored, isDeleted: false)
                 restored.append(object)
             case .unlinked(let ends):
-                guard ends.allSatisfy(\.isAsLeft), ends.count == 2 || ends.allSatisfy(\.isAnswered) else { continue }
+                guard ends.allSatisfy(\.isUnchanged), ends.count == 2 || ends.allSatisfy(\.inverseLeadsBack) else {
+                    continue
+                }
                 for end in ends { end.restore() }
             }
         }

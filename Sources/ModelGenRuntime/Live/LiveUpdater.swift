@@ -3,7 +3,7 @@
 /// It takes a turn after each save and each change in the context, once the main actor is free: it merges, lets go of
 /// what is no longer shown, and reloads the lists that depend on what has changed.
 @MainActor
-final class AutomaticMerger {
+final class LiveUpdater {
     private struct Member {
         weak var list: LiveList?
     }
@@ -26,21 +26,21 @@ final class AutomaticMerger {
         listener.signal.yield()
         // The signals end with the listener, and so the task ends with this object.
         Task { [weak self, signals = listener.signals] in
-            for await _ in signals { await self?.takeTurn() }
+            for await _ in signals { await self?.update() }
         }
     }
 
     func add(_ list: LiveList) { lists = lists.filter { $0.list != nil } + [Member(list: list)] }
 
     /// Does all that a turn does, before it returns.
-    func catchUp() throws {
+    func updateNow() throws {
         context?.graph.store.feed.poll()
         try merge()
         for member in lists { try member.list?.reloadIfStale() }
         context?.graph.releaseCaches()
     }
 
-    private func takeTurn() async {
+    private func update() async {
         // Objects have no way to show an error, so it waits for the next save, as that of a relationship does.
         if context?.graph.errors.recordingError(merge) != nil {
             for member in lists { await member.list?.reloadIfStaleInBackground() }
@@ -59,7 +59,7 @@ final class AutomaticMerger {
         guard isBehind || saved != nil || !conflicts.isEmpty else { return }
         change.updated.formUnion(conflicts)
         do {
-            conflicts = try SavedChangeMerger(graph: graph).merge(isBehind ? nil : change)
+            conflicts = try ContextRefresher(graph: graph).refresh(isBehind ? nil : change)
             isBehind = false
         } catch {
             isBehind = true

@@ -1,15 +1,15 @@
 /// Brings a graph's changes into line with what other contexts have saved, as the merge policy says.
-struct Reconciler {
+struct ConflictResolver {
     let graph: ObjectGraph
     let policy: MergePolicy
 
     /// Reads nothing where no other connection has committed, and otherwise one row for each touched object.
     ///
     /// Returns the objects that a cascade had taken, and that turn out to belong elsewhere.
-    func settleConflicts() throws -> [ManagedObject] {
+    func resolveConflicts() throws -> [ManagedObject] {
         var conflicts: [ConflictError.Conflict] = []
         var newer: [(object: ManagedObject, row: Row)] = []
-        var vanished: [ManagedObject] = []
+        var deletedElsewhere: [ManagedObject] = []
         for object in graph.changes.touched where graph.loader.isStale(object) {
             let row: Row? = try graph.loader.row(of: object)
             let isConflict: Bool
@@ -17,7 +17,7 @@ struct Reconciler {
                 newer.append((object, row))
                 isConflict = try row.version != object.version && (object.isDeleted || editsConflict(object, with: row))
             } else {
-                vanished.append(object)
+                deletedElsewhere.append(object)
                 isConflict = !object.isDeleted && (graph.changes.changesRow(of: object) || hasNewMembers(object))
             }
             if isConflict {
@@ -26,14 +26,15 @@ struct Reconciler {
         }
         if policy == .error, !conflicts.isEmpty { throw ConflictError(conflicts: conflicts) }
         // The deletes are made again after the merge, so that their rules meet the links as the save will leave them.
-        let isBehind = graph.deletions.isOutdated(in: graph.session.epoch) || !newer.isEmpty || !vanished.isEmpty
-        let (requested, restored) = isBehind && !graph.deletions.isEmpty ? graph.deleteRules.takeBack() : ([], [])
-        if policy == .storeWins { for (object, _) in newer { try dropClashingOrders(of: object) } }
-        try graph.merger.merge(newer, winner: policy == .objectWins ? .object : .store)
-        try graph.merger.forgetRows(of: vanished)
-        try rejoinOneToOnes()
+        let isBehind =
+            graph.deletions.isOutdated(in: graph.session.epoch) || !newer.isEmpty || !deletedElsewhere.isEmpty
+        let (requested, restored) = isBehind && !graph.deletions.isEmpty ? graph.deleter.undoDeletes() : ([], [])
+        if policy == .storeWins { for (object, _) in newer { try dropConflictingOrders(of: object) } }
+        try graph.rebaser.rebase(newer, winner: policy == .objectWins ? .object : .store)
+        try graph.rebaser.deleteObjectsWithoutRows(deletedElsewhere)
+        try repairOneToOnes()
         if graph.deletions.isOutdated(in: graph.session.epoch) {
-            try graph.deleteRules.delete(requested + graph.changes.touched.filter(\.isDeleted))
+            try graph.deleter.delete(requested + graph.changes.touched.filter(\.isDeleted))
         }
         return restored.filter { !$0.isDeleted }
     }
@@ -90,12 +91,12 @@ struct Reconciler {
             }
         }
         // It lives on in the survivor, so it gets no `prepareForDeletion()`.
-        try graph.deletions.withoutHooks { try graph.deleteRules.delete([duplicate]) }
+        try graph.deletions.withoutHooks { try graph.deleter.delete([duplicate]) }
     }
 
     /// The halves of a one-to-one are in two rows. Where only one half counts as changed, and the other has taken a newer
     /// value from the store, they can disagree.
-    private func rejoinOneToOnes() throws {
+    private func repairOneToOnes() throws {
         guard graph.model.layout.hasOneToOnes else { return }
         for object in graph.changes.touched {
             for link in object.layout.links {
@@ -108,14 +109,14 @@ struct Reconciler {
                 let (new, old): (ManagedObject?, ManagedObject?) = (
                     try partner(object.values[slot]), try partner(object.savedValue(at: slot))
                 )
-                let isAnswered = object.values[slot].isNull || new?.values[back] == .integer(object.key)
-                let isClaimed = old?.isDeleted == false && old?.values[back] == .integer(object.key)
-                if object.isDeleted, isClaimed {
+                let inverseLeadsBack = object.values[slot].isNull || new?.values[back] == .integer(object.key)
+                let oldPartnerLeadsBack = old?.isDeleted == false && old?.values[back] == .integer(object.key)
+                if object.isDeleted, oldPartnerLeadsBack {
                     // Its delete rule is to decide.
                     graph.changes.set(object.savedValue(at: slot), at: slot, of: object)
                     graph.deletions.invalidate()
                 }
-                if object.isDeleted || (isAnswered && !isClaimed) { continue }
+                if object.isDeleted || (inverseLeadsBack && !oldPartnerLeadsBack) { continue }
                 if policy == .error, new?.isDeleted != true {
                     throw ConflictError(conflicts: [
                         .init(objectID: object.objectID, entity: object.layout.name, wasDeleted: false)
@@ -128,7 +129,7 @@ struct Reconciler {
                     graph.changes.set(
                         old?.isDeleted == false ? object.savedValue(at: slot) : .null, at: slot, of: object)
                 }
-                try graph.merger.restorePartner(of: object, via: link)
+                try graph.rebaser.restorePartner(of: object, via: link)
             }
         }
     }
@@ -136,7 +137,7 @@ struct Reconciler {
     /// A context that merges automatically may save before its turn to merge has come, and is judged as if it had.
     private func editsConflict(_ object: ManagedObject, with row: Row) throws -> Bool {
         guard graph.changes.changesRow(of: object) else { return false }
-        return try graph.context?.merger == nil || !graph.merger.clashes(of: object, with: row).isEmpty
+        return try graph.context?.liveUpdater == nil || !graph.rebaser.conflictingSlots(of: object, with: row).isEmpty
     }
 
     private func hasNewMembers(_ object: ManagedObject) -> Bool {
@@ -146,8 +147,8 @@ struct Reconciler {
     }
 
     /// Gives up this context's reordering of any to-many that another has reordered too.
-    private func dropClashingOrders(of object: ManagedObject) throws {
-        for link in try graph.merger.clashingOrders(of: object) {
+    private func dropConflictingOrders(of object: ManagedObject) throws {
+        for link in try graph.rebaser.conflictingOrders(of: object) {
             for case (let key, .move) in graph.toManys.edits(of: object, via: link)?.edits ?? [:] {
                 graph.toManys.setEdit(nil, for: key, of: object.key, via: link)
             }

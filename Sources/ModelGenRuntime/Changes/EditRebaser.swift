@@ -1,5 +1,5 @@
 /// Lays unsaved changes over rows that another context has changed or deleted since they were read.
-struct Merger {
+struct EditRebaser {
     /// Which side keeps a property that both have changed.
     enum Winner {
         case object, store
@@ -10,7 +10,7 @@ struct Merger {
     let graph: ObjectGraph
 
     /// Merges property by property.
-    func merge(_ pairs: [(object: ManagedObject, row: Row)], winner: Winner) throws {
+    func rebase(_ pairs: [(object: ManagedObject, row: Row)], winner: Winner) throws {
         // Where both sides moved a to-one, it is emptied, takes the store's value, and is then moved again if the
         // object wins, all by the usual means, so that every inverse follows.
         var moves: [(object: ManagedObject, link: Link, target: Int64?)] = []
@@ -45,15 +45,15 @@ struct Merger {
     }
 
     /// The slots of the properties that the context and another have both changed, and differently.
-    func clashes(of object: ManagedObject, with row: Row) throws -> [Int] {
+    func conflictingSlots(of object: ManagedObject, with row: Row) throws -> [Int] {
         let values = object.originals.filter { slot, original in
             object.layout.hasColumn(slot) && row.values[slot] != original && row.values[slot] != object.values[slot]
         }
-        return try values.map(\.slot) + clashingOrders(of: object).compactMap(\.relationship?.slot)
+        return try values.map(\.slot) + conflictingOrders(of: object).compactMap(\.relationship?.slot)
     }
 
     /// The to-manys that the context and another have both reordered.
-    func clashingOrders(of object: ManagedObject) throws -> [Link] {
+    func conflictingOrders(of object: ManagedObject) throws -> [Link] {
         try object.layout.links.filter { link in
             guard !link.isTransient, let base = graph.toManys.edits(of: object, via: link)?.orderBase else {
                 return false
@@ -65,7 +65,7 @@ struct Merger {
 
     /// Deletes objects whose rows another context has deleted. That context has applied the rules to what was saved,
     /// so they apply here only to the links that this one has added.
-    func forgetRows(of objects: [ManagedObject]) throws {
+    func deleteObjectsWithoutRows(_ objects: [ManagedObject]) throws {
         guard !objects.isEmpty else { return }
         for object in objects {
             var row = Row(values: object.values, version: object.version, epoch: graph.session.epoch)
@@ -73,7 +73,7 @@ struct Merger {
             graph.changes.adopt(row, into: object, keeping: object.originals.map(\.slot).contains)
             graph.changes.setState(of: object, isStored: false, isDeleted: true)
         }
-        try graph.deleteRules.delete(objects)
+        try graph.deleter.delete(objects)
     }
 
     /// Points the other half of a one-to-one back at an object, whatever it held.
@@ -91,9 +91,9 @@ struct Merger {
     func refresh(_ object: ManagedObject, keepingChanges: Bool) throws {
         guard object.isStored, !object.isDeleted else { return }
         try graph.undo.atomically {
-            guard let row = try graph.loader.row(of: object) else { return try forgetRows(of: [object]) }
-            if keepingChanges { return try merge([(object, row)], winner: .object) }
-            try merge([(object, row)], winner: .storeAlone)
+            guard let row = try graph.loader.row(of: object) else { return try deleteObjectsWithoutRows([object]) }
+            if keepingChanges { return try rebase([(object, row)], winner: .object) }
+            try rebase([(object, row)], winner: .storeAlone)
             for slot in object.values.indices { graph.errors.clearRejection(of: object, slot: slot) }
             for link in object.layout.links where link.relationship != nil {
                 for key in graph.toManys.edits(of: object, via: link)?.edits.keys.sorted() ?? [] {
