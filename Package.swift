@@ -74,58 +74,24 @@ let package: Package = Package(
             ]),
         .executableTarget(name: "modelgen-import", dependencies: ["ModelGenCore", "ModelGenImport"]),
 
-        // The example apps. They are no products, and see only what any app does.
-        .executableTarget(
-            name: "ModelGenExample", dependencies: ["ModelGenRuntime"], path: "Examples/CommitLog",
-            exclude: ["README.md", "GitHub.model.json", "modelgen.json", "commits.json"], packageAccess: false),
-        .executableTarget(
-            name: "ModelGenLiveExample", dependencies: ["ModelGenRuntime"], path: "Examples/LiveShelf",
-            exclude: ["README.md", "Shelf.model.json", "modelgen.json"], packageAccess: false),
-
-        // Benchmarks.
-        .executableTarget(
-            name: "ModelGenBenchmark", dependencies: ["CModelGenSQLite", "ModelGenRuntime"], path: "Benchmarks/Runtime",
-            exclude: ["Bench.model.json", "modelgen.json"]),
-        .executableTarget(name: "ModelGenImportBenchmark", dependencies: ["ModelGenImport"], path: "Benchmarks/Import"),
-
-        // Tests.
-        .target(name: "ModelGenTestSupport", path: "Tests/ModelGenTestSupport"),
-        .testTarget(
-            name: "ModelGenManualTests",
-            dependencies: [
-                "ModelGenCore", "ModelGenExample", "ModelGenImport", "ModelGenLiveExample", "ModelGenRuntime",
-                "ModelGenTestSupport",
-                "modelgen",
-            ]),
-        .testTarget(
-            name: "ModelGenPredicatesTests",
-            dependencies: ["ModelGenCoreData", "ModelGenRuntime", "ModelGenTestSupport"]),
-        .testTarget(
-            name: "ModelGenCodingTests", dependencies: ["ModelGenCore", "ModelGenRuntime", "ModelGenTestSupport"]),
-        .target(name: "ModelGenSampleModels", dependencies: ["ModelGenCore"], path: "Tests/ModelGenSampleModels"),
-        .testTarget(
-            name: "ModelGenChangesTests",
-            dependencies: ["ModelGenChanges", "ModelGenSampleModels", "ModelGenTestSupport"]),
-        .testTarget(name: "ModelGenSchemaTests", dependencies: ["ModelGenSampleModels", "ModelGenTestSupport"]),
-        .testTarget(
-            name: "ModelGenToolTests",
-            dependencies: ["ModelGenSampleModels", "ModelGenTestSupport", "ModelGenTool", "modelgen", "modelgen-build"]),
+        // Tests. Examples, Benchmarks and Tests/Reference are packages of their own.
+        .target(name: "ModelGenTestSupport", dependencies: ["ModelGenCore"], path: "Tests/ModelGenTestSupport"),
         .executableTarget(
             name: "ModelGenStoreWorker", dependencies: ["ModelGenRuntime"], path: "Tests/ModelGenStoreWorker"),
         .testTarget(
+            name: "ModelGenCoreTests",
+            dependencies: ["ModelGenCoreData", "ModelGenRuntime", "ModelGenTestSupport", "ModelGenTool", "modelgen"]),
+        .testTarget(name: "ModelGenToolTests", dependencies: ["ModelGenTestSupport", "modelgen", "modelgen-build"]),
+        .testTarget(
             name: "ModelGenRuntimeTests",
-            dependencies: ["ModelGenCore", "ModelGenRuntime", "ModelGenStoreWorker", "ModelGenTestSupport"],
+            dependencies: ["ModelGenRuntime", "ModelGenStoreWorker", "ModelGenTestSupport"],
             exclude: ["Library/Library.model.json", "Library/modelgen.json"]),
         .testTarget(
-            name: "ModelGenCoreTests",
-            dependencies: [
-                "ModelGenCore", "ModelGenRuntime", "ModelGenSampleModels", "ModelGenTestSupport", "ModelGenTool",
-                "modelgen",
-            ]),
-        .target(name: "ModelGenReferenceAwkward", dependencies: ["ModelGenRuntime"], path: "Tests/Reference/Awkward"),
-        .target(
-            name: "ModelGenReferenceCases", dependencies: ["ModelGenRuntime"], path: "Tests/Reference/Cases",
-            swiftSettings: [.defaultIsolation(MainActor.self)]),
+            name: "ModelGenCoreDataTests", dependencies: ["ModelGenCoreData", "ModelGenCoreDataHashes"],
+            exclude: needsCoreData),
+        .testTarget(
+            name: "ModelGenImportTests",
+            dependencies: ["ModelGenImport", "ModelGenTestSupport", "modelgen", "modelgen-import"]),
         .testTarget(
             name: "ModelGenCompatibilityTests",
             dependencies: ["ModelGenCore", "ModelGenRuntime", "ModelGenTestSupport", "modelgen"],
@@ -135,17 +101,6 @@ let package: Package = Package(
                 + ["Garden.model.json", "Garden.store", "CoreData", "Templates", "modelgen.json", "modelgen.lock"].map {
                     "Release2/" + $0
                 }),
-        .testTarget(
-            name: "ModelGenGeneratedCodeTests", dependencies: ["ModelGenReferenceAwkward", "ModelGenReferenceCases"]),
-        .testTarget(
-            name: "ModelGenCoreDataModelTests",
-            dependencies: ["CModelGenSQLite", "ModelGenCore", "ModelGenCoreDataHashes", "ModelGenTestSupport"]),
-        .testTarget(
-            name: "ModelGenCoreDataTests", dependencies: ["ModelGenCoreData", "ModelGenCoreDataHashes"],
-            exclude: needsCoreData),
-        .testTarget(
-            name: "ModelGenImportTests",
-            dependencies: ["ModelGenCore", "ModelGenImport", "ModelGenTestSupport", "modelgen", "modelgen-import"]),
-        .testTarget(name: "ModelGenMustacheTests", dependencies: ["ModelGenMustache", "ModelGenTestSupport"]),
+        .testTarget(name: "ModelGenManualTests", dependencies: ["ModelGenImport", "ModelGenTestSupport", "modelgen"]),
     ]
 )

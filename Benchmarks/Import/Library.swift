@@ -1,7 +1,5 @@
-import CModelGenSQLite
-import ModelGenCoreDataHashes
-import ModelGenCoreDataModel
 import ModelGenImport
+import SQLiteC
 
 /// A Core Data store of books, their authors and their tags, and the two ways to copy it.
 ///
@@ -13,25 +11,16 @@ struct Library {
     private var source: String { folder.appendingPathComponent("source.sqlite").path }
     private var copy: URL { folder.appendingPathComponent("copy.store") }
 
-    private static let schema: _Schema = _Schema(
-        json: """
-            {"version": 1, "name": "Library", "entities": [
-              {"name": "Author", "attributes": [{"name": "name", "type": "string"}], "relationships": [
-                {"name": "books", "destination": "Book", "inverse": "author", "toMany": true, "ordered": true}]},
-              {"name": "Book", "attributes": [
-                {"name": "title", "type": "string"}, {"name": "summary", "type": "string"},
-                {"name": "pages", "type": "int32"}, {"name": "isRead", "type": "bool"},
-                {"name": "rating", "type": "double"}, {"name": "added", "type": "date"}], "relationships": [
-                {"name": "author", "destination": "Author", "inverse": "books"},
-                {"name": "tags", "destination": "Tag", "inverse": "books", "toMany": true}]},
-              {"name": "Tag", "attributes": [{"name": "name", "type": "string"}], "relationships": [
-                {"name": "books", "destination": "Book", "inverse": "tags", "toMany": true}]}]}
-            """)
+    /// Core Data's version hashes of the entities, from `modelgen describe Library.model.json --format hashes`.
+    private static let hashes: [String: String] = [
+        "Author": "iE1HLoWkKrM7qai7tEm+V3fuysPV6FPQMPubj5jyZ9k=",
+        "Book": "bZV3o8ddw+8o2mQKVA76WMJ/AtSJR9E0DyrsrBVzBx0=",
+        "Tag": "3u2kDqofnM3Bn9jtvL/XZPsty0kqzlcNp1inPfN5ahc=",
+    ]
 
     func create(size: Int) throws {
-        let hashes = VersionHashes(CoreDataModel(try Self.schema.model.get())).entities
         let metadata = try PropertyListSerialization.data(
-            fromPropertyList: ["NSStoreModelVersionHashes": hashes.compactMapValues { Data(base64Encoded: $0) }],
+            fromPropertyList: ["NSStoreModelVersionHashes": Self.hashes.compactMapValues { Data(base64Encoded: $0) }],
             format: .binary, options: 0)
         func rows(_ count: Int) -> String {
             "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < \(count))"
@@ -64,7 +53,7 @@ struct Library {
 
     func runImport() throws {
         let store = try CoreDataStore(url: URL(fileURLWithPath: source))
-        let report = try store.copy(to: copy, model: ManagedObjectModel(_schema: Self.schema))
+        let report = try store.copy(to: copy, model: LibrarySchema.model)
         guard report.findings.isEmpty else { throw WrongResult(description: report.description) }
     }
 
@@ -74,7 +63,7 @@ struct Library {
         try execute(
             on: copy.path,
             """
-            ATTACH \(SQL.literal(source)) AS old;
+            ATTACH '\(source.replacing("'", with: "''"))' AS old;
             PRAGMA cache_size = -16384;
             BEGIN;
             CREATE TABLE Author (_id INTEGER PRIMARY KEY, _version INTEGER, name TEXT);

@@ -1,5 +1,5 @@
-import CModelGenSQLite
 import ModelGenRuntime
+import SQLiteC
 
 /// What a sorted `LiveResults` costs: to open, and on the main actor after a save that moves nothing.
 @MainActor

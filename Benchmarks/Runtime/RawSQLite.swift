@@ -1,5 +1,5 @@
-import CModelGenSQLite
 import Foundation
+import SQLiteC
 
 /// The baseline: the C API with prepared statements, opened and configured as the runtime opens its store.
 final class RawSQLite: Contender {

@@ -1,10 +1,10 @@
 import Foundation
 
 let usage: String = """
-    usage: ModelGenExample STORE import FILE    add the commits of a reply of GitHub's commits API
-           ModelGenExample STORE log [NAME]     list the newest commits, or those of one author
-           ModelGenExample STORE since DATE     list those after a date such as 2024-03-04T00:00:00Z
-           ModelGenExample STORE authors        list the authors
+    usage: CommitLog STORE import FILE    add the commits of a reply of GitHub's commits API
+           CommitLog STORE log [NAME]     list the newest commits, or those of one author
+           CommitLog STORE since DATE     list those after a date such as 2024-03-04T00:00:00Z
+           CommitLog STORE authors        list the authors
     """
 
 func fail(_ message: String, status: Int32) -> Never {

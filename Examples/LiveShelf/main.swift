@@ -1,8 +1,8 @@
 import ModelGenRuntime
 
 let usage: String = """
-    usage: ModelGenLiveExample STORE watch SECONDS    import books in the background, and show the newest
-           ModelGenLiveExample STORE add TITLE        add one book
+    usage: LiveShelf STORE watch SECONDS    import books in the background, and show the newest
+           LiveShelf STORE add TITLE        add one book
     """
 
 func fail(_ message: String, status: Int32) -> Never {

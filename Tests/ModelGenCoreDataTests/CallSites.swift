@@ -1,1 +1,1 @@
-../ModelGenGeneratedCodeTests/CallSites.swift
+../Reference/Tests/CallSites.swift

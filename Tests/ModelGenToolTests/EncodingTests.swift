@@ -1,5 +1,4 @@
 import Foundation
-import ModelGenSampleModels
 import ModelGenTestSupport
 import Testing
 

@@ -1,5 +1,5 @@
-import ModelGenSampleModels
 import ModelGenSchema
+import ModelGenTestSupport
 import ModelGenTool
 import Testing
 

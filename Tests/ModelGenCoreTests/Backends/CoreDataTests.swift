@@ -16,7 +16,7 @@ import Testing
         expectSilence(try CoreDataCompiler.typeCheckLibrary().complaints)
     }
 
-    /// They include the call sites that ModelGenGeneratedCodeTests runs on the runtime.
+    /// They include the call sites that Tests/Reference runs on the runtime.
     @Test func theTestsForApplesFrameworkTypeCheck() throws {
         let files = SwiftCompiler.sources(in: "Tests/ModelGenCoreDataTests")
         #expect(files.contains { $0.lastPathComponent == "CallSites.swift" })

@@ -1,6 +1,5 @@
 import Foundation
 import ModelGenCore
-import ModelGenSampleModels
 import ModelGenSchema
 import ModelGenTestSupport
 import Testing

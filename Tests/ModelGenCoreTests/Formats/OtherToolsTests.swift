@@ -1,6 +1,6 @@
 import ModelGenCore
-import ModelGenSampleModels
 import ModelGenSchema
+import ModelGenTestSupport
 import ModelGenTool
 import Testing
 

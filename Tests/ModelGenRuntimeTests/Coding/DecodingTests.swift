@@ -147,7 +147,7 @@ import Testing
     }
 
     @Test func subclassesAreNamedOnlyWhereTheirPlaceDoesNotSayIt() throws {
-        let book = try shop.decode(Book.self, "{'code': 'b', 'pages': 1}")
+        let book = try shop.decode(ShopBook.self, "{'code': 'b', 'pages': 1}")
         #expect(try shop.encode(book) == "{'code':'b','pages':1}")
         let products = try shop.decode(
             Many<Product>.self, "[{'code': 'b', 'pages': 2}, {'$entity': 'Disc', 'code': 'd'}]")

@@ -11,7 +11,7 @@ final class Note: ManagedObject, ManagedCodable {}
 /// It does not conform, and is still decoded inside others.
 final class Label: ManagedObject {}
 class Product: ManagedObject, ManagedCodable {}
-final class Book: Product {}
+final class ShopBook: Product {}
 final class Disc: Product {}
 
 /// A store of one model, with a context and coders for it.
@@ -85,7 +85,8 @@ final class Shop {
                 """,
             classes: [
                 "Sample": Sample.self, "Customer": Customer.self, "Order": Order.self, "Line": Line.self,
-                "Label": Label.self, "Product": Product.self, "Book": Book.self, "Disc": Disc.self, "Card": Card.self,
+                "Label": Label.self, "Product": Product.self, "Book": ShopBook.self, "Disc": Disc.self,
+                "Card": Card.self,
                 "Note": Note.self,
             ],
             transformables: ["Sample.days": [Date].self]))

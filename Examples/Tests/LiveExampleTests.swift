@@ -1,10 +1,9 @@
 import Foundation
-import ModelGenTestSupport
 import Testing
 
 @Suite struct LiveExampleTests {
     private let folder: TemporaryFolder
-    private let program = Project.executable("ModelGenLiveExample")
+    private let program = Project.executable("LiveShelf")
     private var store: String { folder["shelf.sqlite"].path }
 
     init() throws { folder = try TemporaryFolder() }
@@ -36,11 +35,5 @@ import Testing
         let refused = try Subprocess.run(program, [store, "add", ""])
         #expect(refused.status == 1 && refused.errors.contains("title"))
         #expect(try Subprocess.run(program, [store, "watch", "long"]).status == 2)
-    }
-
-    @Test func itsGeneratedFileIsUpToDate() throws {
-        let config = Project.file("Examples/LiveShelf/modelgen.json").path
-        let result = try Subprocess.run(Project.executable("modelgen"), ["check", "--config", config])
-        #expect(result.status == 0, "\(result.errors)")
     }
 }

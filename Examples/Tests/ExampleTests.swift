@@ -1,5 +1,4 @@
 import Foundation
-import ModelGenTestSupport
 import Testing
 
 @Suite struct ExampleTests {
@@ -9,7 +8,7 @@ import Testing
     init() throws { folder = try TemporaryFolder() }
 
     private func run(_ arguments: String...) throws -> Subprocess {
-        try Subprocess.run(Project.executable("ModelGenExample"), [folder["log.sqlite"].path] + arguments)
+        try Subprocess.run(Project.executable("CommitLog"), [folder["log.sqlite"].path] + arguments)
     }
 
     @Test func importsTwiceAndHoldsEachCommitAndAuthorOnce() throws {
@@ -38,11 +37,5 @@ import Testing
         #expect(result.status == 1 && result.errors.contains("committer"))
         #expect(try run("log").output == "")
         #expect(try run("unknown").status == 2)
-    }
-
-    @Test func itsGeneratedFilesAreUpToDate() throws {
-        let config = Project.file("Examples/CommitLog/modelgen.json").path
-        let result = try Subprocess.run(Project.executable("modelgen"), ["check", "--config", config])
-        #expect(result.status == 0, "\(result.errors)")
     }
 }

@@ -68,7 +68,7 @@ private struct OrderValue: EntityValue, Decodable, Equatable {
     let lines: [Line]
 }
 
-@Suite struct ValueTests {
+@Suite struct StructTests {
     private let shop: Shop
 
     init() throws { shop = try Shop() }

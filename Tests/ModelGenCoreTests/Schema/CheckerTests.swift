@@ -1,6 +1,6 @@
 import ModelGenCore
-import ModelGenSampleModels
 import ModelGenSchema
+import ModelGenTestSupport
 import Testing
 
 struct CheckerTests {

@@ -1,0 +1,20 @@
+// swift-tools-version: 6.2
+
+import PackageDescription
+
+let runtime: Target.Dependency = .product(name: "ModelGenRuntime", package: "modelgen")
+
+let package: Package = Package(
+    name: "Examples",
+    platforms: [.macOS(.v13)],
+    dependencies: [.package(name: "modelgen", path: "..")],
+    targets: [
+        .executableTarget(
+            name: "CommitLog", dependencies: [runtime], path: "CommitLog",
+            exclude: ["README.md", "GitHub.model.json", "modelgen.json", "commits.json"]),
+        .executableTarget(
+            name: "LiveShelf", dependencies: [runtime], path: "LiveShelf",
+            exclude: ["README.md", "Shelf.model.json", "modelgen.json"]),
+        .testTarget(name: "ExampleTests", dependencies: ["CommitLog", "LiveShelf"], path: "Tests"),
+    ]
+)

@@ -1,0 +1,1 @@
+../../Tests/ModelGenTestSupport/Subprocess.swift
