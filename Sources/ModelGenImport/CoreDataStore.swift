@@ -54,9 +54,9 @@ public struct CoreDataStore {
     ) throws -> CoreDataImportReport {
         var transformables = transformables
         transformables.typedNames = typedTransformables
-        let importer = Importer(
+        let copier = StoreCopier(
             source: url, earlierModels: earlierModels, transformables: transformables, progress: progress ?? { _ in })
-        return try importer.run(to: destination, model: model, migration: migration)
+        return try copier.run(to: destination, model: model, migration: migration)
     }
 
     /// The model that wrote the store.

@@ -5,13 +5,13 @@ import CModelGenSQLite
 /// Most values are stored alike in both formats, and never leave SQLite: `unlessPlain` passes them by. That is what
 /// keeps an import near the speed of `INSERT … SELECT`.
 final class CopyFunctions {
-    typealias Body = ([SourceCell]) throws -> StoredValue
+    typealias Body = ([SQLCell]) throws -> StoredValue
 
     private unowned let database: SourceDatabase
     private var bodies: [Body] = []
 
     /// What a value must be to need no conversion.
-    private enum Plain: Int32 {
+    private enum Plain: Int64 {
         case int16, int32, int64, bool, double, float, asciiText, blob
 
         init?(_ type: AttributeType) {
@@ -29,18 +29,16 @@ final class CopyFunctions {
         }
 
         /// The copy's column turns an integer into a real for a date, and into its digits for a decimal.
-        func accepts(_ value: OpaquePointer?) -> Bool {
-            switch (sqlite3_value_type(value), self) {
+        func accepts(_ cell: SQLCell) -> Bool {
+            switch (cell.storageClass, self) {
             case (SQLITE_NULL, _), (SQLITE_INTEGER, .int64), (SQLITE_INTEGER, .double), (SQLITE_FLOAT, .double),
                 (SQLITE_BLOB, .blob):
                 return true
-            case (SQLITE_INTEGER, .int16): return Int16(exactly: sqlite3_value_int64(value)) != nil
-            case (SQLITE_INTEGER, .int32): return Int32(exactly: sqlite3_value_int64(value)) != nil
-            case (SQLITE_INTEGER, .bool): return sqlite3_value_int64(value) & ~1 == 0
-            case (SQLITE_FLOAT, .float): return Float(exactly: sqlite3_value_double(value)) != nil
-            case (SQLITE_TEXT, .asciiText):
-                let start = sqlite3_value_text(value)
-                return UnsafeBufferPointer(start: start, count: Int(sqlite3_value_bytes(value))).reduce(0, |) < 0x80
+            case (SQLITE_INTEGER, .int16): return Int16(exactly: cell.integer) != nil
+            case (SQLITE_INTEGER, .int32): return Int32(exactly: cell.integer) != nil
+            case (SQLITE_INTEGER, .bool): return cell.integer & ~1 == 0
+            case (SQLITE_FLOAT, .float): return Float(exactly: cell.real) != nil
+            case (SQLITE_TEXT, .asciiText): return (cell.utf8?.reduce(0, |) ?? 0) < 0x80
             default: return false
             }
         }
@@ -49,19 +47,12 @@ final class CopyFunctions {
     /// It must outlive the statements that call it. The store's own views and triggers cannot call it.
     init(in database: SourceDatabase) {
         self.database = database
-        let flags = SQLITE_UTF8 | SQLITE_DIRECTONLY
-        sqlite3_create_function_v2(
-            database.handle, "import_is_plain", 2, flags, nil,
-            { context, _, arguments in
-                let isPlain = Plain(rawValue: sqlite3_value_int(arguments?[0]))?.accepts(arguments?[1]) == true
-                sqlite3_result_int(context, isPlain ? 1 : 0)
-            }, nil, nil, nil)
-        sqlite3_create_function_v2(
-            database.handle, "import_call", -1, flags, Unmanaged.passUnretained(self).toOpaque(),
-            { context, count, arguments in
-                Unmanaged<CopyFunctions>.fromOpaque(sqlite3_user_data(context)).takeUnretainedValue()
-                    .respond(to: UnsafeBufferPointer(start: arguments, count: Int(count)), in: context)
-            }, nil, nil, nil)
+        SQLFunction.register("import_is_plain", argumentCount: 2, flags: SQLITE_DIRECTONLY, in: database.sqlite) {
+            .bool(Plain(rawValue: $0[0].integer)?.accepts($0[1]) == true)
+        }
+        SQLFunction.register("import_call", argumentCount: -1, flags: SQLITE_DIRECTONLY, in: database.sqlite) {
+            [unowned self] in try respond(to: $0)
+        }
     }
 
     /// The SQL that gives what `body` makes of these expressions.
@@ -76,13 +67,13 @@ final class CopyFunctions {
         return "CASE WHEN \(test) THEN \(column) ELSE \(conversion) END"
     }
 
-    private func respond(to arguments: UnsafeBufferPointer<OpaquePointer?>, in context: OpaquePointer?) {
+    /// The first argument says which body is meant.
+    private func respond(to arguments: SQLFunction.Arguments) throws -> StoredValue {
         do {
-            let body = bodies[Int(sqlite3_value_int(arguments[0]))]
-            SQLValue(try body(arguments.dropFirst().map(SourceCell.init))).setAsResult(of: context)
+            return try bodies[Int(arguments[0].integer)](Array(arguments.dropFirst()))
         } catch {
             database.functionError = error
-            sqlite3_result_error_code(context, SQLITE_ABORT)
+            throw error
         }
     }
 }

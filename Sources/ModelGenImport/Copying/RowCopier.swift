@@ -53,7 +53,7 @@ struct RowCopier {
             + " WHERE \(layout.numbers.membership(of: root, as: "t"))"
     }
 
-    private func value(of property: ResolvedProperty, from fields: [EntityTable.Field]) -> String {
+    private func value(of property: ResolvedProperty, from fields: [EntityTable.StoredField]) -> String {
         let columns = fields.map { "t." + SQL.identifier($0.column) }
         if let toOne = property as? ResolvedRelationship { return target(of: toOne, in: columns[0]) }
         let readers = fields.compactMap { field in

@@ -6,7 +6,7 @@ struct ValueReader {
     let externalFiles: ExternalFiles
     let report: ReportBuilder
 
-    func value(of cell: SourceCell) throws -> StoredValue {
+    func value(of cell: SQLCell) throws -> StoredValue {
         let content = cell.content
         switch (content, attribute.type) {
         case (.null, _):
@@ -25,7 +25,7 @@ struct ValueReader {
     }
 
     /// Nil for what is no value of the attribute's type.
-    private func scalar(_ content: SourceCell.Content) -> StoredValue? {
+    private func scalar(_ content: SQLCell.Content) -> StoredValue? {
         switch (content, attribute.type) {
         case (.integer(let whole), .int16), (.integer(let whole), .int32), (.integer(let whole), .int64):
             let fits = attribute.type.integerRange?.contains(whole) == true

@@ -1,6 +1,6 @@
 /// The number by which a store knows each entity: in its rows' `Z_ENT`, and in the names of tables and columns.
 struct EntityNumbers {
-    private typealias Row = (number: Int64, name: String, parent: Int64)
+    private typealias Entry = (number: Int64, name: String, parent: Int64)
 
     /// Core Data's own entities, such as those of the history, are numbered from here.
     private static let firstInternalNumber: Int64 = 16000
@@ -11,10 +11,10 @@ struct EntityNumbers {
     /// `Z_PRIMARYKEY` lists the numbers, but can keep an entity's old name after a rename. The numbers then follow from
     /// Core Data's rule, if the hierarchy in that table bears it out.
     init(model: ResolvedModel, catalog: SourceCatalog) throws {
-        var rows: [Row] = []
+        var rows: [Entry] = []
         try catalog.database.run(
             "SELECT Z_ENT, Z_NAME, Z_SUPER FROM Z_PRIMARYKEY WHERE Z_ENT < \(Self.firstInternalNumber)"
-        ) { rows.append(($0[0].integer ?? 0, $0[1].text, $0[2].integer ?? 0)) }
+        ) { rows.append(($0[0].storedInteger ?? 0, $0[1].text, $0[2].storedInteger ?? 0)) }
 
         let listed = Dictionary(rows.map { ($0.name, $0.number) }) { first, _ in first }
         let parents = Dictionary(rows.map { ($0.number, $0.parent) }) { first, _ in first }

@@ -4,7 +4,7 @@
 /// No store records who got which, so the rule is checked against the rows before it is believed.
 struct EntityTable {
     /// An attribute, a member of a composite attribute, or a to-one.
-    struct Field {
+    struct StoredField {
         let property: ResolvedProperty
         /// The names that lead to a member of a composite; empty otherwise.
         var members: [String] = []
@@ -24,7 +24,7 @@ struct EntityTable {
     let name: String
     let columns: Set<String>
     /// In the order in which Core Data names them.
-    private(set) var fields: [Field] = []
+    private(set) var fields: [StoredField] = []
     private let numbers: EntityNumbers
     private let catalog: SourceCatalog
 
@@ -50,10 +50,10 @@ struct EntityTable {
         for group in clashes { try settle(group) }
     }
 
-    func fields(of property: ResolvedProperty) -> [Field] { fields.filter { $0.property === property } }
+    func fields(of property: ResolvedProperty) -> [StoredField] { fields.filter { $0.property === property } }
 
     /// The fields that share a name with another of the same objects, so that the rows cannot tell them apart.
-    var assumedFields: [Field] {
+    var assumedFields: [StoredField] {
         clashes.flatMap { group in
             group.filter { index in group.contains { $0 != index && overlap(fields[$0], fields[index]) } }
         }.map { fields[$0] }
@@ -61,12 +61,12 @@ struct EntityTable {
 
     private mutating func addFields(of entity: ResolvedEntity, in model: ResolvedModel) throws {
         let stored = entity.properties.filter { $0.owner === entity && $0.hasColumn }.sorted { $0.name < $1.name }
-        let own = stored.map { Field(property: $0, attribute: ($0 as? ResolvedAttribute)?.description) }
+        let own = stored.map { StoredField(property: $0, attribute: ($0 as? ResolvedAttribute)?.description) }
         fields += own.filter { $0.attribute?.type != .composite }
         for field in own where field.attribute?.type == .composite { try addMembers(of: field, in: model) }
     }
 
-    private mutating func addMembers(of field: Field, in model: ResolvedModel) throws {
+    private mutating func addMembers(of field: StoredField, in model: ResolvedModel) throws {
         guard fields.count < Self.columnLimit else {
             throw catalog.layoutError("\(field.subject) has too many members")
         }
@@ -75,7 +75,7 @@ struct EntityTable {
         }
         for member in composite.attributes where !member.isTransient {
             try addMembers(
-                of: Field(property: field.property, members: field.members + [member.name], attribute: member),
+                of: StoredField(property: field.property, members: field.members + [member.name], attribute: member),
                 in: model)
         }
     }
@@ -106,7 +106,7 @@ struct EntityTable {
             .sorted { $0[0] < $1[0] }
     }
 
-    private func overlap(_ first: Field, _ second: Field) -> Bool {
+    private func overlap(_ first: StoredField, _ second: StoredField) -> Bool {
         first.property.owner.isKind(of: second.property.owner) || second.property.owner.isKind(of: first.property.owner)
     }
 
@@ -123,7 +123,7 @@ struct EntityTable {
     }
 
     /// A field whose objects have nothing in its column, but have values in another entity's.
-    private func misplacedField(in group: [Int]) throws -> Field? {
+    private func misplacedField(in group: [Int]) throws -> StoredField? {
         let database = catalog.database
         for field in group.map({ fields[$0] }) {
             let rows = "\(source(as: "t")) WHERE \(numbers.membership(of: field.property.owner, as: "t"))"

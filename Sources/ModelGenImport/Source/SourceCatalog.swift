@@ -46,7 +46,7 @@ struct SourceCatalog {
 
     private mutating func readMetadata() throws {
         var blob: Data?
-        try database.run("SELECT Z_PLIST FROM Z_METADATA LIMIT 1") { blob = $0[0].blob }
+        try database.run("SELECT Z_PLIST FROM Z_METADATA LIMIT 1") { blob = $0[0].storedBlob }
         let entries: [String: Any]
         do throws(ArchiveError) {
             entries = try PropertyList.foundationValue(of: blob ?? Data()) as? [String: Any] ?? [:]
@@ -65,7 +65,7 @@ struct SourceCatalog {
     func cachedModel() throws -> Data? {
         guard tables["Z_MODELCACHE"]?.contains("Z_CONTENT") == true else { return nil }
         var blob: Data?
-        try database.run("SELECT Z_CONTENT FROM Z_MODELCACHE LIMIT 1") { blob = $0[0].blob }
+        try database.run("SELECT Z_CONTENT FROM Z_MODELCACHE LIMIT 1") { blob = $0[0].storedBlob }
         return blob
     }
 

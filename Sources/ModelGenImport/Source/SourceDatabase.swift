@@ -15,9 +15,9 @@ final class SourceDatabase {
     let path: String
     /// The store with its symbolic links resolved, beside which its other files are.
     let file: URL
-    private(set) var handle: OpaquePointer?
+    let sqlite: SQLiteDatabase
     /// The state of the files at the start, where no lock keeps a writer away.
-    private var unlockedState: [FileState]?
+    private let unlockedState: [FileState]?
     /// What an SQL function threw, for `run` to throw again.
     var functionError: (any Error)?
 
@@ -34,27 +34,24 @@ final class SourceDatabase {
             let detail = info.st_mode & S_IFMT == S_IFREG ? "it is empty" : "it is not a regular file"
             throw CoreDataImportError(.notACoreDataStore, path: path, detail: detail)
         }
-        try open()
-    }
-
-    deinit { sqlite3_close_v2(handle) }
-
-    private func open() throws {
-        func has(_ suffix: String) -> Bool { FileManager.default.fileExists(atPath: file.path + suffix) }
+        let filePath = file.path
+        func has(_ suffix: String) -> Bool { FileManager.default.fileExists(atPath: filePath + suffix) }
         let hasLog = has("-wal")
         // A writer may be at work only if it has left these files. SQLite can then take its locks without making any.
         let isLocking = hasLog ? has("-shm") : has("-journal")
         // Without locks and in exclusive mode, SQLite indexes the log in its own memory.
         let options = isLocking ? "readonly_shm=1" : hasLog ? "vfs=unix-none" : "immutable=1"
-        if !isLocking { unlockedState = try fileState() }
+        unlockedState = isLocking ? nil : try Self.state(of: file)
 
         // The flags are those of the copy. The URI makes the store itself read-only.
         let name = URL(fileURLWithPath: file.path).absoluteString + "?mode=ro&" + options
-        try check(sqlite3_open_v2(name, &handle, SQLITE_OPEN_READWRITE | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, nil))
-        sqlite3_busy_timeout(handle, 10_000)
-        // Closing would otherwise delete or shorten a log that has nothing new in it.
-        var keepsLog: Int32 = 1
-        sqlite3_file_control(handle, "main", SQLITE_FCNTL_PERSIST_WAL, &keepsLog)
+        do {
+            // Closing would otherwise delete or shorten a log that has nothing new in it.
+            sqlite = try SQLiteDatabase(name: name, flags: SQLITE_OPEN_READWRITE | SQLITE_OPEN_URI, keepsLog: true)
+        } catch {
+            throw CoreDataImportError(error, path: path, file: file)
+        }
+        sqlite.busyTimeout = 10_000
         if !isLocking { try run("PRAGMA main.locking_mode = EXCLUSIVE") }
         for pragma in ["main.journal_size_limit = -1", "trusted_schema = OFF", "main.cache_size = -32768"] {
             try run("PRAGMA " + pragma)
@@ -63,7 +60,7 @@ final class SourceDatabase {
     }
 
     /// The size and the time of the store and of its log.
-    private func fileState() throws -> [FileState] {
+    private static func state(of file: URL) throws -> [FileState] {
         try [file.path, file.path + "-wal"].filter(FileManager.default.fileExists).map { path in
             let attributes = try FileManager.default.attributesOfItem(atPath: path)
             return FileState(
@@ -74,30 +71,25 @@ final class SourceDatabase {
     /// Ends the reading, and commits what was written to the copy.
     func finish() throws {
         try run("COMMIT")
-        guard let unlockedState, try unlockedState != fileState() else { return }
+        guard let unlockedState, try unlockedState != Self.state(of: file) else { return }
         throw CoreDataImportError(.other, path: path, detail: "another program changed the store while it was read")
     }
 
     /// Runs one statement, and calls `row` for each row of its result. Returns the number of rows that it changed.
     @discardableResult
-    func run(_ sql: String, row: (SourceRow) throws -> Void = { _ in }) throws -> Int {
-        var statement: OpaquePointer?
-        defer { sqlite3_finalize(statement) }
-        try check(sqlite3_prepare_v2(handle, sql, -1, &statement, nil))
-        var status = sqlite3_step(statement)
-        while status == SQLITE_ROW {
-            try row(SourceRow(statement: statement))
-            status = sqlite3_step(statement)
+    func run(_ sql: String, row: (Statement) throws -> Void = { _ in }) throws -> Int {
+        do {
+            try sqlite.run(sql, row: row)
+            return sqlite.changedRows
+        } catch let error as SQLiteError {
+            throw functionError ?? CoreDataImportError(error, path: path, file: file)
         }
-        if let functionError { throw functionError }
-        if status != SQLITE_DONE { try check(status) }
-        return Int(sqlite3_changes(handle))
     }
 
     /// The first column of the first row; nil for NULL and for no row.
     func integer(_ sql: String) throws -> Int64? {
         var result: Int64?
-        try run(sql) { result = result ?? $0[0].integer }
+        try run(sql) { result = result ?? $0[0].storedInteger }
         return result
     }
 
@@ -105,24 +97,22 @@ final class SourceDatabase {
     func count(_ source: String) throws -> Int { Int(clamping: try integer("SELECT count(*) FROM " + source) ?? 0) }
 
     func hasRow(_ source: String) throws -> Bool { try integer("SELECT 1 FROM \(source) LIMIT 1") != nil }
+}
 
-    private func check(_ status: Int32) throws {
-        guard status != SQLITE_OK else { return }
-        var detail = String(cString: sqlite3_errmsg(handle))
-        if status == SQLITE_READONLY, FileManager.default.fileExists(atPath: file.path + "-journal") {
+extension CoreDataImportError {
+    fileprivate init(_ error: SQLiteError, path: String, file: URL) {
+        var detail = error.message
+        if error.status == SQLITE_READONLY, FileManager.default.fileExists(atPath: file.path + "-journal") {
             detail =
                 "a save was cut short, and undoing it would change the store; open a copy of it and its -journal"
                 + " with sqlite3 once, and import that"
         }
-        let code: CoreDataImportError.Code =
-            status == SQLITE_NOTADB ? .notACoreDataStore : status == SQLITE_CORRUPT ? .damaged : .other
-        throw CoreDataImportError(code, path: path, detail: detail)
+        let code: Code =
+            switch error.status {
+            case SQLITE_NOTADB: .notACoreDataStore
+            case SQLITE_CORRUPT: .damaged
+            default: .other
+            }
+        self.init(code, path: path, detail: detail)
     }
-}
-
-/// The current row of a query.
-struct SourceRow {
-    fileprivate let statement: OpaquePointer?
-
-    subscript(column: Int32) -> SourceCell { SourceCell(handle: sqlite3_column_value(statement, column)) }
 }

@@ -114,7 +114,7 @@ final class ChangeFeed: @unchecked Sendable {
         do {
             let connection = try current.connection ?? current.pool.take()
             watch?.connection = connection
-            try connection.identity?.checkFiles()
+            try connection.monitor.identity?.checkFiles()
             watch?.version = try connection.integer("PRAGMA data_version")
         } catch {
             // This counts as one change, so that each listener reloads and meets the error itself.

@@ -29,13 +29,13 @@ final class ConnectionPool: @unchecked Sendable {
         if isMigrating { return first }
         let reused = try lock.withLock {
             try requireOpen()
-            try first.identity?.checkFiles()
+            try first.monitor.identity?.checkFiles()
             return idle.popLast()
         }
         if let reused { return reused }
         // Not under the lock: opening a store in memory waits for a transaction, which may be waiting for the lock.
         let connection = try Connection(first.location, mayCreate: false)
-        connection.identity = first.identity
+        connection.monitor.identity = first.monitor.identity
         try lock.withLock {
             try requireOpen()
             others = others.filter { $0.connection != nil } + [Member(connection: connection)]
@@ -48,7 +48,7 @@ final class ConnectionPool: @unchecked Sendable {
     }
 
     /// Throws if the store has been removed or replaced. A write always checks, but SQLite would go on reading.
-    func checkFiles() throws { if !lock.withLock({ isClosed }) { try first.identity?.checkFiles() } }
+    func checkFiles() throws { if !lock.withLock({ isClosed }) { try first.monitor.identity?.checkFiles() } }
 
     func giveBack(_ connection: Connection) {
         if isMigrating { return }

@@ -44,7 +44,7 @@ final class Store: @unchecked Sendable {
             defer { opener.connection.close() }
             connection = try Connection(location, mayCreate: false)
         }
-        connection.identity = StoreIdentity(metadata, in: connection)
+        connection.monitor.identity = StoreIdentity(metadata, in: connection)
         self.init(model: model, identifier: metadata.identifier, connections: ConnectionPool(connection))
     }
 

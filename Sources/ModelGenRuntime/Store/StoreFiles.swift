@@ -47,7 +47,7 @@ enum StoreFiles {
 
     /// Rewrites the store without its free pages.
     static func compact(_ connection: Connection) throws {
-        try connection.exclusively { try connection.asOnlyWriter { try connection.run("VACUUM") } }
+        try connection.withLock { try connection.withWriteLock { try connection.run("VACUUM") } }
         try emptyLog(of: connection)
     }
 
@@ -55,10 +55,10 @@ enum StoreFiles {
     static func emptyLog(of connection: Connection) throws {
         try connection.withHandle { handle in
             guard !connection.isReadOnly, !connection.isInTransaction, connection.filePath != nil else { return }
-            let status = try connection.asOnlyWriter {
+            let status = try connection.withWriteLock {
                 sqlite3_wal_checkpoint_v2(handle, "main", SQLITE_CHECKPOINT_TRUNCATE, nil, nil)
             }
-            guard status == SQLITE_OK || status == SQLITE_BUSY else { throw connection.error(status) }
+            guard status == SQLITE_OK || status == SQLITE_BUSY else { throw SQLiteError(status, of: handle) }
         }
     }
 
@@ -69,11 +69,11 @@ enum StoreFiles {
             try source.run("SELECT count(*) FROM main.sqlite_master")
             try target.withHandle { handle in
                 guard let backup = try source.withHandle({ sqlite3_backup_init(handle, "main", $0, "main") }) else {
-                    throw target.error(sqlite3_errcode(handle))
+                    throw SQLiteError(sqlite3_errcode(handle), of: handle)
                 }
                 let status = sqlite3_backup_step(backup, -1)
                 sqlite3_backup_finish(backup)
-                guard status == SQLITE_DONE else { throw target.error(status) }
+                guard status == SQLITE_DONE else { throw SQLiteError(status, of: handle) }
             }
         }
     }

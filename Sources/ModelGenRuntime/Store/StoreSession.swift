@@ -30,7 +30,7 @@ final class StoreSession {
 
     /// Goes up whenever a statement finds that another connection has committed. What was read in the current epoch is
     /// as fresh as anything that this session has seen.
-    var epoch: Int { epochOffset + (connection?.epoch ?? 0) }
+    var epoch: Int { epochOffset + (connection?.monitor.epoch ?? 0) }
 
     func withConnection<Result>(_ body: (Connection) throws -> Result) throws -> Result {
         let current = try connection ?? takeConnection()
@@ -51,7 +51,7 @@ final class StoreSession {
     private func takeConnection() throws -> Connection {
         let taken = try store.connections.take()
         // Anything may have been committed while the session had none.
-        epochOffset += 1 - taken.epoch
+        epochOffset += 1 - taken.monitor.epoch
         connection = taken
         return taken
     }
@@ -77,7 +77,9 @@ final class StoreSession {
             let isFree = store.connections.isMigrating ? !isWriting : !connection.isInTransaction
             guard isFree, !connection.isReadOnly else { return nil }
             do {
-                return try connection.waiting(atMost: 50) { try StoreMetadata.reserveKeys(count, in: connection) }
+                return try connection.withBusyTimeout(atMost: 50) {
+                    try StoreMetadata.reserveKeys(count, in: connection)
+                }
             } catch let error as StoreError where error.code == .locked {
                 return nil
             }
@@ -87,7 +89,7 @@ final class StoreSession {
     /// Runs `body` on one state of the store.
     func read<Result>(until cancellation: Cancellation, _ body: () throws -> Result) throws -> Result {
         try withConnection { connection in
-            try connection.reading(until: cancellation, tracker: tracker) {
+            try connection.readTransaction(until: cancellation, tracker: tracker) {
                 // The first statement settles which state that is.
                 try noticeOtherSaves()
                 isReading = true
@@ -126,7 +128,7 @@ final class StoreSession {
     func forEachRow(of query: SQL, _ body: (RowCursor) throws -> Void) throws {
         try withConnection { connection in
             let offset = epochOffset
-            try connection.run(query) { try body(RowCursor(statement: $0, epoch: offset + connection.epoch)) }
+            try connection.run(query) { try body(RowCursor(statement: $0, epoch: offset + connection.monitor.epoch)) }
         }
     }
 

@@ -132,7 +132,7 @@ import Testing
         let messages = [
             "parser stack overflow", "Recursion limit", "Expression tree is too large (maximum depth 1000)",
         ]
-        #expect(messages.allSatisfy(StoreError.isAboutDepth))
-        #expect(!StoreError.isAboutDepth("no such table: Recursion limit"))
+        for message in messages { #expect(SQLiteError(status: 1, message: message).isNestedTooDeeply) }
+        #expect(!SQLiteError(status: 1, message: "no such table: Recursion limit").isNestedTooDeeply)
     }
 }

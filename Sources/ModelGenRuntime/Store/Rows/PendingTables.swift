@@ -16,7 +16,7 @@ final class PendingTables {
 
     /// Runs `body`, which writes `count` rows or pairs. A transaction pays only for more than a few.
     func writing(count: Int, _ body: () throws -> Void) throws {
-        if count > 2 { try connection.transaction(isWriting: false, body) } else { try connection.exclusively(body) }
+        if count > 2 { try connection.transaction(isWriting: false, body) } else { try connection.withLock(body) }
     }
 
     func covers(_ source: RowSource) -> Bool { !inUse.isEmpty && inUse[source.name] != nil }

@@ -17,11 +17,8 @@ enum ColumnReads {
                             .append((String(cString: table), String(cString: column)))
                         return SQLITE_OK
                     }, found)
-                var prepared: OpaquePointer?
-                let status = sqlite3_prepare_v2(handle, text, -1, &prepared, nil)
-                sqlite3_finalize(prepared)
-                sqlite3_set_authorizer(handle, nil, nil)
-                guard status == SQLITE_OK else { throw connection.explained(status) }
+                defer { sqlite3_set_authorizer(handle, nil, nil) }
+                _ = try connection.database.prepare(text)
             }
         }
         return columns

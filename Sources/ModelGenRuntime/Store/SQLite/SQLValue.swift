@@ -5,7 +5,7 @@ import Foundation
 ///
 /// Each attribute type has exactly one encoding, in which values that Swift finds equal are equal. Filters, unique
 /// indexes and the `sqlite3` shell therefore agree with Swift, and the schema needs no custom collation.
-package enum SQLValue {
+enum SQLValue {
     case null
     case integer(Int64)
     case real(Double)
@@ -16,7 +16,7 @@ package enum SQLValue {
     static let notANumber: String = "NaN"
 
     @inline(__always)
-    package init(_ value: StoredValue) {
+    init(_ value: StoredValue) {
         switch value {
         case .null: self = .null
         case .integer(let whole): self = .integer(whole)
@@ -36,7 +36,7 @@ package enum SQLValue {
     private static func encode(_ number: Double) -> SQLValue { number.isNaN ? .text(notANumber) : .real(number) }
 
     /// Makes it the result of the SQL function that is being called.
-    package func setAsResult(of context: OpaquePointer?) {
+    func setAsResult(of context: OpaquePointer?) {
         switch self {
         case .null: sqlite3_result_null(context)
         case .integer(let whole): sqlite3_result_int64(context, whole)
@@ -65,46 +65,6 @@ package enum SQLValue {
         }
         return result ?? body(text, UInt64(text.utf8.count))
     }
-}
-
-/// A column of the current row, or an argument of an SQL function. It is valid until the next step.
-struct SQLCell {
-    let handle: OpaquePointer?
-
-    var isNull: Bool { sqlite3_value_type(handle) == SQLITE_NULL }
-
-    var integer: Int64 { sqlite3_value_int64(handle) }
-
-    var text: String { utf8.map { String(decoding: $0, as: UTF8.self) } ?? "" }
-
-    var byteCount: Int { Int(sqlite3_value_bytes(handle)) }
-
-    /// Nil for NULL.
-    var utf8: UnsafeBufferPointer<UInt8>? {
-        sqlite3_value_text(handle).map { UnsafeBufferPointer(start: $0, count: byteCount) }
-    }
-
-    /// The value of an attribute of `type`. What another program wrote in the wrong form reads as nil.
-    @inline(__always)
-    func value(_ type: AttributeType) -> StoredValue {
-        let kind: Int32 = sqlite3_value_type(handle)
-        if kind == SQLITE_NULL { return .null }
-        switch type {
-        case .int16, .int32, .int64: return .integer(integer)
-        case .string, .composite, .undefined: return .string(text)
-        case .double, .float: return .double(real(kind))
-        case .bool: return .bool(integer != 0)
-        case .date: return kind == SQLITE_TEXT ? .null : .date(Date(timeIntervalSinceReferenceDate: real(kind)))
-        case .uuid: return UUID(uuidString: text).map(StoredValue.uuid) ?? .null
-        case .url: return URL(storedText: text).map(StoredValue.url) ?? .null
-        case .decimal: return Decimal(canonicalText: text).map(StoredValue.decimal) ?? .null
-        case .binary, .transformable:
-            guard let start = sqlite3_value_blob(handle) else { return .binary(Data()) }
-            return .binary(Data(bytes: start, count: byteCount))
-        }
-    }
-
-    private func real(_ kind: Int32) -> Double { kind == SQLITE_TEXT ? .nan : sqlite3_value_double(handle) }
 }
 
 extension Decimal {

@@ -1,13 +1,16 @@
 import CModelGenSQLite
 import Foundation
 
-/// A prepared statement. `Connection` runs it.
-final class Statement {
+/// A prepared statement and, after a step, its current row.
+///
+/// It owns SQLite's handle, and finalizes it at the latest when it is freed. A store's statements are run by their
+/// `Connection`, which also resets them.
+package final class Statement {
     /// Nil once its connection is closed.
-    @exclusivity(unchecked) private(set) var handle: OpaquePointer?
+    private(set) var handle: OpaquePointer?
     let text: String
-    /// The first failure to bind since the last run, such as a value over SQLite's size limit.
-    @exclusivity(unchecked) var bindStatus: Int32 = SQLITE_OK
+    /// The last failure to bind since the last run, such as a value over SQLite's size limit.
+    private var bindStatus: Int32 = SQLITE_OK
 
     init(handle: OpaquePointer, text: String) {
         self.handle = handle
@@ -21,8 +24,25 @@ final class Statement {
         handle = nil
     }
 
+    /// Runs it up to its next row. Returns false when there is none.
     @inline(__always)
-    subscript(column: Int32) -> SQLCell { SQLCell(handle: sqlite3_column_value(handle, column)) }
+    func step() throws -> Bool {
+        let status = sqlite3_step(handle)
+        guard status == SQLITE_ROW || status == SQLITE_DONE else {
+            throw SQLiteError(status, of: sqlite3_db_handle(handle))
+        }
+        return status == SQLITE_ROW
+    }
+
+    /// Throws if a value could not be bound since the last check.
+    func checkBindings() throws {
+        guard bindStatus != SQLITE_OK else { return }
+        defer { bindStatus = SQLITE_OK }
+        throw SQLiteError(status: bindStatus, message: String(cString: sqlite3_errstr(bindStatus)))
+    }
+
+    @inline(__always)
+    package subscript(column: Int32) -> SQLCell { SQLCell(handle: sqlite3_column_value(handle, column)) }
 
     func bind(_ value: StoredValue, at index: Int32) {
         let status: Int32
@@ -49,11 +69,11 @@ final class Statement {
             case .value(let value):
                 bind(value, at: index)
             case .list(let values):
-                let list: UnsafeMutableRawPointer = Unmanaged.passRetained(SQLFunctions.List(values)).toOpaque()
-                sqlite3_bind_pointer(handle, index, list, SQLFunctions.List.tag, SQLFunctions.releaseObject)
+                let list: UnsafeMutableRawPointer = Unmanaged.passRetained(QueryFunctions.List(values)).toOpaque()
+                sqlite3_bind_pointer(handle, index, list, QueryFunctions.List.tag, SQLFunction.releaseObject)
             case .ranking:
                 let ranking = Unmanaged.passRetained(LocalizedRanking()).toOpaque()
-                sqlite3_bind_pointer(handle, index, ranking, LocalizedRanking.tag, SQLFunctions.releaseObject)
+                sqlite3_bind_pointer(handle, index, ranking, LocalizedRanking.tag, SQLFunction.releaseObject)
             }
         }
     }

@@ -2,7 +2,7 @@ import CModelGenSQLite
 import Foundation
 
 /// The functions that queries use where SQLite's own differ from Swift's. The schema uses none of them.
-enum SQLFunctions {
+enum QueryFunctions {
     /// The values of one bound list, which `modelgen_item` reads.
     final class List {
         let values: [StoredValue]
@@ -17,48 +17,34 @@ enum SQLFunctions {
         }
     }
 
-    private typealias Body = (Arguments) throws -> StoredValue
-
-    private struct Arguments {
-        let start: UnsafeMutablePointer<OpaquePointer?>?
-
-        subscript(index: Int) -> SQLCell { SQLCell(handle: start?[index]) }
-    }
-
-    private final class Function {
-        let body: Body
-
-        init(_ body: @escaping Body) {
-            self.body = body
+    static func register(in database: SQLiteDatabase) {
+        func register(_ name: String, _ count: Int32, _ body: @escaping SQLFunction.Body) {
+            SQLFunction.register(
+                "modelgen_" + name, argumentCount: count, flags: SQLITE_DETERMINISTIC, in: database, body)
         }
-    }
-
-    static func register(in database: OpaquePointer?) {
         // As SQLite's own functions do, these give NULL for NULL.
-        func add(_ name: String, _ count: Int32, _ body: @escaping Body) {
-            register(name, count, in: database) { arguments in
-                (0..<Int(count)).contains { arguments[$0].isNull } ? .null : try body(arguments)
-            }
+        func add(_ name: String, _ count: Int32, _ body: @escaping SQLFunction.Body) {
+            register(name, count) { $0.contains(where: \.isNull) ? .null : try body($0) }
         }
 
-        register("item", 2, in: database) { arguments in
+        register("item", 2) { arguments in
             guard let pointer = sqlite3_value_pointer(arguments[0].handle, List.tag) else { return .null }
             let list = Unmanaged<List>.fromOpaque(pointer).takeUnretainedValue()
             let index = Int(truncatingIfNeeded: arguments[1].integer)
             return list.values.indices.contains(index) ? list.values[index] : .null
         }
-        func ranking(_ arguments: Arguments) -> LocalizedRanking? {
+        func ranking(_ arguments: SQLFunction.Arguments) -> LocalizedRanking? {
             guard !arguments[1].isNull else { return nil }
             return sqlite3_value_pointer(arguments[0].handle, LocalizedRanking.tag).map {
                 Unmanaged.fromOpaque($0).takeUnretainedValue()
             }
         }
-        register("note", 2, in: database) { arguments in
+        register("note", 2) { arguments in
             ranking(arguments)?.note(arguments[1].text)
             return .null
         }
         // The third argument is the subquery that notes the texts.
-        register("rank", 3, in: database) { (ranking($0)?.rank(of: $0[1].text)).storedValue }
+        register("rank", 3) { (ranking($0)?.rank(of: $0[1].text)).storedValue }
         add("fold", 2) { .string($0[0].text.folded(TextOptions(rawValue: Int($0[1].integer)))) }
         add("canonical", 1) { .string($0[0].text.canonical) }
         add("uppercase", 1) { .string($0[0].text.uppercased()) }
@@ -87,9 +73,9 @@ enum SQLFunctions {
             return .decimal(sum / Decimal(arguments[1].integer))
         }
         sqlite3_create_collation_v2(
-            database, "modelgen_decimal", SQLITE_UTF8, nil,
+            database.handle, "modelgen_decimal", SQLITE_UTF8, nil,
             { _, firstCount, first, secondCount, second in
-                SQLFunctions.compareDecimals(
+                QueryFunctions.compareDecimals(
                     UnsafeRawBufferPointer(start: first, count: Int(firstCount)),
                     UnsafeRawBufferPointer(start: second, count: Int(secondCount)))
             }, nil)
@@ -106,26 +92,5 @@ enum SQLFunctions {
         if lhs != rhs { return lhs < rhs ? -1 : 1 }
         if first.elementsEqual(second) { return 0 }
         return first.lexicographicallyPrecedes(second) == (lhs > 0) ? -1 : 1
-    }
-
-    private static func register(_ name: String, _ count: Int32, in database: OpaquePointer?, _ body: @escaping Body) {
-        sqlite3_create_function_v2(
-            database, "modelgen_" + name, count, SQLITE_UTF8 | SQLITE_DETERMINISTIC,
-            Unmanaged.passRetained(Function(body)).toOpaque(),
-            { context, _, arguments in SQLFunctions.call(context, Arguments(start: arguments)) }, nil, nil,
-            releaseObject)
-    }
-
-    static var releaseObject: sqlite3_destructor_type {
-        { pointer in pointer.map { Unmanaged<AnyObject>.fromOpaque($0).release() } }
-    }
-
-    private static func call(_ context: OpaquePointer?, _ arguments: Arguments) {
-        let function = Unmanaged<Function>.fromOpaque(sqlite3_user_data(context)).takeUnretainedValue()
-        do {
-            SQLValue(try function.body(arguments)).setAsResult(of: context)
-        } catch {
-            sqlite3_result_error(context, "\(error)", -1)
-        }
     }
 }

@@ -2,7 +2,7 @@
 ///
 /// It first writes a store of the *old* model, straight through SQL. That store then reaches the app's model as any
 /// other would, by the ordinary migration, so there is one mechanism for renames, conversions and steps.
-struct Importer {
+struct StoreCopier {
     let source: URL
     /// Models that may have written the store, beside the app's.
     let earlierModels: [ManagedObjectModel]

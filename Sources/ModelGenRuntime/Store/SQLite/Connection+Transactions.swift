@@ -1,0 +1,96 @@
+import CModelGenSQLite
+import Foundation
+
+extension Connection {
+    /// Runs `body` in a transaction, or in a savepoint of the one that is open.
+    ///
+    /// With `isWriting` it holds the store's write lock from the start, since a reader that begins to write fails at
+    /// once if it has fallen behind. After the commit, and only if anyone listens, `change` is asked what was written.
+    func transaction<Result>(
+        isWriting: Bool = true, announcing change: () -> ChangeSet? = { nil }, _ body: () throws -> Result
+    ) throws -> Result {
+        try withLock {
+            transactionDepth += 1
+            defer { transactionDepth -= 1 }
+            if transactionDepth > 1 {
+                try requireTransaction()
+                let rollback = ["ROLLBACK TO part", "RELEASE part"]
+                return try atomically(begin: "SAVEPOINT part", commit: "RELEASE part", rollback: rollback, body)
+            }
+            guard isWriting else { return try atomically(begin: "BEGIN", body) }
+            return try withWriteLock {
+                var committed: ChangeSet?
+                defer { location.feed.didWrite(committed, on: self) }
+                let result = try atomically(begin: "BEGIN IMMEDIATE") {
+                    location.feed.willWrite()
+                    let result = try body()
+                    try monitor.identity?.checkFiles()
+                    return result
+                }
+                monitor.didCommit()
+                if location.feed.hasListeners { committed = change() }
+                return result
+            }
+        }
+    }
+
+    /// Runs `body` in a transaction that only reads, and whose statements fail once `cancellation` is set.
+    func readTransaction<Result>(until cancellation: Cancellation, tracker: ReadTracker?, _ body: () throws -> Result)
+        throws -> Result
+    {
+        try transaction(isWriting: false) {
+            // Unlike `sqlite3_interrupt`, this needs no other thread to touch the handle, and misses no later statement.
+            sqlite3_progress_handler(
+                database.handle, 1000,
+                { $0.map { Unmanaged<Cancellation>.fromOpaque($0).takeUnretainedValue().isCancelled } == true ? 1 : 0 },
+                Unmanaged.passUnretained(cancellation).toOpaque())
+            self.tracker = tracker
+            defer {
+                self.tracker = nil
+                withExtendedLifetime(cancellation) { sqlite3_progress_handler(database.handle, 0, nil, nil) }
+            }
+            return try body()
+        }
+    }
+
+    /// Some errors, such as a full disk, roll the whole transaction back. Whoever ignores one must not go on writing.
+    func requireTransaction() throws {
+        guard !isInTransaction else { return }
+        throw StoreError(.other, path: location.path, detail: "an earlier error has ended the transaction")
+    }
+
+    /// Runs `body` while no other connection of the container writes or checkpoints.
+    func withWriteLock<Result>(_ body: () throws -> Result) throws -> Result {
+        let writeLock = location.writeLock
+        guard writeLock.try() || writeLock.lock(before: Date(timeIntervalSinceNow: Double(database.busyTimeout) / 1000))
+        else { throw StoreError(.locked, path: location.path) }
+        defer { writeLock.unlock() }
+        try monitor.identity?.checkFiles()
+        return try body()
+    }
+
+    /// Runs `body` with a shorter wait for another writer, in this container or outside it.
+    func withBusyTimeout<Result>(atMost milliseconds: Int32, _ body: () throws -> Result) throws -> Result {
+        try withLock {
+            let usual = database.busyTimeout
+            database.busyTimeout = min(usual, milliseconds)
+            defer { database.busyTimeout = usual }
+            return try body()
+        }
+    }
+
+    private func atomically<Result>(
+        begin: String, commit: String = "COMMIT", rollback: [String] = ["ROLLBACK"], _ body: () throws -> Result
+    ) throws -> Result {
+        do {
+            try run(begin)
+            let result = try body()
+            try write(commit)
+            return result
+        } catch {
+            // A full disk has rolled back already, and the first error is the one that says why.
+            for text in rollback where isInTransaction { try? write(text) }
+            throw error
+        }
+    }
+}
