@@ -8,11 +8,6 @@ final class LocalizedRanking {
     private var texts: Set<String> = []
     private lazy var ranks: [String: Int] = Dictionary(uniqueKeysWithValues: zip(Self.sorted(texts), 0...))
 
-    /// SQLite keeps the pointer, so it must be a literal's.
-    static var tag: UnsafePointer<CChar> {
-        UnsafeRawPointer(("modelgen.ranking" as StaticString).utf8Start).assumingMemoryBound(to: CChar.self)
-    }
-
     func note(_ text: String) { texts.insert(text) }
 
     /// The first call settles the ranks.

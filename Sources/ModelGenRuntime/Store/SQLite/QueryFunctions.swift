@@ -10,11 +10,6 @@ enum QueryFunctions {
         init(_ values: [StoredValue]) {
             self.values = values
         }
-
-        /// SQLite compares the tag by content, but keeps the pointer, so it must be a literal's.
-        static var tag: UnsafePointer<CChar> {
-            UnsafeRawPointer(("modelgen.list" as StaticString).utf8Start).assumingMemoryBound(to: CChar.self)
-        }
     }
 
     static func register(in database: SQLiteDatabase) {
@@ -28,16 +23,12 @@ enum QueryFunctions {
         }
 
         register("item", 2) { arguments in
-            guard let pointer = sqlite3_value_pointer(arguments[0].handle, List.tag) else { return .null }
-            let list = Unmanaged<List>.fromOpaque(pointer).takeUnretainedValue()
+            guard let list = arguments[0].object as? List else { return .null }
             let index = Int(truncatingIfNeeded: arguments[1].integer)
             return list.values.indices.contains(index) ? list.values[index] : .null
         }
         func ranking(_ arguments: SQLFunction.Arguments) -> LocalizedRanking? {
-            guard !arguments[1].isNull else { return nil }
-            return sqlite3_value_pointer(arguments[0].handle, LocalizedRanking.tag).map {
-                Unmanaged.fromOpaque($0).takeUnretainedValue()
-            }
+            arguments[1].isNull ? nil : arguments[0].object as? LocalizedRanking
         }
         register("note", 2) { arguments in
             ranking(arguments)?.note(arguments[1].text)

@@ -27,6 +27,16 @@ package struct SQLCell {
         sqlite3_value_text(handle).map { UnsafeBufferPointer(start: $0, count: byteCount) }
     }
 
+    /// The Swift object that a statement has bound, if this is an argument that holds one.
+    var object: AnyObject? {
+        sqlite3_value_pointer(handle, Self.objectTag).map { Unmanaged.fromOpaque($0).takeUnretainedValue() }
+    }
+
+    /// Marks the pointers that are Swift objects. SQLite keeps the tag's address, so it must be a literal's.
+    static var objectTag: UnsafePointer<CChar> {
+        UnsafeRawPointer(("modelgen.object" as StaticString).utf8Start).assumingMemoryBound(to: CChar.self)
+    }
+
     /// The value of an attribute of `type`. What another program wrote in the wrong form reads as nil.
     @inline(__always)
     func value(_ type: AttributeType) -> StoredValue {

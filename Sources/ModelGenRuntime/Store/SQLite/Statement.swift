@@ -66,15 +66,16 @@ package final class Statement {
     func bind(_ arguments: [SQL.Argument]) {
         for (index, argument) in zip(Int32(1)..., arguments) {
             switch argument {
-            case .value(let value):
-                bind(value, at: index)
-            case .list(let values):
-                let list: UnsafeMutableRawPointer = Unmanaged.passRetained(QueryFunctions.List(values)).toOpaque()
-                sqlite3_bind_pointer(handle, index, list, QueryFunctions.List.tag, SQLFunction.releaseObject)
-            case .ranking:
-                let ranking = Unmanaged.passRetained(LocalizedRanking()).toOpaque()
-                sqlite3_bind_pointer(handle, index, ranking, LocalizedRanking.tag, SQLFunction.releaseObject)
+            case .value(let value): bind(value, at: index)
+            case .list(let values): bind(object: QueryFunctions.List(values), at: index)
+            case .ranking: bind(object: LocalizedRanking(), at: index)
             }
         }
+    }
+
+    /// SQL sees NULL, but a function that is passed the parameter finds the object in `SQLCell.object`.
+    private func bind(object: AnyObject, at index: Int32) {
+        let pointer = Unmanaged.passRetained(object).toOpaque()
+        sqlite3_bind_pointer(handle, index, pointer, SQLCell.objectTag, SQLFunction.releaseObject)
     }
 }
