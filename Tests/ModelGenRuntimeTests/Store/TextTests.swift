@@ -52,6 +52,27 @@ import Testing
     }
 
     @Test(arguments: [
+        ("\u{10041}\u{301}e\u{301}", "\u{10041}\u{301}\u{E9}"), ("\u{11099}\u{110BA}", "\u{1109A}"),
+        ("\u{FEFF}a\0e\u{301}", "\u{FEFF}a\0\u{E9}"), ("\u{1100}\u{1161}\u{11A8}", "\u{AC01}"),
+        ("\u{2F800}", "\u{4E3D}"), ("\u{304B}\u{3099}", "\u{304C}"), ("\u{438}\u{306}", "\u{439}"),
+    ])
+    func textIsStoredInItsComposedForm(text: String, stored: String) {
+        #expect(Array(text.composed.utf8) == Array(stored.utf8))
+        let long = String(repeating: text, count: 1500)
+        #expect(long.composed.utf8.elementsEqual(String(repeating: stored, count: 1500).utf8))
+    }
+
+    @Test func whatSkipsComposingNeedsNone() {
+        let skipped = String.alwaysComposed.joined().compactMap(Unicode.Scalar.init)
+        #expect(skipped.filter { $0.properties.canonicalCombiningClass != .notReordered } == [])
+        #expect(skipped.filter(\.properties.isFullCompositionExclusion) == [])
+        // Whatever combines with the character before it is a later part of some decomposed character.
+        let all = (0xC0...0x1FFFF).compactMap(Unicode.Scalar.init)
+        let later = Set(all.flatMap { String($0).decomposedStringWithCanonicalMapping.unicodeScalars.dropFirst() })
+        #expect(later.intersection(skipped) == [])
+    }
+
+    @Test(arguments: [
         ("كِتَاب", "كتاب"), ("שָׁלוֹם", "שלום"), ("กี", "ก"), ("कु", "क"), ("Crème", "Creme"), ("й", "и"), ("👍🏽", "👍"),
         ("が", "か"), ("آ", "ا"), ("한", "하"), ("ø", "o"),
     ])

@@ -8,10 +8,18 @@ extension String {
         hasBytes(from: 0xCC) ? normalized() : self
     }
 
-    /// Uses the normalizer behind `==`, which the standard library exports under this name only. Foundation's takes
-    /// quadratic time, and turns some letters above U+FFFF into others.
+    /// Common characters that are their own composed form, and never combine with what precedes them: Latin, Cyrillic,
+    /// punctuation, kana, ideographs, Hangul syllables, full-width forms and emoji.
+    static let alwaysComposed: [ClosedRange<UInt32>] = [
+        0...0x2FF, 0x400...0x482, 0x2002...0x20CF, 0x3001...0x3029, 0x3041...0x3096, 0x309B...0x9FFF, 0xAC00...0xD7A3,
+        0xFF00...0xFFEF, 0x1F300...0x1FAFF,
+    ]
+
+    /// Uses ICU's transform, which takes some microseconds even where it changes nothing. Foundation's
+    /// `precomposedStringWithCanonicalMapping` turns some letters above U+FFFF into others.
     private func normalized() -> String {
-        let result = String(decoding: _nfcCodeUnits, as: UTF8.self)
+        if unicodeScalars.allSatisfy({ scalar in Self.alwaysComposed.contains { $0 ~= scalar.value } }) { return self }
+        let result = inPieces { $0.applyingTransform(StringTransform("Any-NFC"), reverse: false) ?? $0 }
         // After some marks, Swift does not find a Tibetan vowel sign such as U+0F81 equal to its own normal form.
         return result == self ? result : self
     }
