@@ -48,7 +48,9 @@ struct LiveLists {
             count = list.count
             rows = list.prefix(50).filter { $0.checksum > 0 }
         }
-        guard count == size, rows.map(\.objectID.key) == Array(expected.prefix(50)) else {
+        // An ID's text ends in its row's key.
+        let areExpected = rows.elementsEqual(expected.prefix(50)) { $0.objectID.description.hasSuffix("#\($1)") }
+        guard count == size, areExpected else {
             throw WrongResult(description: "\(Self.name): other rows than SQL finds")
         }
         return (baseline, live)
