@@ -95,7 +95,7 @@ let package: Package = Package(
         .testTarget(
             name: "ModelGenCompatibilityTests",
             dependencies: ["ModelGenCore", "ModelGenRuntime", "ModelGenTestSupport", "modelgen"],
-            exclude: ["Archive.model.json", "Archive.store", "CoreData", "Templates", "modelgen.json"].map {
+            exclude: ["Archive.model.json", "Archive.store", "Templates", "modelgen.json"].map {
                 "Release1/" + $0
             }
                 + ["Garden.model.json", "Garden.store", "CoreData", "Templates", "modelgen.json", "modelgen.lock"].map {

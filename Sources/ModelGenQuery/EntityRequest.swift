@@ -41,12 +41,12 @@ extension EntityRequest {
     }
 
     /// For generated code.
-    public func _prefetching(_ field: some RelationshipField) -> Self {
+    @_spi(Generated) public func _prefetching(_ field: some RelationshipField) -> Self {
         with { $0.prefetchPaths.append(field._keys) }
     }
 
     /// For generated code.
-    public func _values<Value>(of field: Field<Root, Value>) -> FieldValues<Root, Value> {
+    @_spi(Generated) public func _values<Value>(of field: Field<Root, Value>) -> FieldValues<Root, Value> {
         FieldValues(request: self, field: field)
     }
 }

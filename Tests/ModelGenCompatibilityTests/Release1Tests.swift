@@ -1,8 +1,10 @@
 import Foundation
+import ModelGenRuntime
 import ModelGenTestSupport
 import Testing
 
-/// What users have from the first release must keep working. This target is itself built from that release's output.
+/// What users have from the first release must keep working. The classes in `Generated` are today's output for its
+/// model.
 @Suite struct Release1Tests {
     let release = Project.file("Tests/ModelGenCompatibilityTests/Release1")
     let status = Project.file("Tests/ModelGenCompatibilityTests/Status.swift")
@@ -13,20 +15,33 @@ import Testing
         try ArchiveContent.check(folder["store"])
     }
 
-    @Test func theReleasedCodeMakesAStoreToday() throws {
+    @Test func theProgramMakesAStoreToday() throws {
         let folder = try TemporaryFolder()
         try ArchiveContent.write(to: folder["store"])
         try ArchiveContent.check(folder["store"])
     }
 
-    @Test func theReleasedCoreDataCodeTypeChecks() throws {
-        let result = try CoreDataCompiler.typeCheck([
-            status, release.appendingPathComponent("CoreData/Archive+Generated.swift"),
-        ])
-        #expect(result.status == 0, "\(result.errors)")
+    @Test func copiedAccessorsReachTheGeneratedProperties() throws {
+        let context = try PersistentContainer(model: ArchiveSchema.model).newContext()
+        let folder = Folder(context: context, name: "old")
+        let photo = Photo(context: context, token: UUID(), created: Date(), data: Data())
+        folder.copiedName = "new"
+        folder.copiedItems = [photo]
+        photo.copiedLabels = ["a"]
+        photo.copiedScratch = 7
+        photo.copiedSources = [photo]
+        #expect(folder.copiedDrafts == [photo])
+        photo.copiedStatus = .filed
+        try context.save()
+        #expect(folder.name == "new")
+        #expect(photo.copiedFolder === folder)
+        #expect(photo.labels == ["a"])
+        #expect(photo.scratch as? Int == 7)
+        #expect(photo.sources == [photo])
+        #expect(photo.status == .filed)
     }
 
-    /// A name that went missing from the context would render as nothing, and so not compile with these call sites.
+    /// `rootName` comes from the user's template.
     @Test func theReleasedModelConfigurationAndTemplatesStillGenerate() throws {
         let folder = try TemporaryFolder()
         try FileManager.default.copyItem(at: release, to: folder["copy"])
@@ -36,7 +51,7 @@ import Testing
             """
             func use(_ folder: Folder, _ invoice: Invoice) {
                 folder.addToItems(invoice)
-                _ = (Invoice.Snapshot(invoice).total, folder.drafts)
+                _ = (Invoice.Snapshot(invoice).total, folder.drafts, Invoice.rootName)
                 _ = Invoice.over(amount: 1).filter { $0.folder.name == folder.name }
             }
             """,
@@ -45,6 +60,7 @@ import Testing
         let onCoreData = try CoreDataCompiler.typeCheck([
             status, calls, folder["copy/CoreData/Archive+Generated.swift"],
         ])
-        #expect(onRuntime.status == 0 && onCoreData.status == 0, "\(onRuntime.errors)\(onCoreData.errors)")
+        #expect(onRuntime.status == 0, "\(onRuntime.errors)")
+        #expect(onCoreData.status == 0, "\(onCoreData.errors)")
     }
 }

@@ -1,6 +1,6 @@
 // These run where Apple's framework is. On Linux they are only type-checked, by ModelGenCoreTests.
 #if canImport(CoreData)
-    import ModelGenCoreData
+    @_spi(Generated) import ModelGenCoreData
     import ModelGenCoreDataHashes
     import ModelGenCoreDataModel
     import Testing
@@ -8,7 +8,7 @@
     /// A model with all that is said to make Core Data raise, and the hash rules that no real store confirms.
     @Suite struct BuiltModelTests {
         private let schema = _Schema(
-            json: """
+            modelJSON: """
                 { "version": 1, "name": "Boxes", "xcode": { "userDefinedModelVersionIdentifier": "2.0" },
                   "entities": [{ "name": "Box", "versionHashModifier": "2", "unique": [["size", "first"]],
                     "attributes": [

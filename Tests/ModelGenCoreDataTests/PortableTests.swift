@@ -1,4 +1,4 @@
-import ModelGenCoreData
+@_spi(Generated) import ModelGenCoreData
 import Testing
 
 /// The parts of the back end that need no Apple framework.
@@ -8,7 +8,7 @@ import Testing
     }
 
     private let schema = _Schema(
-        json: """
+        modelJSON: """
             { "version": 1, "name": "M",
               "entities": [{ "name": "E", "attributes": [
                 { "name": "text", "type": "string", "min": 2, "pattern": "a+" },

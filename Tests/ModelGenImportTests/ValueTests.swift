@@ -1,4 +1,4 @@
-import ModelGenImport
+@_spi(Generated) import ModelGenImport
 import Testing
 
 @Suite struct ValueTests {

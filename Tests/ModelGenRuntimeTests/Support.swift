@@ -2,14 +2,15 @@ import Foundation
 import ModelGenTestSupport
 import Testing
 
-@testable import ModelGenRuntime
+@_spi(Generated) @testable import ModelGenRuntime
 
 extension ManagedObjectModel {
     /// A model from the JSON of its entities.
     convenience init(entities: String, composites: String = "") {
         self.init(
             _schema: _Schema(
-                json: #"{"version": 1, "name": "Test", "entities": [\#(entities)], "composites": [\#(composites)]}"#))
+                modelJSON:
+                    #"{"version": 1, "name": "Test", "entities": [\#(entities)], "composites": [\#(composites)]}"#))
     }
 }
 

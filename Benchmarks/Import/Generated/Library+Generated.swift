@@ -2,14 +2,17 @@
 // swift-format-ignore-file
 // swiftlint:disable all
 
-@_exported import ModelGenRuntime
+@_spi(Generated) @_exported import ModelGenRuntime
 
 /// The Library model.
-nonisolated enum LibrarySchema: ModelGenContract2 {
+nonisolated enum LibrarySchema {
     static let model: ManagedObjectModel = .init(_schema: _schema)
 
+    /// Fails to compile with the library of another release.
+    private static let _release: _Release = _Release.v0_2_0
+
     private static let _schema: _Schema = .init(
-        json: json,
+        modelJSON: json,
         classes: [
             "Author": Author.self,
             "Book": Book.self,
@@ -94,7 +97,7 @@ nonisolated extension Author: _RootEntity, Identifiable {
         public var _scope: _Scope?
         public init() {}
 
-        var name: ModelGenQuery.Field<Author, String> { .init(key: "name", in: _scope) }
+        var name: ModelGenRuntime.Field<Author, String> { .init(key: "name", in: _scope) }
         var books: ToManyField<Author, Book.Fields> { .init(_keys: ["books"], in: _scope) }
     }
 }
@@ -180,19 +183,19 @@ nonisolated extension Book: _RootEntity, Identifiable {
         public var _scope: _Scope?
         public init() {}
 
-        var title: ModelGenQuery.Field<Book, String> { .init(key: "title", in: _scope) }
-        var summary: ModelGenQuery.Field<Book, String> { .init(key: "summary", in: _scope) }
-        var pages: ModelGenQuery.Field<Book, Int32> { .init(key: "pages", in: _scope) }
-        var isRead: ModelGenQuery.Field<Book, Bool> { .init(key: "isRead", in: _scope) }
-        var rating: ModelGenQuery.Field<Book, Double> { .init(key: "rating", in: _scope) }
-        var added: ModelGenQuery.Field<Book, Date> { .init(key: "added", in: _scope) }
+        var title: ModelGenRuntime.Field<Book, String> { .init(key: "title", in: _scope) }
+        var summary: ModelGenRuntime.Field<Book, String> { .init(key: "summary", in: _scope) }
+        var pages: ModelGenRuntime.Field<Book, Int32> { .init(key: "pages", in: _scope) }
+        var isRead: ModelGenRuntime.Field<Book, Bool> { .init(key: "isRead", in: _scope) }
+        var rating: ModelGenRuntime.Field<Book, Double> { .init(key: "rating", in: _scope) }
+        var added: ModelGenRuntime.Field<Book, Date> { .init(key: "added", in: _scope) }
         var author: ToOneField<Book, Author.Fields> { .init(_keys: ["author"], in: _scope) }
         var tags: ToManyField<Book, Tag.Fields> { .init(_keys: ["tags"], in: _scope) }
     }
 }
 
 nonisolated extension EntityFields where Self == Book.Fields {
-    @_disfavoredOverload var isRead: ModelGenQuery.Filter<Book> { (self.isRead as ModelGenQuery.Field)._filter }
+    @_disfavoredOverload var isRead: ModelGenRuntime.Filter<Book> { (self.isRead as ModelGenRuntime.Field)._filter }
 }
 
 nonisolated class Tag: ManagedObject {}
@@ -225,7 +228,7 @@ nonisolated extension Tag: _RootEntity, Identifiable {
         public var _scope: _Scope?
         public init() {}
 
-        var name: ModelGenQuery.Field<Tag, String> { .init(key: "name", in: _scope) }
+        var name: ModelGenRuntime.Field<Tag, String> { .init(key: "name", in: _scope) }
         var books: ToManyField<Tag, Book.Fields> { .init(_keys: ["books"], in: _scope) }
     }
 }

@@ -2,14 +2,17 @@
 // swift-format-ignore-file
 // swiftlint:disable all
 
-@_exported import ModelGenRuntime
+@_spi(Generated) @_exported import ModelGenRuntime
 
 /// The Bench model.
-nonisolated enum BenchSchema: ModelGenContract2 {
+nonisolated enum BenchSchema {
     static let model: ManagedObjectModel = .init(_schema: _schema)
 
+    /// Fails to compile with the library of another release.
+    private static let _release: _Release = _Release.v0_2_0
+
     private static let _schema: _Schema = .init(
-        json: json,
+        modelJSON: json,
         classes: [
             "Item": Item.self,
             "Parent": Parent.self,
@@ -181,16 +184,16 @@ nonisolated extension Item: _RootEntity, Identifiable {
         public var _scope: _Scope?
         public init() {}
 
-        var key: ModelGenQuery.Field<Item, String> { .init(key: "key", in: _scope) }
-        var name: ModelGenQuery.Field<Item, String> { .init(key: "name", in: _scope) }
-        var note: ModelGenQuery.Field<Item, String> { .init(key: "note", in: _scope) }
-        var a: ModelGenQuery.Field<Item, Int64> { .init(key: "a", in: _scope) }
-        var b: ModelGenQuery.Field<Item, Int64> { .init(key: "b", in: _scope) }
-        var c: ModelGenQuery.Field<Item, Int64> { .init(key: "c", in: _scope) }
-        var d: ModelGenQuery.Field<Item, Int64> { .init(key: "d", in: _scope) }
-        var x: ModelGenQuery.Field<Item, Double> { .init(key: "x", in: _scope) }
-        var y: ModelGenQuery.Field<Item, Double> { .init(key: "y", in: _scope) }
-        var flag: ModelGenQuery.Field<Item, Bool> { .init(key: "flag", in: _scope) }
+        var key: ModelGenRuntime.Field<Item, String> { .init(key: "key", in: _scope) }
+        var name: ModelGenRuntime.Field<Item, String> { .init(key: "name", in: _scope) }
+        var note: ModelGenRuntime.Field<Item, String> { .init(key: "note", in: _scope) }
+        var a: ModelGenRuntime.Field<Item, Int64> { .init(key: "a", in: _scope) }
+        var b: ModelGenRuntime.Field<Item, Int64> { .init(key: "b", in: _scope) }
+        var c: ModelGenRuntime.Field<Item, Int64> { .init(key: "c", in: _scope) }
+        var d: ModelGenRuntime.Field<Item, Int64> { .init(key: "d", in: _scope) }
+        var x: ModelGenRuntime.Field<Item, Double> { .init(key: "x", in: _scope) }
+        var y: ModelGenRuntime.Field<Item, Double> { .init(key: "y", in: _scope) }
+        var flag: ModelGenRuntime.Field<Item, Bool> { .init(key: "flag", in: _scope) }
     }
 
     static func find(key: String, in context: ManagedObjectContext) throws -> Self? {
@@ -279,7 +282,7 @@ nonisolated extension Item: _RootEntity, Identifiable {
 }
 
 nonisolated extension EntityFields where Self == Item.Fields {
-    @_disfavoredOverload var flag: ModelGenQuery.Filter<Item> { (self.flag as ModelGenQuery.Field)._filter }
+    @_disfavoredOverload var flag: ModelGenRuntime.Filter<Item> { (self.flag as ModelGenRuntime.Field)._filter }
 }
 
 nonisolated class Parent: ManagedObject {}
@@ -323,6 +326,11 @@ nonisolated extension Parent: _RootEntity, Identifiable {
     struct Snapshot: EntitySnapshot {
         typealias _Entity = Parent
         var _storage: _SnapshotStorage
+
+        var _properties: KeyValuePairs<String, Any?> {
+            [:
+            ]
+        }
     }
 }
 
@@ -405,7 +413,7 @@ nonisolated extension Buyer: _RootEntity, Identifiable {
         public var _scope: _Scope?
         public init() {}
 
-        var name: ModelGenQuery.Field<Buyer, String> { .init(key: "name", in: _scope) }
+        var name: ModelGenRuntime.Field<Buyer, String> { .init(key: "name", in: _scope) }
         var sales: ToManyField<Buyer, Sale.Fields> { .init(_keys: ["sales"], in: _scope) }
     }
 
@@ -459,8 +467,8 @@ nonisolated extension Sale: _RootEntity, Identifiable {
         public var _scope: _Scope?
         public init() {}
 
-        var number: ModelGenQuery.Field<Sale, Int64> { .init(key: "number", in: _scope) }
-        var isPaid: ModelGenQuery.Field<Sale, Bool> { .init(key: "isPaid", in: _scope) }
+        var number: ModelGenRuntime.Field<Sale, Int64> { .init(key: "number", in: _scope) }
+        var isPaid: ModelGenRuntime.Field<Sale, Bool> { .init(key: "isPaid", in: _scope) }
         var buyer: ToOneField<Sale, Buyer.Fields> { .init(_keys: ["buyer"], in: _scope) }
     }
 
@@ -497,5 +505,5 @@ nonisolated extension Sale: _RootEntity, Identifiable {
 }
 
 nonisolated extension EntityFields where Self == Sale.Fields {
-    @_disfavoredOverload var isPaid: ModelGenQuery.Filter<Sale> { (self.isPaid as ModelGenQuery.Field)._filter }
+    @_disfavoredOverload var isPaid: ModelGenRuntime.Filter<Sale> { (self.isPaid as ModelGenRuntime.Field)._filter }
 }

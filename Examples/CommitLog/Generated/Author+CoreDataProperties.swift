@@ -2,7 +2,7 @@
 // swift-format-ignore-file
 // swiftlint:disable all
 
-import ModelGenRuntime
+@_spi(Generated) import ModelGenRuntime
 
 nonisolated extension Author: _RootEntity, Identifiable {
     /// Required and unique.
@@ -38,8 +38,8 @@ nonisolated extension Author: _RootEntity, Identifiable {
         public var _scope: _Scope?
         public init() {}
 
-        var email: ModelGenQuery.Field<Author, String> { .init(key: "email", in: _scope) }
-        var name: ModelGenQuery.Field<Author, String> { .init(key: "name", in: _scope) }
+        var email: ModelGenRuntime.Field<Author, String> { .init(key: "email", in: _scope) }
+        var name: ModelGenRuntime.Field<Author, String> { .init(key: "name", in: _scope) }
         var commits: ToManyField<Author, Commit.Fields> { .init(_keys: ["commits"], in: _scope) }
     }
 

@@ -2,7 +2,7 @@
 // swift-format-ignore-file
 // swiftlint:disable all
 
-import ModelGenRuntime
+@_spi(Generated) import ModelGenRuntime
 
 nonisolated extension Commit: _RootEntity, Identifiable {
     /// Required and unique. At least 7 characters.
@@ -76,11 +76,11 @@ nonisolated extension Commit: _RootEntity, Identifiable {
         public var _scope: _Scope?
         public init() {}
 
-        var sha: ModelGenQuery.Field<Commit, String> { .init(key: "sha", in: _scope) }
-        var date: ModelGenQuery.Field<Commit, Date> { .init(key: "date", in: _scope) }
-        var message: ModelGenQuery.Field<Commit, String> { .init(key: "message", in: _scope) }
-        var additions: ModelGenQuery.Field<Commit, Int32> { .init(key: "additions", in: _scope) }
-        var url: ModelGenQuery.Field<Commit, URL> { .init(key: "url", in: _scope) }
+        var sha: ModelGenRuntime.Field<Commit, String> { .init(key: "sha", in: _scope) }
+        var date: ModelGenRuntime.Field<Commit, Date> { .init(key: "date", in: _scope) }
+        var message: ModelGenRuntime.Field<Commit, String> { .init(key: "message", in: _scope) }
+        var additions: ModelGenRuntime.Field<Commit, Int32> { .init(key: "additions", in: _scope) }
+        var url: ModelGenRuntime.Field<Commit, URL> { .init(key: "url", in: _scope) }
         var author: ToOneField<Commit, Author.Fields> { .init(_keys: ["author"], in: _scope) }
         var parents: ToManyField<Commit, Commit.Fields> { .init(_keys: ["parents"], in: _scope) }
         var children: ToManyField<Commit, Commit.Fields> { .init(_keys: ["children"], in: _scope) }

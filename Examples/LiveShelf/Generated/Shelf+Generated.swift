@@ -2,14 +2,17 @@
 // swift-format-ignore-file
 // swiftlint:disable all
 
-@_exported import ModelGenRuntime
+@_spi(Generated) @_exported import ModelGenRuntime
 
 /// The Shelf model.
-nonisolated enum ShelfSchema: ModelGenContract2 {
+nonisolated enum ShelfSchema {
     static let model: ManagedObjectModel = .init(_schema: _schema)
 
+    /// Fails to compile with the library of another release.
+    private static let _release: _Release = _Release.v0_2_0
+
     private static let _schema: _Schema = .init(
-        json: json,
+        modelJSON: json,
         classes: [
             "Book": Book.self,
         ]
@@ -61,7 +64,7 @@ nonisolated extension Book: _RootEntity, Identifiable {
         public var _scope: _Scope?
         public init() {}
 
-        var title: ModelGenQuery.Field<Book, String> { .init(key: "title", in: _scope) }
-        var added: ModelGenQuery.Field<Book, Date> { .init(key: "added", in: _scope) }
+        var title: ModelGenRuntime.Field<Book, String> { .init(key: "title", in: _scope) }
+        var added: ModelGenRuntime.Field<Book, Date> { .init(key: "added", in: _scope) }
     }
 }

@@ -52,7 +52,7 @@ extension EntitySnapshot {
 
     private mutating func writeChanges(to graph: any GraphContext) throws {
         if let mismatch = _storage.keys.mismatch { throw mismatch }
-        if let failure = _storage.edits?.failures.min(by: { $0.key < $1.key })?.value { throw failure }
+        if let failure = _storage.edits?.encodingErrors.min(by: { $0.key < $1.key })?.value { throw failure }
         let missing: () -> EntityValueError = { .objectNotFound(type: "\(_Entity.self).Snapshot") }
         guard let object = try graph.findObject(with: objectID) else { throw missing() }
         let plan = try EntityPlan.plan(of: object)
@@ -62,15 +62,15 @@ extension EntitySnapshot {
                 switch plan.properties[slot] {
                 case .attribute(let attribute):
                     // Once the object's value has been cleared or converted, there is nothing to protect.
-                    if let reason = storage.edits?.objections[slot],
+                    if let reason = storage.edits?.decodingFailures[slot],
                         try storage.edits?.originals[slot] == .value(object.graphValue(of: attribute))
                     {
                         throw EntityValueError.cannotStore(
                             property: attribute.name, type: "\(_Entity.self).Snapshot", reason: reason)
                     }
-                    if !attribute.isDerived { try object.setGraphValue(storage._value(slot), of: attribute) }
+                    if !attribute.isDerived { try object.setGraphValue(storage.values[slot], of: attribute) }
                 case .relationship(let link):
-                    let other: (any GraphObject)? = try storage._getID(slot).map { id in
+                    let other: (any GraphObject)? = try storage.targetID(at: slot).map { id in
                         if let found = try graph.findObject(with: id),
                             try found.graphEntity().entity.isKind(of: link.destination)
                         {

@@ -14,7 +14,7 @@ struct RuntimeBackend: Backend {
         SwiftNames.words(
             """
             awakeFromInsert willSave validate _value _get _set _getRaw _setRaw _getCodable _setCodable _getTransient \
-            _setTransient _getObject _setObject _getSet _getArray _setMembers _add _remove _insert _replace _slot
+            _setTransient _getObject _setObject _getSet _getArray _setMembers _add _remove _insert _replace
             """))
 
     func diagnostics(for model: ResolvedModel, generating entities: [ResolvedEntity]) -> [Diagnostic] {

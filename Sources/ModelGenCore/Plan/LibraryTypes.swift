@@ -2,6 +2,9 @@ import ModelGenSchema
 
 /// Spells the types that generated code takes from libraries, qualifying those that the model's own types hide.
 package struct LibraryTypes {
+    /// Stands for the back end's own module. Both re-export the types that they share, so output names no inner module.
+    private static let sharedModule: String = "ModelGen"
+
     /// The module of each type.
     package static let modules: [String: String] = {
         let table: KeyValuePairs<String, String> = [
@@ -13,10 +16,9 @@ package struct LibraryTypes {
             Data Date Decimal NSDecimalNumber NSIndexSet NSNumber NSObject NSOrderedSet NSSet TimeInterval URL UUID
             """,
             "CoreData": "NSFetchRequest NSManagedObject NSManagedObjectContext NSManagedObjectModel",
-            "ModelGenSchema": "ManagedObjectID StoredValue TextOptions",
-            "ModelGenQuery": """
-            AttributeValue EntityFields EntityRequest EntitySnapshot Field FieldValues Filter ModelGenContract1 \
-            ModelGenContract2 RelationshipField SortDirection SortKey ToManyField ToOneField
+            sharedModule: """
+            AttributeValue EntityFields EntityRequest EntitySnapshot Field FieldValues Filter ManagedObjectID \
+            RelationshipField SortDirection SortKey StoredValue TextOptions ToManyField ToOneField
             """,
             "ModelGenRuntime": "ManagedObject ManagedObjectContext ManagedObjectModel",
         ]
@@ -33,10 +35,10 @@ package struct LibraryTypes {
     private let qualified: [String: String]
     private let storedTypes: [AttributeType: SwiftType]
 
-    init(hiddenBy declared: Set<String>) {
+    init(hiddenBy declared: Set<String>, backendModule: String) {
         var qualified: [String: String] = [:]
         for (name, module) in Self.modules where declared.contains(name) || Self.commonNames.contains(name) {
-            qualified[name] = "\(module).\(name)"
+            qualified[name] = "\(module == Self.sharedModule ? backendModule : module).\(name)"
         }
         self.qualified = qualified
         self.storedTypes = Dictionary(

@@ -33,14 +33,18 @@ package enum SwiftNames {
     static let unusableTypes: Set<String> = words(
         """
         _ self Self init Any any some each borrowing consuming sending isolated nonisolated _Argument _Schema \
-        _SnapshotStorage _Access _KeyReader _Class _RootEntity _CoreDataEntity _Scope
+        _SnapshotStorage _Access _KeyReader _Class _RootEntity _CoreDataEntity _Scope _Release \
+        Swift Foundation CoreData ModelGenRuntime ModelGenCoreData
         """
-    ).union(LibraryTypes.modules.values)
+    )
 
     /// Inside the declarations that use modelgen's library these mean something else, so a type of such a name is
     /// reached by an alias.
     static let shadowedTypes: Set<String> = words(
-        "Fields Snapshot Root Value ID CodingKeys _Entity model json _schema key direction options filter limit offset")
+        """
+        Fields Snapshot Root Value ID CodingKeys _Entity model json _schema _release key direction options filter \
+        limit offset
+        """)
 
     static let compositeMembers: Set<String> = unusableMembers.union(
         words("storedValue hashValue CodingKeys RawValue _empty _access"))

@@ -22,7 +22,7 @@ struct TypeNames {
     private(set) var schema: TypeName?
     /// By the composite's name. Empty for plain output, which has no structs.
     private(set) var composites: [String: TypeName] = [:]
-    private(set) var library: LibraryTypes = LibraryTypes(hiddenBy: [])
+    private(set) var library: LibraryTypes
     /// By entity index; nil for an entity that is excluded.
     private var classes: [TypeName?] = []
     /// For each name that is taken, what the model calls its owner.
@@ -36,9 +36,10 @@ struct TypeNames {
     ) {
         self.shadowed = backend.shadowedTypes
         self.diagnostics = diagnostics
+        self.library = LibraryTypes(hiddenBy: [], backendModule: backend.module)
         if backend.usesLibrary { nameSchemaAndComposites(of: model.description) }
         nameClasses(of: model, options: options, sources: sources)
-        library = LibraryTypes(hiddenBy: Set(owners.keys))
+        library = LibraryTypes(hiddenBy: Set(owners.keys), backendModule: backend.module)
     }
 
     /// The class of an entity; nil if it is excluded.

@@ -259,7 +259,7 @@ package enum BuiltInTemplates {
             """###,
         "schema": ###"""
             /// The {{modelName}} model.
-            {{access}}nonisolated enum {{schemaName}}: {{types.ModelGenContract2}} {
+            {{access}}nonisolated enum {{schemaName}} {
             {{^isCoreData}}
                 {{access}}static let model: {{types.ManagedObjectModel}} = .init(_schema: _schema)
             {{/isCoreData}}
@@ -268,8 +268,11 @@ package enum BuiltInTemplates {
                 {{access}}nonisolated(unsafe) static let model: {{types.NSManagedObjectModel}} = ._model(of: _schema)
             {{/isCoreData}}
 
+                /// Fails to compile with the library of another release.
+                private static let _release: _Release = _Release.{{release}}
+
                 {{^isCoreData}}private {{/isCoreData}}static let _schema: _Schema = .init(
-                    json: json,
+                    modelJSON: json,
                     classes: [{{^entities}}:{{/entities}}
             {{#entities}}
                         {{entityName}}: {{classType}}.self,
@@ -316,16 +319,14 @@ package enum BuiltInTemplates {
                 {{access}}init(_storage: _SnapshotStorage) { self._storage = _storage }
             {{/access}}
                 {{>slotProperties}}
-            {{#hasProperties}}
 
                 {{access}}var _properties: {{types.KeyValuePairs}}<{{types.String}}, Any?> {
-                    [
+                    [{{^properties}}:{{/properties}}
             {{#properties}}
                         {{label}}: {{name}},
             {{/properties}}
                     ]
                 }
-            {{/hasProperties}}
             }
 
             """###,

@@ -75,7 +75,9 @@ package struct Generator {
 
     private mutating func classFile(of entity: EntityPlan) throws(MustacheError) -> GeneratedFile {
         // An import draws a warning if it is more visible than any use of it.
-        let text = try imports(modifier: entity.extendsLibrary ? visibleImport : "") + "\n" + part(.class, of: entity)
+        let text =
+            try imports(modifier: entity.extendsLibrary ? visibleImport : "", needsSPI: false) + "\n"
+            + part(.class, of: entity)
         return GeneratedFile(
             name: entity.name.bare + GeneratedFile.classSuffix,
             contents: GeneratedHeader.classStub(text, model: plan.name),
@@ -96,9 +98,12 @@ package struct Generator {
 
     /// An import with no level fails beside an app's `internal import`, an `internal` one fails beside a bare one, and a
     /// `public` one draws a warning unless it is used in public or exported. So where a level is needed, it is exported.
-    private mutating func imports(modifier: String) throws(MustacheError) -> String {
+    ///
+    /// The SPI is the part of the library that only generated code calls. A class file is the user's, and has no need of it.
+    private mutating func imports(modifier: String, needsSPI: Bool = true) throws(MustacheError) -> String {
+        let spi = needsSPI && plan.schemaName != nil ? "@_spi(Generated) " : ""
         let spelled = plan.needsImportLevel && modifier != "public " ? Self.reexport + "public " : modifier
-        return try render(.imports, context: [modelScope, TemplateContext.file.scope(of: spelled)])
+        return try render(.imports, context: [modelScope, TemplateContext.file.scope(of: spi + spelled)])
     }
 
     private mutating func part(_ part: FilePart, of entity: EntityPlan? = nil) throws(MustacheError) -> String {

@@ -22,6 +22,7 @@ package enum TemplateContext {
             "schemaName": .text { $0.schemaName?.declared },
             "access": .text { $0.options.access.modifier },
             "module": .text { $0.module },
+            "release": .text { _ in "v" + String(Release.version.map { $0.isLetter || $0.isNumber ? $0 : "_" }) },
             "imports": .texts { $0.options.imports },
             "isCoreData": .flag { $0.options.backend == .coreData },
             "isXcodeStyle": .flag { $0.options.style == .xcode },

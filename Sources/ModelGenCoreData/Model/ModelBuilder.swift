@@ -4,7 +4,7 @@
 
     extension NSManagedObjectModel {
         /// For generated code: the model, built so that its version hashes are those of Xcode's compiled one.
-        public static func _model(of schema: _Schema) -> NSManagedObjectModel {
+        @_spi(Generated) public static func _model(of schema: _Schema) -> NSManagedObjectModel {
             switch schema.model {
             case .success(let model): ModelBuilder(schema: schema, resolved: model).build()
             // The generator checked the model, so its file has been edited by hand.

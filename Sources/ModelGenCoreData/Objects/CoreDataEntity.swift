@@ -62,6 +62,7 @@
         }
 
         /// For generated code: the object with these values in a unique key.
+        @_spi(Generated)
         public static func _find(_ key: KeyValuePairs<String, _Argument>, in context: NSManagedObjectContext) throws
             -> Self?
         {

@@ -1,3 +1,5 @@
+@_spi(Generated) import ModelGenQuery
+
 // Stored values as Core Data holds them. Only Foundation is needed, so this is tested on every platform.
 
 extension StoredValue {

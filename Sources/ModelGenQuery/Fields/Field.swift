@@ -41,7 +41,7 @@ extension Field where Value: AttributeValue {
     }
 
     /// For generated code.
-    public init(key: String, in scope: _Scope?) {
+    @_spi(Generated) public init(key: String, in scope: _Scope?) {
         self.init(.path(PropertyPath([key], in: scope)))
     }
 
@@ -52,7 +52,7 @@ extension Field where Value: AttributeValue {
 
 extension Field where Value: RawRepresentable & SendableMetatype, Value.RawValue: AttributeValue {
     /// For generated code: an attribute with a `swiftType`.
-    public init(_rawKey key: String, in scope: _Scope? = nil) {
+    @_spi(Generated) public init(_rawKey key: String, in scope: _Scope?) {
         self.init(
             operand: .path(PropertyPath([key], in: scope)), encode: { .value($0.rawValue.storedValue) },
             decode: { Value.RawValue(storedValue: $0).flatMap(Value.init(rawValue:)) })
@@ -78,7 +78,7 @@ extension Field where Value == Bool {
     ///
     /// The Boolean has a second property of that type. Overloads of `&&` and `||` for fields would need no generated
     /// code, but each would double, for every clause, the time that the compiler takes to report a mistake.
-    public var _filter: Filter<Root> { self == true }
+    @_spi(Generated) public var _filter: Filter<Root> { self == true }
 }
 
 extension Field where Value == String {

@@ -11,12 +11,6 @@ public protocol EntityFields: SendableMetatype {
 }
 
 extension EntityFields {
-    /// For code from release 1, whose fields cannot tell one closure's argument from another's.
-    public var _scope: _Scope? {
-        get { nil }
-        set {}
-    }
-
     /// The object itself, by its ID.
     public var objectID: Field<_Entity, ManagedObjectID> {
         Field(
@@ -40,7 +34,7 @@ public struct ToOneField<Root: ManagedEntity, Target: EntityFields>: Relationshi
     public var _keys: [String] { _path.keys }
 
     /// For generated code.
-    public init(_keys keys: [String], in scope: _Scope? = nil) {
+    @_spi(Generated) public init(_keys keys: [String], in scope: _Scope?) {
         _path = PropertyPath(keys, in: scope)
     }
 
@@ -120,7 +114,7 @@ public struct ToManyField<Root: ManagedEntity, Target: EntityFields>: Relationsh
     public var _keys: [String] { _path.keys }
 
     /// For generated code.
-    public init(_keys keys: [String], in scope: _Scope? = nil) {
+    @_spi(Generated) public init(_keys keys: [String], in scope: _Scope?) {
         _path = PropertyPath(keys, in: scope)
     }
 

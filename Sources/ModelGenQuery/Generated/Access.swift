@@ -1,6 +1,10 @@
 import Foundation
 
-/// For generated code: what an accessor takes its property to be, which the schema may no longer agree with.
+/// For generated code: what an accessor takes its property to be, such as a string or a to-one that leads to `Author`.
+///
+/// The schema may no longer agree, after a merge or where the user copied the accessor and then changed the model. So each
+/// read and write passes one of these with its key, and `KeyTable` compares it with the property's own. All of it is
+/// inlinable, so that it becomes a constant in the accessor.
 public struct _Access: Sendable {
     /// What a property can be. A property is of one kind; an accessor may serve several.
     @usableFromInline
@@ -93,7 +97,7 @@ extension _Access {
             } else if let type = schema?.transformables[property.qualifiedName] {
                 self.init(.codable, of: type)
             } else {
-                // A schema from a custom template may leave a type unlisted.
+                // A model written by hand has no list of its transformables' types.
                 self.init(attribute?.description.swiftType == nil ? .binary : [.binary, .codable])
             }
         }

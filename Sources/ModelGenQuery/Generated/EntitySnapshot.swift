@@ -17,9 +17,6 @@ extension EntitySnapshot {
     /// The ID of the object that it was taken from.
     public var objectID: ManagedObjectID { _storage.id }
 
-    /// For a snapshot from a template that lists no properties.
-    public var _properties: KeyValuePairs<String, Any?> { [:] }
-
     /// Its class, its ID, and the name and value of each property.
     public var description: String {
         let parts: [String] = _properties.map { (name: String, value: Any?) in

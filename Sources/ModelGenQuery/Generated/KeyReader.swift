@@ -1,32 +1,27 @@
-/// For generated code: typed reads by key, which objects and snapshots share.
+/// For generated code: the getters of attributes, which objects and snapshots share.
 ///
-/// Each finds its slot and then reads by that. A key that does not match the schema reads as empty.
-public protocol _KeyReader: _SlotReader {
-    /// The slot of a key. Nil where the schema lacks it or holds it as something else, which fails the next save.
-    ///
-    /// Implementations free nothing that the caller can see, and say so with `@_effects(releasenone)`. Otherwise each
-    /// read would have to retain its object or copy its snapshot.
-    func _slot(_ key: StaticString, _ access: _Access) -> Int?
+/// Generated code names a property by its key, which is its name in the model. A key that does not match the schema reads
+/// as empty, and fails the next save.
+///
+/// The getters are not SPI, because users copy them into their own files to write a property by hand.
+public protocol _KeyReader {
+    /// The stored value of a key, or none where the schema lacks the key or holds it as something else than `access`.
+    func _value(_ key: StaticString, _ access: _Access) -> StoredValue
 }
 
 extension _KeyReader {
     /// The stored value of an attribute of any type.
-    @inlinable public func _value(_ key: StaticString) -> StoredValue {
-        guard let slot = _slot(key, _Access(.attribute)) else { return .null }
-        return _value(slot)
-    }
+    @inlinable public func _value(_ key: StaticString) -> StoredValue { _value(key, _Access(.attribute)) }
 
     /// An attribute, or its type's empty value while it is not set.
     @inlinable @inline(__always) public func _get<Value: AttributeValue>(_ key: StaticString) -> Value {
-        guard let slot = _slot(key, Value._access) else { return Value._empty }
-        return _get(slot)
+        Value(storedValue: _value(key, Value._access)) ?? Value._empty
     }
 
     /// An attribute with a `swiftType`; nil for a stored value that the type does not know.
     @inlinable public func _getRaw<Value: RawRepresentable>(_ key: StaticString) -> Value?
     where Value.RawValue: AttributeValue {
-        guard let slot = _slot(key, Value.RawValue._access.ofAnyWidth) else { return nil }
-        return _getRaw(slot)
+        Value.RawValue(storedValue: _value(key, Value.RawValue._access.ofAnyWidth)).flatMap(Value.init(rawValue:))
     }
 
     /// A required attribute with a `swiftType`; its default for a stored value that the type does not know.
@@ -36,9 +31,18 @@ extension _KeyReader {
         _getRaw(key) ?? _defaultCase(fallback)
     }
 
-    /// A transformable; nil where what is stored does not decode.
+    /// A transformable; nil where what is stored does not decode, which its setter then refuses to overwrite.
     public func _getCodable<Value: Decodable>(_ key: StaticString) -> Value? {
-        guard let slot = _slot(key, _Access(.codable, of: Value.self)) else { return nil }
-        return _getCodable(slot)
+        try? TransformableCoding.decode(Value.self, from: _value(key, _Access(.codable, of: Value.self)))
     }
 }
+
+/// For generated code: the value that a model's default stands for.
+public func _defaultCase<Value: RawRepresentable>(_ rawValue: Value.RawValue) -> Value {
+    if let value = Value(rawValue: rawValue) { return value }
+    if let type = Value.self as? any CaseIterable.Type, let value = firstCase(of: type) as? Value { return value }
+    // The program's own type and model disagree, and the type offers no other value to return.
+    preconditionFailure("The model's default \(rawValue) is not a raw value of \(Value.self)")
+}
+
+private func firstCase<Value: CaseIterable>(of type: Value.Type) -> Any? { type.allCases.first }

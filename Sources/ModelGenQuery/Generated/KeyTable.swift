@@ -1,7 +1,7 @@
 /// Finds the slot of the property that generated code names by a key, and checks that it is what the code expects.
 ///
-/// Generated files can be older or newer than their schema, after a merge for example. Every keyed accessor, of objects
-/// and of snapshots, asks its entity's table first, and then goes on by slot or reports `mismatch(_:)`.
+/// Generated files can be older or newer than their schema, after a merge for example. Every accessor, of objects and of
+/// snapshots, asks its entity's table where the value is, and reports `mismatch(_:)` if it gets no answer.
 ///
 /// `Dictionary` would be many times slower than the read itself. This table knows each key only by a 64-bit hash, which
 /// the optimizer works out for a literal while it compiles the accessor. Two names share one by a chance of 1 in 10^19.

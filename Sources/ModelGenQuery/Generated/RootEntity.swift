@@ -66,7 +66,7 @@ extension Filter where Root: _RootEntity {
 
 extension Filter {
     /// For generated code, which knows that `Parent` is a superclass of `Root`.
-    public init<Parent>(_inherited filter: Filter<Parent>) {
+    @_spi(Generated) public init<Parent>(_inherited filter: Filter<Parent>) {
         self.init(filter.condition)
     }
 }

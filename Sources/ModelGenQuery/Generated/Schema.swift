@@ -1,4 +1,7 @@
-/// A model and the types that generated code ties to it. For generated code only.
+/// For generated code: a model, and the Swift types that stand for its entities, transformables and composites.
+///
+/// Each generated schema makes one, which both back ends use to get from a class to its entity and back. It never
+/// changes, so threads share it.
 public final class _Schema: Sendable {
     /// A failure waits here until the model is used, since a `static let` cannot throw.
     package let model: Result<ResolvedModel, ModelError>
@@ -11,8 +14,8 @@ public final class _Schema: Sendable {
     private let entitiesByClass: [ObjectIdentifier: ResolvedEntity]
 
     /// Reads a model in the JSON format.
-    public convenience init(
-        json: String, classes: [String: AnyClass] = [:],
+    @_spi(Generated) public convenience init(
+        modelJSON json: String, classes: [String: AnyClass] = [:],
         transformables: [String: any (Codable & SendableMetatype).Type] = [:]
     ) {
         let (model, diagnostics): (ModelDescription?, [Diagnostic]) = ModelJSON.read(Array(json.utf8), file: nil)

@@ -5,7 +5,7 @@ public final class _Scope: Sendable {}
 
 extension Filter {
     /// For generated code: calls `build`, and ties the paths that start at its argument to the object that is tested.
-    public init<Fields: EntityFields>(_building build: (Fields) -> Filter) {
+    @_spi(Generated) public init<Fields: EntityFields>(_building build: (Fields) -> Filter) {
         let scope = _Scope()
         var fields = Fields()
         fields._scope = scope

@@ -19,6 +19,7 @@ package final class SnapshotKeys: @unchecked Sendable {
 
     package var mismatch: ModelError? { Self.lock.withLock { firstMismatch } }
 
+    // These two free nothing that the caller can see. Saying so spares each read a copy of its snapshot.
     @usableFromInline @inline(never) @_effects(releasenone)
     func slotOrMismatch(_ key: StaticString, _ access: _Access) -> Int? {
         if let slot = table.slot(for: key, access) { return slot }
@@ -28,39 +29,4 @@ package final class SnapshotKeys: @unchecked Sendable {
 
     @usableFromInline @_effects(releasenone)
     func quickSlot(forHash hash: UInt64, _ access: _Access) -> Int? { table.quickSlot(forHash: hash, access) }
-}
-
-extension _SnapshotStorage: _KeyReader {
-    /// The slot of a key. Nil where it does not match the schema, which makes saving the snapshot fail.
-    @inlinable @inline(__always)
-    public func _slot(_ key: StaticString, _ access: _Access) -> Int? {
-        keys.quickSlot(forHash: key.keyHash, access) ?? keys.slotOrMismatch(key, access)
-    }
-
-    /// A to-one.
-    public func _getID(_ key: StaticString) -> ManagedObjectID? {
-        guard let slot = _slot(key, _Access(.toOne)) else { return nil }
-        return _getID(slot)
-    }
-
-    /// Sets an attribute.
-    public mutating func _set<Value: AttributeValue>(_ key: StaticString, _ value: Value) {
-        if let slot = _slot(key, Value._access.writing) { _set(slot, value) }
-    }
-
-    /// Sets an attribute with a `swiftType`.
-    public mutating func _setRaw<Value: RawRepresentable>(_ key: StaticString, _ value: Value?)
-    where Value.RawValue: AttributeValue {
-        if let slot = _slot(key, Value.RawValue._access.ofAnyWidth.writing) { _setRaw(slot, value) }
-    }
-
-    /// Sets a transformable.
-    public mutating func _setCodable<Value: Encodable>(_ key: StaticString, _ value: Value?) {
-        if let slot = _slot(key, _Access(.codable, of: Value.self).writing) { _setCodable(slot, value) }
-    }
-
-    /// Sets a to-one.
-    public mutating func _setID(_ key: StaticString, _ target: ManagedObjectID?) {
-        if let slot = _slot(key, _Access(.toOne)) { _setID(slot, target) }
-    }
 }

@@ -1,5 +1,9 @@
-/// For generated code: the values of a snapshot by slot, and which of them were changed since it was taken.
-public struct _SnapshotStorage: _SlotReader, Sendable, Hashable {
+/// For generated code: all that a snapshot holds.
+///
+/// It has a copy of one object's values, and remembers what each was before it was first set, so that saving writes only
+/// what changed. It refers to no object or context, which is what lets a snapshot cross threads. A setter cannot throw, so
+/// what goes wrong in one is kept here until the snapshot is saved.
+public struct _SnapshotStorage: _KeyReader, Sendable, Hashable {
     /// What few snapshots have, kept apart so that the others stay small.
     package struct Edits: Sendable {
         /// The value when the snapshot was taken, for each slot that has been set since.
@@ -7,9 +11,9 @@ public struct _SnapshotStorage: _SlotReader, Sendable, Hashable {
         /// To-ones that `values` cannot hold as the key of a row in this object's store.
         package var references: [Int: ManagedObjectID] = [:]
         /// By slot, why a transformable's latest value did not encode, which saving the snapshot throws.
-        package var failures: [Int: any Error] = [:]
+        package var encodingErrors: [Int: any Error] = [:]
         /// By slot, why a transformable that has been set did not decode before, and must not be overwritten.
-        package var objections: [Int: String] = [:]
+        package var decodingFailures: [Int: String] = [:]
     }
 
     package let id: ManagedObjectID
@@ -35,53 +39,70 @@ public struct _SnapshotStorage: _SlotReader, Sendable, Hashable {
     }
 
     private func constant(_ slot: Int) -> Constant {
-        edits?.references[slot].map(Constant.object) ?? .value(_value(slot))
+        edits?.references[slot].map(Constant.object) ?? .value(values[slot])
     }
 
-    /// The value in a slot.
-    @inlinable public func _value(_ slot: Int) -> StoredValue { values[slot] }
-
-    /// A to-one.
-    public func _getID(_ slot: Int) -> ManagedObjectID? {
-        if case .integer(let key) = _value(slot) { return ManagedObjectID(store: id.store, key: key) }
+    /// The ID that the to-one in a slot leads to.
+    package func targetID(at slot: Int) -> ManagedObjectID? {
+        if case .integer(let key) = values[slot] { return ManagedObjectID(store: id.store, key: key) }
         return edits?.references[slot]
     }
 
+    /// The stored value of a key.
+    @inlinable @inline(__always)
+    public func _value(_ key: StaticString, _ access: _Access) -> StoredValue {
+        guard let slot = slot(for: key, access) else { return .null }
+        return values[slot]
+    }
+
+    /// A to-one.
+    public func _getID(_ key: StaticString) -> ManagedObjectID? { slot(for: key, _Access(.toOne)).flatMap(targetID) }
+
     /// Sets an attribute.
-    public mutating func _set(_ slot: Int, _ value: some AttributeValue) { write(value.storedValue, to: slot) }
+    public mutating func _set<Value: AttributeValue>(_ key: StaticString, _ value: Value) {
+        if let slot = slot(for: key, Value._access.writing) { write(value.storedValue, to: slot) }
+    }
 
     /// Sets an attribute with a `swiftType`.
-    public mutating func _setRaw<Value: RawRepresentable>(_ slot: Int, _ value: Value?)
+    public mutating func _setRaw<Value: RawRepresentable>(_ key: StaticString, _ value: Value?)
     where Value.RawValue: AttributeValue {
-        _set(slot, value?.rawValue)
+        guard let slot = slot(for: key, Value.RawValue._access.ofAnyWidth.writing) else { return }
+        write(value?.rawValue.storedValue ?? .null, to: slot)
     }
 
     /// Sets a transformable.
-    public mutating func _setCodable<Value: Encodable>(_ slot: Int, _ value: Value?) {
-        var original = _value(slot)
+    public mutating func _setCodable<Value: Encodable>(_ key: StaticString, _ value: Value?) {
+        guard let slot = slot(for: key, _Access(.codable, of: Value.self).writing) else { return }
+        var original = values[slot]
         if case .value(let taken)? = edits?.originals[slot] { original = taken }
         do {
             write(try TransformableCoding.encode(value, replacing: original), to: slot)
-            edits?.objections[slot] = TransformableCoding.objection(toOverwriting: original, as: Value.self)?.reason
+            edits?.decodingFailures[slot] = TransformableCoding.decodingFailure(of: original, as: Value.self)?.reason
         } catch {
             edits = edits ?? Edits()
-            edits?.failures[slot] = error
+            edits?.encodingErrors[slot] = error
         }
     }
 
     /// Sets a to-one.
-    public mutating func _setID(_ slot: Int, _ target: ManagedObjectID?) {
+    public mutating func _setID(_ key: StaticString, _ target: ManagedObjectID?) {
+        guard let slot = slot(for: key, _Access(.toOne)) else { return }
         if let target, target.store == id.store, target.key != 0 { return write(.integer(target.key), to: slot) }
         write(.null, to: slot)
         edits?.references[slot] = target
     }
 
+    /// Nil for a key that does not match the schema, which makes saving the snapshot fail.
+    @inlinable @inline(__always)
+    func slot(for key: StaticString, _ access: _Access) -> Int? {
+        keys.quickSlot(forHash: key.keyHash, access) ?? keys.slotOrMismatch(key, access)
+    }
+
     private mutating func write(_ value: StoredValue, to slot: Int) {
-        guard values.indices.contains(slot) else { return }
         var updated: Edits = edits ?? Edits()
         if updated.originals[slot] == nil { updated.originals[slot] = constant(slot) }
         updated.references[slot] = nil
-        updated.failures[slot] = nil
+        updated.encodingErrors[slot] = nil
         edits = updated
         values[slot] = value
     }

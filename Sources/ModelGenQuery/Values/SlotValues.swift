@@ -1,4 +1,6 @@
-/// The values of one object or snapshot, by slot: an array of `StoredValue`, made for being fetched in bulk.
+/// The values of one object or snapshot: an array of `StoredValue`, made for being fetched in bulk.
+///
+/// Its index is the property's slot, which is the property's position in its entity, inherited ones first.
 ///
 /// A row takes one allocation, which also holds the bytes of its short texts. Those become strings only when they are
 /// read, since making and freeing a string for each costs more than all the rest of a fetch.
@@ -81,7 +83,7 @@ package struct SlotValues: @unchecked Sendable {
         self.init(count: values.count, textCapacity: 0) { writer in for value in values { writer.append(value) } }
     }
 
-    /// Nil for a slot that does not exist, which generated files of different ages can ask for.
+    /// The cells are raw memory, so the bounds are checked here: a slot that does not exist has no value.
     @inlinable
     package subscript(slot: Int) -> StoredValue {
         @inline(__always) get {

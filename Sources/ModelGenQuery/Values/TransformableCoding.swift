@@ -33,7 +33,7 @@ package enum TransformableCoding {
     }
 
     /// Why a stored value reads as empty, and must not be overwritten by what was made from that; nil if it decodes.
-    package static func objection<Value>(toOverwriting old: StoredValue, as _: Value.Type) -> (
+    package static func decodingFailure<Value>(of old: StoredValue, as _: Value.Type) -> (
         reason: String, error: any Error
     )? {
         guard let type = Value.self as? any Decodable.Type else { return nil }

@@ -65,7 +65,7 @@ extension ManagedObject: GraphObject {
         (resolvedEntity, graph.model.schema)
     }
 
-    package final func graphValue(of attribute: ResolvedAttribute) -> StoredValue { _value(attribute.slot) }
+    package final func graphValue(of attribute: ResolvedAttribute) -> StoredValue { storedValue(at: attribute.slot) }
 
     package final func setGraphValue(_ value: StoredValue, of attribute: ResolvedAttribute) {
         // An import has its objects from the context, so they are alive, and it changes thousands.
@@ -74,7 +74,9 @@ extension ManagedObject: GraphObject {
     }
 
     package final func graphID(of relationship: ResolvedRelationship) -> ManagedObjectID? {
-        Int64(storedValue: _value(relationship.slot)).map { ManagedObjectID(store: graph.store.identifier, key: $0) }
+        Int64(storedValue: storedValue(at: relationship.slot)).map {
+            ManagedObjectID(store: graph.store.identifier, key: $0)
+        }
     }
 
     package final func graphMembers(of relationship: ResolvedRelationship) throws -> [any GraphObject] {
@@ -88,10 +90,13 @@ extension ManagedObject: GraphObject {
         _ members: [any GraphObject], of relationship: ResolvedRelationship, adding: Bool
     ) {
         let members: [ManagedObject] = members.compactMap { $0 as? ManagedObject }
-        guard relationship.isToMany else { return _setObject(relationship.slot, members.first) }
-        guard adding else { return _setMembers(relationship.slot, members) }
+        guard relationship.isToMany else { return setTarget(members.first, at: relationship.slot) }
+        guard adding else { return setMembers(members, at: relationship.slot) }
         // Adding one that is there already would count as a change. The graph keeps this set up to date, so a payload
         // that adds to one owner many times does not list its members each time.
-        _add(relationship.slot, members.filter { !(_getSet(relationship.slot) as Set<ManagedObject>).contains($0) })
+        let new = members.filter {
+            view(relationship.slot, as: SetView<ManagedObject>.self)?.members.contains($0) != true
+        }
+        addMembers(new, at: relationship.slot)
     }
 }

@@ -1,30 +1,32 @@
-/// What generated properties call. A slot that the entity does not have, or a value of the wrong kind, means that the
-/// generated files are of different ages; reads then give empty values rather than trap.
-extension ManagedObject: _SlotReader {
+// What the generated properties of attributes call. None of it is SPI, because users copy a property's accessors into
+// their own files to write it by hand.
+
+extension ManagedObject: _KeyReader {
     /// For generated code.
-    @inlinable public final func _value(_ slot: Int) -> StoredValue {
-        noteRead(slot)
-        return record.values[slot]
+    @inlinable @inline(__always)
+    public final func _value(_ key: StaticString, _ access: _Access) -> StoredValue {
+        guard let slot = slot(for: key, access) else { return .null }
+        return storedValue(at: slot)
     }
 
     /// For generated code.
-    @inlinable public final func _set(_ slot: Int, _ value: some AttributeValue) {
-        setStoredValue(value.storedValue, at: slot)
+    @inlinable @inline(__always) public final func _set<Value: AttributeValue>(_ key: StaticString, _ value: Value) {
+        if let slot = slot(for: key, Value._access.writing) { setStoredValue(value.storedValue, at: slot) }
     }
 
     /// For generated code.
-    @inlinable public final func _setRaw<Value: RawRepresentable>(_ slot: Int, _ value: Value?)
+    @inlinable public final func _setRaw<Value: RawRepresentable>(_ key: StaticString, _ value: Value?)
     where Value.RawValue: AttributeValue {
-        _set(slot, value?.rawValue)
+        guard let slot = slot(for: key, Value.RawValue._access.ofAnyWidth.writing) else { return }
+        setStoredValue(value?.rawValue.storedValue ?? .null, at: slot)
     }
 
     /// For generated code.
-    public final func _setCodable<Value: Encodable>(_ slot: Int, _ value: Value?) {
+    public final func _setCodable<Value: Encodable>(_ key: StaticString, _ value: Value?) {
+        guard let slot = slot(for: key, _Access(.codable, of: Value.self).writing) else { return }
         let saved = savedValue(at: slot)
-        if !hasChangedValue(at: slot),
-            let objection = TransformableCoding.objection(toOverwriting: saved, as: Value.self)
-        {
-            return graph.reject(self, slot: slot, .type, objection.reason, error: objection.error)
+        if !hasChangedValue(at: slot), let failure = TransformableCoding.decodingFailure(of: saved, as: Value.self) {
+            return graph.reject(self, slot: slot, .type, failure.reason, error: failure.error)
         }
         do {
             setStoredValue(try TransformableCoding.encode(value, replacing: saved), at: slot)
@@ -33,126 +35,54 @@ extension ManagedObject: _SlotReader {
         }
     }
 
-    @usableFromInline package final func setStoredValue(_ value: StoredValue, at slot: Int) {
-        graph.errors.clearRejection(of: self, slot: slot)
-        graph.changes.set(value, at: slot, of: self)
-    }
-
     /// For generated code.
-    public final func _getTransient<Value>(_ slot: Int) -> Value? {
+    public final func _getTransient<Value>(_ key: StaticString) -> Value? {
+        guard let slot = slot(for: key, _Access(.opaque)) else { return nil }
         noteRead(slot)
         return attachments?[slot].flatMap { $0 as? Value }
     }
 
     /// For generated code.
-    public final func _setTransient<Value>(_ slot: Int, _ value: Value?) {
-        graph.changes.setAttachment(value.map { $0 }, at: slot, of: self)
-        graph.retained.keep(self)
+    public final func _setTransient<Value>(_ key: StaticString, _ value: Value?) {
+        if let slot = slot(for: key, _Access(.opaque)) { setAttachment(value.map { $0 }, at: slot) }
+    }
+}
+
+extension ManagedObject {
+    /// The position of a property among the object's values. Nil for a key that does not match the schema, which then
+    /// reads as empty, writes nothing, and fails the context's saves.
+    @inlinable @inline(__always)
+    final func slot(for key: StaticString, _ access: _Access) -> Int? {
+        quickSlot(forHash: key.keyHash, access) ?? slotOrMismatch(key, access)
     }
 
-    /// For generated code.
-    public final func _getObject<Target: ManagedObject>(_ slot: Int) -> Target? {
-        guard let link = link(slot), case .integer(let key) = _value(slot) else { return nil }
-        // A `deinit` that loaded objects would set off theirs, perhaps without end.
-        guard graph.registry[key]?.isPinned == true || !isDeinitializing,
-            let target = graph.errors.recordingError({ try graph.loader.object(key, of: link.destination) }) ?? nil,
-            !target.isDeleted
-        else { return nil }
-        graph.retained.pin(target)
-        return target as? Target
+    // These two free nothing that the caller can see. Saying so spares each read a retain of its object.
+    @usableFromInline @_effects(releasenone)
+    final func quickSlot(forHash hash: UInt64, _ access: _Access) -> Int? {
+        layout.keys.quickSlot(forHash: hash, access)
     }
 
-    /// For generated code.
-    public final func _setObject(_ slot: Int, _ target: ManagedObject?) {
-        edit(slot, adding: target.map { [$0] } ?? []) { try graph.relationships.setTarget(target, of: self, via: $0) }
+    @usableFromInline @inline(never) @_effects(releasenone)
+    final func slotOrMismatch(_ key: StaticString, _ access: _Access) -> Int? {
+        if let slot = layout.keys.slot(for: key, access) { return slot }
+        graph.errors.recordKeyMismatch(layout.keys.mismatch(key))
+        return nil
     }
 
-    /// For generated code.
-    public final func _getSet<Member: ManagedObject>(_ slot: Int) -> Set<Member> {
-        view(slot, as: SetView<Member>.self)?.members ?? []
-    }
-
-    /// For generated code.
-    public final func _getArray<Member: ManagedObject>(_ slot: Int) -> [Member] {
-        view(slot, as: ArrayView<Member>.self)?.members ?? []
-    }
-
-    /// For generated code.
-    public final func _setMembers<Member: ManagedObject>(_ slot: Int, _ members: some Sequence<Member>) {
-        let members: [ManagedObject] = Array(members)
-        guard !graph.errors.takeFailedRead(of: PropertyKey(object: key, slot: slot)) else {
-            return graph.reject(
-                self, slot: slot, .link, "was assigned after reading it had failed; read and assign it again")
-        }
-        edit(slot, adding: members) { try graph.relationships.setMembers(members, of: self, via: $0) }
-    }
-
-    /// For generated code.
-    public final func _add<Member: ManagedObject>(_ slot: Int, _ members: some Sequence<Member>) {
-        let members: [ManagedObject] = Array(members)
-        edit(slot, adding: members) { link in
-            for member in members { try graph.relationships.connect(self, to: member, via: link) }
-        }
-    }
-
-    /// For generated code.
-    public final func _remove<Member: ManagedObject>(_ slot: Int, _ members: some Sequence<Member>) {
-        edit(slot, adding: []) { link in
-            for member in members where member.graph === graph {
-                try graph.relationships.disconnect(self, from: member.key, via: link)
-            }
-        }
-    }
-
-    /// For generated code.
-    public final func _insert<Member: ManagedObject>(_ slot: Int, _ members: some Sequence<Member>, at index: Int) {
-        splice(slot, at: index, removing: 0, inserting: Array(members))
-    }
-
-    /// For generated code.
-    public final func _remove(_ slot: Int, at index: Int) { splice(slot, at: index, removing: 1, inserting: []) }
-
-    /// For generated code.
-    public final func _replace(_ slot: Int, at index: Int, with member: ManagedObject) {
-        splice(slot, at: index, removing: 1, inserting: [member])
-    }
-
-    /// For generated code: a fetched property.
-    public final func _fetched<Result: ManagedObject>(_ request: EntityRequest<Result>) -> [Result] {
-        isDeinitializing ? [] : graph.errors.recordingError { try graph.fetcher.fetch(request) } ?? []
-    }
-
-    final func link(_ slot: Int) -> Link? { values.indices.contains(slot) ? layout.linkBySlot[slot] : nil }
-
-    private func view<View: MemberView>(_ slot: Int, as type: View.Type) -> View? {
-        guard let link = link(slot) else { return nil }
+    /// Reads a value as a getter does, so that Observation learns of it.
+    @inlinable final func storedValue(at slot: Int) -> StoredValue {
         noteRead(slot)
-        if let view: View = graph.toManys.cachedView(of: self, via: link) { return view }
-        guard !isDeinitializing else { return nil }
-        return graph.errors.recordingRead(of: PropertyKey(object: key, slot: slot)) {
-            try graph.toManys.makeView(of: self, via: link) { try graph.loader.objects($0, of: link.destination) }
-        }
+        return record.values[slot]
     }
 
-    private func splice(_ slot: Int, at index: Int, removing count: Int, inserting new: [ManagedObject]) {
-        edit(slot, adding: new) { link in
-            let total = try graph.relationships.orderedView(of: self, via: link).count
-            guard index >= 0, index <= total - count else {
-                return graph.reject(self, slot: slot, .link, "index \(index) is out of range for \(total) members")
-            }
-            try graph.relationships.replace(index..<index + count, with: new, of: self, via: link)
-        }
-    }
-
-    /// A setter cannot throw, so what it refuses fails the next save, unless the property is set again first.
-    private func edit(_ slot: Int, adding members: [ManagedObject], _ change: (Link) throws -> Void) {
-        guard let link = link(slot), !isDeleted, !isDeinitializing else { return }
-        for member in members {
-            if let reason = graph.relationships.rejectionReason(for: member, in: link) {
-                return graph.reject(self, slot: slot, .link, reason)
-            }
-        }
+    @usableFromInline package final func setStoredValue(_ value: StoredValue, at slot: Int) {
         graph.errors.clearRejection(of: self, slot: slot)
-        graph.errors.recordingError { try change(link) }
+        graph.changes.set(value, at: slot, of: self)
+    }
+
+    /// Sets a transient that has no stored form. Only the object has the value, so the context keeps the object.
+    final func setAttachment(_ value: Any?, at slot: Int) {
+        graph.changes.setAttachment(value, at: slot, of: self)
+        graph.retained.keep(self)
     }
 }

@@ -135,6 +135,7 @@ extension ManagedEntity where Self: ManagedObject {
     public static func fetchRequest() -> EntityRequest<Self> { all() }
 
     /// For generated code: the object with these values in a unique key.
+    @_spi(Generated)
     public static func _find(_ key: KeyValuePairs<String, _Argument>, in context: ManagedObjectContext) throws -> Self?
     {
         let entity = try context.graph.model.entity(for: self)

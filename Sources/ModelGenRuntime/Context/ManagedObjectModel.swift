@@ -11,9 +11,8 @@ public final class ManagedObjectModel: Sendable {
     }
 
     /// For generated code.
-    public init(_schema schema: _Schema) {
+    @_spi(Generated) public init(_schema schema: _Schema) {
         self.schema = schema
         prepared = Result { try PreparedModel(schema) }
     }
-
 }

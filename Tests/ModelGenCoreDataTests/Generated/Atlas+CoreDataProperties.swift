@@ -2,7 +2,7 @@
 // swift-format-ignore-file
 // swiftlint:disable all
 
-@_exported public import ModelGenCoreData
+@_spi(Generated) @_exported public import ModelGenCoreData
 
 nonisolated extension Atlas {
     @nonobjc class func fetchRequest() -> NSFetchRequest<Atlas> {
@@ -24,16 +24,16 @@ nonisolated extension Atlas {
         public var _scope: _Scope?
         public init() {}
 
-        var isbn: ModelGenQuery.Field<Atlas, String> { .init(key: "isbn", in: _scope) }
-        var added: ModelGenQuery.Field<Atlas, Date> { .init(key: "added", in: _scope) }
-        var title: ModelGenQuery.Field<Atlas, String> { .init(key: "title", in: _scope) }
-        var pages: ModelGenQuery.Field<Atlas, Int32> { .init(key: "pages", in: _scope) }
-        var price: ModelGenQuery.Field<Atlas, Decimal> { .init(key: "price", in: _scope) }
-        var cover: ModelGenQuery.Field<Atlas, Data> { .init(key: "cover", in: _scope) }
-        var binding: ModelGenQuery.Field<Atlas, BookBinding> { .init(_rawKey: "binding", in: _scope) }
+        var isbn: ModelGenCoreData.Field<Atlas, String> { .init(key: "isbn", in: _scope) }
+        var added: ModelGenCoreData.Field<Atlas, Date> { .init(key: "added", in: _scope) }
+        var title: ModelGenCoreData.Field<Atlas, String> { .init(key: "title", in: _scope) }
+        var pages: ModelGenCoreData.Field<Atlas, Int32> { .init(key: "pages", in: _scope) }
+        var price: ModelGenCoreData.Field<Atlas, Decimal> { .init(key: "price", in: _scope) }
+        var cover: ModelGenCoreData.Field<Atlas, Data> { .init(key: "cover", in: _scope) }
+        var binding: ModelGenCoreData.Field<Atlas, BookBinding> { .init(_rawKey: "binding", in: _scope) }
         var shelf: ToOneField<Atlas, Shelf.Fields> { .init(_keys: ["shelf"], in: _scope) }
         var writer: ToOneField<Atlas, Writer.Fields> { .init(_keys: ["writer"], in: _scope) }
-        var scale: ModelGenQuery.Field<Atlas, Int64> { .init(key: "scale", in: _scope) }
+        var scale: ModelGenCoreData.Field<Atlas, Int64> { .init(key: "scale", in: _scope) }
     }
 
     struct Snapshot: EntitySnapshot {
@@ -135,10 +135,10 @@ nonisolated extension Atlas {
 
 nonisolated extension EntityRequest where Root == Atlas {
     @_disfavoredOverload
-    func filter(_ build: (Atlas.Fields) -> ModelGenQuery.Filter<Root>) -> Self { filter(.init(_building: build)) }
+    func filter(_ build: (Atlas.Fields) -> ModelGenCoreData.Filter<Root>) -> Self { filter(.init(_building: build)) }
 
     func sorted<Value>(
-        by key: KeyPath<Atlas.Fields, ModelGenQuery.Field<Root, Value>>,
+        by key: KeyPath<Atlas.Fields, ModelGenCoreData.Field<Root, Value>>,
         _ direction: SortDirection = .ascending, options: TextOptions = []
     ) -> Self {
         sorted(by: Atlas.Fields()[keyPath: key], direction, options: options)
@@ -148,19 +148,19 @@ nonisolated extension EntityRequest where Root == Atlas {
         _prefetching(Atlas.Fields()[keyPath: key])
     }
 
-    func values<Value>(of key: KeyPath<Atlas.Fields, ModelGenQuery.Field<Root, Value>>) -> FieldValues<Root, Value> {
+    func values<Value>(of key: KeyPath<Atlas.Fields, ModelGenCoreData.Field<Root, Value>>) -> FieldValues<Root, Value> {
         _values(of: Atlas.Fields()[keyPath: key])
     }
 }
 
-nonisolated extension ModelGenQuery.Filter where Root == Atlas {
+nonisolated extension ModelGenCoreData.Filter where Root == Atlas {
     @_disfavoredOverload
     init(_ build: (Atlas.Fields) -> Self) { self.init(_building: build) }
 }
 
-nonisolated extension ModelGenQuery.SortKey where Root == Atlas {
+nonisolated extension ModelGenCoreData.SortKey where Root == Atlas {
     init<Value>(
-        _ key: KeyPath<Atlas.Fields, ModelGenQuery.Field<Root, Value>>,
+        _ key: KeyPath<Atlas.Fields, ModelGenCoreData.Field<Root, Value>>,
         _ direction: SortDirection = .ascending, options: TextOptions = []
     ) {
         self.init(Atlas.Fields()[keyPath: key], direction, options: options)

@@ -2,7 +2,7 @@
 // swift-format-ignore-file
 // swiftlint:disable all
 
-@_exported public import ModelGenCoreData
+@_spi(Generated) @_exported public import ModelGenCoreData
 
 nonisolated extension Book: _CoreDataEntity, Identifiable {
     @nonobjc class func fetchRequest() -> NSFetchRequest<Book> {
@@ -78,13 +78,13 @@ nonisolated extension Book: _CoreDataEntity, Identifiable {
         public var _scope: _Scope?
         public init() {}
 
-        var isbn: ModelGenQuery.Field<Book, String> { .init(key: "isbn", in: _scope) }
-        var added: ModelGenQuery.Field<Book, Date> { .init(key: "added", in: _scope) }
-        var title: ModelGenQuery.Field<Book, String> { .init(key: "title", in: _scope) }
-        var pages: ModelGenQuery.Field<Book, Int32> { .init(key: "pages", in: _scope) }
-        var price: ModelGenQuery.Field<Book, Decimal> { .init(key: "price", in: _scope) }
-        var cover: ModelGenQuery.Field<Book, Data> { .init(key: "cover", in: _scope) }
-        var binding: ModelGenQuery.Field<Book, BookBinding> { .init(_rawKey: "binding", in: _scope) }
+        var isbn: ModelGenCoreData.Field<Book, String> { .init(key: "isbn", in: _scope) }
+        var added: ModelGenCoreData.Field<Book, Date> { .init(key: "added", in: _scope) }
+        var title: ModelGenCoreData.Field<Book, String> { .init(key: "title", in: _scope) }
+        var pages: ModelGenCoreData.Field<Book, Int32> { .init(key: "pages", in: _scope) }
+        var price: ModelGenCoreData.Field<Book, Decimal> { .init(key: "price", in: _scope) }
+        var cover: ModelGenCoreData.Field<Book, Data> { .init(key: "cover", in: _scope) }
+        var binding: ModelGenCoreData.Field<Book, BookBinding> { .init(_rawKey: "binding", in: _scope) }
         var shelf: ToOneField<Book, Shelf.Fields> { .init(_keys: ["shelf"], in: _scope) }
         var writer: ToOneField<Book, Writer.Fields> { .init(_keys: ["writer"], in: _scope) }
     }

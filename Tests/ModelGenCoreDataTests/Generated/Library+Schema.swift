@@ -2,15 +2,18 @@
 // swift-format-ignore-file
 // swiftlint:disable all
 
-@_exported public import ModelGenCoreData
+@_spi(Generated) @_exported public import ModelGenCoreData
 
 /// The Library model.
-nonisolated enum LibrarySchema: ModelGenContract2 {
+nonisolated enum LibrarySchema {
     /// Core Data wants one instance for each class, so share this one and do not change it.
     nonisolated(unsafe) static let model: NSManagedObjectModel = ._model(of: _schema)
 
+    /// Fails to compile with the library of another release.
+    private static let _release: _Release = _Release.v0_2_0
+
     static let _schema: _Schema = .init(
-        json: json,
+        modelJSON: json,
         classes: [
             "Atlas": Atlas.self,
             "Book": Book.self,

@@ -2,7 +2,7 @@
 // swift-format-ignore-file
 // swiftlint:disable all
 
-@_exported public import ModelGenCoreData
+@_spi(Generated) @_exported public import ModelGenCoreData
 
 nonisolated extension Shelf: _CoreDataEntity, Identifiable {
     @nonobjc class func fetchRequest() -> NSFetchRequest<Shelf> {
@@ -43,7 +43,7 @@ nonisolated extension Shelf: _CoreDataEntity, Identifiable {
         public var _scope: _Scope?
         public init() {}
 
-        var label: ModelGenQuery.Field<Shelf, String> { .init(key: "label", in: _scope) }
+        var label: ModelGenCoreData.Field<Shelf, String> { .init(key: "label", in: _scope) }
         var books: ToManyField<Shelf, Book.Fields> { .init(_keys: ["books"], in: _scope) }
     }
 

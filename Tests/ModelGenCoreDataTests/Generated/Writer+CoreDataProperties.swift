@@ -2,7 +2,7 @@
 // swift-format-ignore-file
 // swiftlint:disable all
 
-@_exported public import ModelGenCoreData
+@_spi(Generated) @_exported public import ModelGenCoreData
 
 nonisolated extension Writer: _CoreDataEntity, Identifiable {
     @nonobjc class func fetchRequest() -> NSFetchRequest<Writer> {
@@ -33,8 +33,8 @@ nonisolated extension Writer: _CoreDataEntity, Identifiable {
         public var _scope: _Scope?
         public init() {}
 
-        var name: ModelGenQuery.Field<Writer, String> { .init(key: "name", in: _scope) }
-        var bookCount: ModelGenQuery.Field<Writer, Int32> { .init(key: "bookCount", in: _scope) }
+        var name: ModelGenCoreData.Field<Writer, String> { .init(key: "name", in: _scope) }
+        var bookCount: ModelGenCoreData.Field<Writer, Int32> { .init(key: "bookCount", in: _scope) }
         var books: ToManyField<Writer, Book.Fields> { .init(_keys: ["books"], in: _scope) }
     }
 

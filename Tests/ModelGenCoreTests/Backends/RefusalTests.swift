@@ -1,6 +1,6 @@
 import Foundation
 import ModelGenCore
-import ModelGenRuntime
+@_spi(Generated) import ModelGenRuntime
 import ModelGenSchema
 import ModelGenTestSupport
 import ModelGenTool
@@ -11,7 +11,7 @@ import Testing
     /// Opens a store as generated code does, from the JSON of the schema. Returns the error, if there is one.
     private func failureToOpen(_ model: ModelDescription) -> (any Error)? {
         do {
-            _ = try PersistentContainer(model: ManagedObjectModel(_schema: _Schema(json: ModelJSON.write(model))))
+            _ = try PersistentContainer(model: ManagedObjectModel(_schema: _Schema(modelJSON: ModelJSON.write(model))))
             return nil
         } catch {
             return error

@@ -1,10 +1,10 @@
 import Foundation
-import ModelGenQuery
+@_spi(Generated) import ModelGenQuery
 
 /// The model that every predicate here is written against.
 enum Library {
     static let schema = _Schema(
-        json: """
+        modelJSON: """
             { "version": 1, "name": "Library", "entities": [
               { "name": "Book",
                 "attributes": [

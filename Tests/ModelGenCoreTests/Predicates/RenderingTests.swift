@@ -1,6 +1,6 @@
-import ModelGenCoreData
+@_spi(Generated) import ModelGenCoreData
 import ModelGenCoreDataModel
-import ModelGenRuntime
+@_spi(Generated) import ModelGenRuntime
 import ModelGenTestSupport
 import Testing
 

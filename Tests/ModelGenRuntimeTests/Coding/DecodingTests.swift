@@ -27,7 +27,7 @@ import Testing
         try shop.reopen()
         let sample = try #require(try shop.context.first(Sample.all()))
         #expect(sample.get("madeAt") == Date(timeIntervalSinceReferenceDate: 60))
-        #expect(sample._getCodable(12) == [Date(timeIntervalSinceReferenceDate: 86400)])
+        #expect(sample._getCodable("days") == [Date(timeIntervalSinceReferenceDate: 86400)])
         #expect(try shop.encode(sample) == json)
     }
 

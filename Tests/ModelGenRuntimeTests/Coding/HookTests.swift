@@ -1,5 +1,5 @@
 import Foundation
-import ModelGenRuntime
+@_spi(Generated) import ModelGenRuntime
 import Testing
 
 private enum Key: String, CodingKey { case id, score, boss, kind, extra }
@@ -58,7 +58,8 @@ private final class Guest: Member {
               { "name": "Guest", "parent": "Member" } ] }
             """
         club = try Shop(
-            ManagedObjectModel(_schema: _Schema(json: json, classes: ["Member": Member.self, "Guest": Guest.self])))
+            ManagedObjectModel(
+                _schema: _Schema(modelJSON: json, classes: ["Member": Member.self, "Guest": Guest.self])))
     }
 
     @Test func aHookDecodesSomeKeysItselfInNestedObjectsToo() throws {

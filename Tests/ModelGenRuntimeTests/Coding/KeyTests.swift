@@ -1,5 +1,5 @@
 import Foundation
-import ModelGenRuntime
+@_spi(Generated) import ModelGenRuntime
 import Testing
 
 private final class Recipe: ManagedObject, ManagedCodable {}
@@ -47,7 +47,7 @@ private final class Recipe: ManagedObject, ManagedCodable {}
                   { 'name': 'base', 'destination': 'Recipe' },
                   { 'name': 'source', 'destination': 'Recipe', 'jsonImportOnly': true }] }] }
             """
-        let schema = _Schema(json: json.replacing("'", with: "\""), classes: ["Recipe": Recipe.self])
+        let schema = _Schema(modelJSON: json.replacing("'", with: "\""), classes: ["Recipe": Recipe.self])
         let shop = try Shop(ManagedObjectModel(_schema: schema))
         let recipe = try shop.decode(
             Recipe.self,
@@ -61,7 +61,7 @@ private final class Recipe: ManagedObject, ManagedCodable {}
         weak var freed: _Schema?
         do {
             let json = #"{"version": 1, "name": "M", "entities": [{"name": "Recipe"}]}"#
-            let schema = _Schema(json: json, classes: ["Recipe": Recipe.self])
+            let schema = _Schema(modelJSON: json, classes: ["Recipe": Recipe.self])
             freed = schema
             let shop = try Shop(ManagedObjectModel(_schema: schema))
             #expect(try shop.encode(shop.decode(Recipe.self, "{}")) == "{}")

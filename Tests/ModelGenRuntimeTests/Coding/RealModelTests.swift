@@ -1,6 +1,6 @@
 import Foundation
 import ModelGenCore
-import ModelGenRuntime
+@_spi(Generated) import ModelGenRuntime
 import ModelGenTestSupport
 import Testing
 

@@ -1,5 +1,5 @@
 import Foundation
-import ModelGenRuntime
+@_spi(Generated) import ModelGenRuntime
 import Testing
 
 final class Sample: ManagedObject, ManagedCodable {}
@@ -18,7 +18,7 @@ final class Disc: Product {}
 final class Shop {
     static let model = ManagedObjectModel(
         _schema: _Schema(
-            json: """
+            modelJSON: """
                 { "version": 1, "name": "Shop",
                   "composites": [
                     { "name": "Spot", "attributes": [
@@ -112,7 +112,7 @@ final class Shop {
     /// A store of a model with these entities, written with single quotes.
     convenience init(entities: String, classes: [String: AnyClass]) throws {
         let json = "{ 'version': 1, 'name': 'M', 'entities': [\(entities)] }".replacing("'", with: "\"")
-        try self.init(ManagedObjectModel(_schema: _Schema(json: json, classes: classes)))
+        try self.init(ManagedObjectModel(_schema: _Schema(modelJSON: json, classes: classes)))
     }
 
     /// JSON is written with single quotes throughout these tests.

@@ -6,17 +6,18 @@ import Testing
 private struct OrderSnapshot: EntitySnapshot {
     typealias _Entity = Order
     var _storage: _SnapshotStorage
+    var _properties: KeyValuePairs<String, Any?> { ["number": number, "paid": paid, "customerID": customerID] }
     var number: Int64 {
-        get { _storage._get(0) }
-        set { _storage._set(0, newValue) }
+        get { _storage._get("number") }
+        set { _storage._set("number", newValue) }
     }
     var paid: Date? {
-        get { _storage._get(1) }
-        set { _storage._set(1, newValue) }
+        get { _storage._get("paid") }
+        set { _storage._set("paid", newValue) }
     }
     var customerID: ManagedObjectID? {
-        get { _storage._getID(2) }
-        set { _storage._setID(2, newValue) }
+        get { _storage._getID("customer") }
+        set { _storage._setID("customer", newValue) }
     }
 }
 
@@ -71,13 +72,19 @@ private struct OrderSnapshot: EntitySnapshot {
         struct SampleSnapshot: EntitySnapshot {
             typealias _Entity = Sample
             var _storage: _SnapshotStorage
+            var _properties: KeyValuePairs<String, Any?> { [:] }
         }
-        let sample = try shop.decode(Sample.self, "{'id': 1}")
+        // A model written by hand does not tie the attribute to one type, so it can be given both.
+        var days = AttributeDescription(name: "days", type: .transformable, isOptional: true)
+        days.swiftType = "[Date]"
+        let model = ModelDescription(name: "Shop", entities: [EntityDescription(name: "Sample", attributes: [days])])
+        let shop = try Shop(ManagedObjectModel(model, classes: ["Sample": Sample.self]))
+        let sample = Sample(context: shop.context)
         var snapshot = SampleSnapshot(sample)
-        snapshot._storage._setCodable(12, Refusing())
+        snapshot._storage._setCodable("days", Refusing())
         #expect(throws: CancellationError.self) { try snapshot.save(in: shop.context) }
-        snapshot._storage._setCodable(12, [Date.distantPast])
+        snapshot._storage._setCodable("days", [Date.distantPast])
         try snapshot.save(in: shop.context)
-        #expect(sample._getCodable(12) == [Date.distantPast])
+        #expect(sample._getCodable("days") == [Date.distantPast])
     }
 }

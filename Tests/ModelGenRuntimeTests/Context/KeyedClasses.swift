@@ -1,8 +1,8 @@
 import Foundation
-import ModelGenRuntime
+@_spi(Generated) import ModelGenRuntime
 
-/// Classes as contract 2 writes them, and schemas of other ages to run them against.
-enum Keyed: ModelGenContract2 {
+/// Classes as the generator writes them, and schemas of other ages to run them against.
+enum Keyed {
     enum Level: Int { case low, high }
 
     struct Point: AttributeValue, Codable, Equatable {
@@ -23,6 +23,7 @@ enum Keyed: ModelGenContract2 {
         struct Snapshot: EntitySnapshot {
             typealias _Entity = Item
             var _storage: _SnapshotStorage
+            var _properties: KeyValuePairs<String, Any?> { [:] }
         }
     }
 
@@ -30,6 +31,7 @@ enum Keyed: ModelGenContract2 {
         struct Snapshot: EntitySnapshot {
             typealias _Entity = Part
             var _storage: _SnapshotStorage
+            var _properties: KeyValuePairs<String, Any?> { [:] }
         }
     }
 
@@ -65,7 +67,7 @@ enum Keyed: ModelGenContract2 {
              "composites": [{"name": "Point", "attributes": [{"name": "x", "type": "double"}]}]}
             """
         let schema = _Schema(
-            json: json, classes: ["Item": Item.self, "Part": Part.self, "Tag": Tag.self], transformables: types)
+            modelJSON: json, classes: ["Item": Item.self, "Part": Part.self, "Tag": Tag.self], transformables: types)
         return try PersistentContainer(model: ManagedObjectModel(_schema: schema))
     }
 

@@ -54,19 +54,19 @@ import Testing
 
     @Test func assigningTheSameContentIsNoChange() throws {
         let context = try PersistentContainer(
-            model: ManagedObjectModel(entities: entity("Box", "", "value transformable"))
+            model: ManagedObjectModel(entities: entity("Box", "", #"value transformable "swiftType": "Playlist""#))
         )
         .newContext()
         let box = try context.make("Box")
-        box._setCodable(0, Playlist())
+        box._setCodable("value", Playlist())
         try context.save()
         for capacity in [0, 100, 1000] {
-            var playlist = try #require(box._getCodable(0) as Playlist?)
+            var playlist = try #require(box._getCodable("value") as Playlist?)
             playlist.tags.reserveCapacity(capacity)
-            box._setCodable(0, playlist)
+            box._setCodable("value", playlist)
             #expect(!context.hasChanges)
         }
-        box._setCodable(0, Playlist(tracks: [2, 1]))
-        #expect((box._getCodable(0) as Playlist?)?.tracks == [2, 1] && context.hasChanges)
+        box._setCodable("value", Playlist(tracks: [2, 1]))
+        #expect((box._getCodable("value") as Playlist?)?.tracks == [2, 1] && context.hasChanges)
     }
 }

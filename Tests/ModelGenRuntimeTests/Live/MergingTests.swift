@@ -78,9 +78,7 @@ import Testing
         let a = try view.book("a")
         let unobserved = Watcher { a.title }
         view.mergesChangesAutomatically = true
-        // Release 1's output reads by slot.
-        let slot = try a.resolvedEntity.requireProperty(named: "pages").slot
-        let (title, pages, preview) = (Watcher { a.title }, Watcher { a._get(slot) as Int32? }, Watcher { a.preview })
+        let (title, pages, preview) = (Watcher { a.title }, Watcher { a.pages }, Watcher { a.preview })
         a.title = "a"
         try container.edit("a") { $0.pages = 9 }
         try await eventually { pages.isTold }

@@ -1,6 +1,6 @@
 import Testing
 
-@testable import ModelGenRuntime
+@_spi(Generated) @testable import ModelGenRuntime
 
 /// An object whose `deinit` runs what a test gives it.
 final class Mortal: ManagedObject {
@@ -27,7 +27,7 @@ final class Mortal: ManagedObject {
 
     static let model = ManagedObjectModel(
         _schema: _Schema(
-            json: """
+            modelJSON: """
                 {"version": 1, "name": "Test", "entities": [{"name": "Mortal",
                  "attributes": [
                     {"name": "name", "type": "string", "optional": true},

@@ -1,6 +1,6 @@
 import Testing
 
-@testable import ModelGenRuntime
+@_spi(Generated) @testable import ModelGenRuntime
 
 /// Tells what it saw when it was prepared, and moves away the children called "pinned".
 private final class Hooked: ManagedObject, PreparesForDeletion {
@@ -29,7 +29,7 @@ private final class Hooked: ManagedObject, PreparesForDeletion {
             #"files >>Node "ordered": true, "deleteRule": "cascade""#, #"cover >Node? "deleteRule": "cascade""#)
         let json = #"{"version": 1, "name": "Test", "entities": [\#(node)]}"#
         return try PersistentContainer(
-            model: ManagedObjectModel(_schema: _Schema(json: json, classes: hooked ? ["Node": Hooked.self] : [:])))
+            model: ManagedObjectModel(_schema: _Schema(modelJSON: json, classes: hooked ? ["Node": Hooked.self] : [:])))
     }
 
     private func node(_ name: String, in context: ManagedObjectContext) throws -> ManagedObject {

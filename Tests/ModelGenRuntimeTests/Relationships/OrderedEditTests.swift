@@ -13,6 +13,7 @@ import Testing
         let owner = try context.make("Node")
         let pool = try (0..<14).map { _ in try context.make(list.entity) }
         try context.save()
+        let key: StaticString = list.name == "items" ? "items" : "tags"
         let slot = try owner.resolvedEntity.requireProperty(named: list.name).slot
         var (expected, saved): ([ManagedObject], [ManagedObject]) = ([], [])
         func splice(_ index: Int, _ count: Int, _ new: [ManagedObject]) {
@@ -26,29 +27,29 @@ import Testing
             case 0:
                 try context.save()
                 saved = expected
-                let stored: [ManagedObject]? = try container.newContext().object(with: owner.objectID)?._getArray(slot)
+                let stored: [ManagedObject]? = try container.newContext().object(with: owner.objectID)?._getArray(key)
                 try #require(stored?.map(\.key) == expected.map(\.key), "step \(step)")
             case 1:
                 context.rollback()
                 expected = saved
             case 2..<6:
-                owner._remove(slot, some)
+                owner._remove(key, some)
                 expected.removeAll(where: some.contains)
             case 6..<9:
                 let new = some.filter { !expected.contains($0) }
-                owner._add(slot, new)
+                owner._add(key, new)
                 expected += new
             case 9..<11 where index < expected.count:
-                owner._remove(slot, at: index)
+                owner._remove(key, at: index)
                 splice(index, 1, [])
             case 11..<14 where index < expected.count:
-                owner._replace(slot, at: index, with: some[0])
+                owner._replace(key, at: index, with: some[0])
                 splice(index, 1, [some[0]])
             case 20...:
-                try #require(owner._getArray(slot) == expected, "step \(step)")
+                try #require(owner._getArray(key) == expected, "step \(step)")
                 try #require(try context.graph.toManys.keys(of: owner, via: owner.link(slot)!) == expected.map(\.key))
             default:
-                owner._insert(slot, some, at: index)
+                owner._insert(key, some, at: index)
                 splice(index, 0, some)
             }
         }

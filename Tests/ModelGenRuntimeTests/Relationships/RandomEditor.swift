@@ -61,20 +61,20 @@ final class RandomEditor {
             !$0.isDeleted
         }
         if !relationship.isToMany {
-            object._setObject(relationship.slot, others.first)
+            object.setTarget(others.first, at: relationship.slot)
             reference.set(key, relationship, others.map(\.key))
         } else if choice < 13 {
-            object._add(relationship.slot, others)
+            object.addMembers(others, at: relationship.slot)
             for other in others { reference.link(key, relationship, other.key) }
         } else if choice < 16 {
-            object._remove(relationship.slot, others)
+            object.removeMembers(others, at: relationship.slot)
             for other in others { reference.unlink(key, relationship, other.key) }
         } else {
             let kept = try reference.members(key, relationship.name).compactMap(self.object).filter {
                 !others.contains($0) && !$0.isDeleted
             }
             let members = (others + kept.prefix(number(0..<5))).shuffled(using: &random)
-            object._setMembers(relationship.slot, members)
+            object.setMembers(members, at: relationship.slot)
             reference.set(key, relationship, members.map(\.key))
         }
     }

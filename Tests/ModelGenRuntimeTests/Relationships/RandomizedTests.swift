@@ -81,7 +81,7 @@ import Testing
         func moveAtRandom() throws {
             let keys = rival.reference.keys(of: parent.owner)
             guard let child = rival.pick(keys), let target = rival.pick(keys) else { return }
-            try rival.object(child)?._setObject(parent.slot, rival.object(target))
+            try rival.object(child)?.setTarget(rival.object(target), at: parent.slot)
             rival.reference.set(child, parent, [target])
         }
         for round in 0..<12 {
@@ -99,7 +99,7 @@ import Testing
             _ = try ReferenceGraph(context)
             let moves = nodes.prefix(rival.number(0..<3)).map { (child: $0, target: rival.pick(nodes)!) }
                 .filter { before.members($0.child.key, "parent") != [$0.target.key] }
-            for move in moves { move.child._setObject(parent.slot, move.target) }
+            for move in moves { move.child.setTarget(move.target, at: parent.slot) }
             let (early, late) = (nodes.suffix(rival.number(0..<3)), nodes.dropFirst(2).prefix(rival.number(0..<2)))
             early.forEach(context.delete)
 

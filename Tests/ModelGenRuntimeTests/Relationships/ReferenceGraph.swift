@@ -100,15 +100,16 @@ struct ReferenceGraph {
         for object in try context.all("Node") + context.all("Tag") {
             var node = Node(entity: object.layout.name)
             for attribute in object.resolvedEntity.attributes {
-                node.values[attribute.name] = object._value(attribute.slot)
+                node.values[attribute.name] = object.storedValue(at: attribute.slot)
             }
             for relationship in object.resolvedEntity.relationships {
                 let slot = relationship.slot
                 let members: [ManagedObject] =
                     relationship.isOrdered
-                    ? object._getArray(slot)
+                    ? object.view(slot, as: ArrayView<ManagedObject>.self)?.members ?? []
                     : relationship.isToMany
-                        ? Array(object._getSet(slot)) : (object._getObject(slot) as ManagedObject?).map { [$0] } ?? []
+                        ? Array(object.view(slot, as: SetView<ManagedObject>.self)?.members ?? [])
+                        : object.target(at: slot).map { [$0] } ?? []
                 node.links[relationship.name] = members.map(\.key)
             }
             nodes[object.key] = node

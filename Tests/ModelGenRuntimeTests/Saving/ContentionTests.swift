@@ -53,13 +53,13 @@ import Testing
                 ("refresh", 1, { try context.refresh(object) }),
                 ("merge", 1, { try context.refresh(object, mergeChanges: true) }),
                 ("fetch", 1, { _ = try context.all("Node") }),
-                ("add", 6, { object._add(slot, [other]) }),
-                ("remove", 3, { object._remove(slot, [other]) }),
+                ("add", 6, { object.addMembers([other], at: slot) }),
+                ("remove", 3, { object.removeMembers([other], at: slot) }),
                 (
                     "reverse", 1,
                     {
-                        object._setMembers(
-                            slot, try context.graph.relationships.members(of: object, via: link).reversed())
+                        object.setMembers(
+                            try context.graph.relationships.members(of: object, via: link).reversed(), at: slot)
                     }
                 ),
                 ("save", 5, { try save(context, in: container, story: story) }),
@@ -88,7 +88,7 @@ import Testing
                         ?? false
                 }
                 try #require(isMutual, "\(story)")
-                if link.relationship?.name == "children" { try #require(node._get(1) == keys.count, "\(story)") }
+                if link.relationship?.name == "children" { try #require(node._get("count") == keys.count, "\(story)") }
             }
         }
     }

@@ -73,18 +73,18 @@ import Testing
         var calls: [String] = []
 
         override func awakeFromInsert() {
-            calls.append("awake with \(_get(0) as Int)")
-            _set(0, 2)
+            calls.append("awake with \(_get("revision") as Int)")
+            _set("revision", 2)
         }
 
         override func willSave() {
             calls.append(isDeleted ? "will delete" : "will save")
-            _set(0, (_get(0) as Int) + 1)
+            _set("revision", (_get("revision") as Int) + 1)
             _ = try? managedObjectContext?.make("Entry")
         }
 
         override func validate() throws {
-            if _get(0) as Int > 10 { throw CancellationError() }
+            if _get("revision") as Int > 10 { throw CancellationError() }
         }
     }
 

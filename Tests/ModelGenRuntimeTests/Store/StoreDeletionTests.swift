@@ -3,7 +3,7 @@ import ModelGenTestSupport
 import Testing
 
 @testable import ModelGenQuery
-@testable import ModelGenRuntime
+@_spi(Generated) @testable import ModelGenRuntime
 
 private final class Guarded: ManagedObject, PreparesForDeletion {
     func prepareForDeletion() { _setObject("keepsake", nil as ManagedObject?) }
@@ -52,7 +52,7 @@ private final class Guarded: ManagedObject, PreparesForDeletion {
             let object = objects.randomElement(using: &random)!
             let link = object.resolvedEntity.relationships.randomElement(using: &random)!
             let others = objects.filter { $0.resolvedEntity.isKind(of: link.destination) }
-            object._add(link.slot, [others.randomElement(using: &random)!])
+            object.addMembers([others.randomElement(using: &random)!], at: link.slot)
         }
         try context.save()
         return container
@@ -141,7 +141,7 @@ private final class Guarded: ManagedObject, PreparesForDeletion {
         let json = #"{"version": 1, "name": "Test", "entities": [\#(entities.joined().dropLast())]}"#
         let log = SQLLog()
         let container = try PersistentContainer(
-            model: ManagedObjectModel(_schema: _Schema(json: json, classes: ["Guarded": Guarded.self])),
+            model: ManagedObjectModel(_schema: _Schema(modelJSON: json, classes: ["Guarded": Guarded.self])),
             options: log.options)
         let context = container.newContext()
         try context.make(kind, ["keepsake": context.make("Thing")])

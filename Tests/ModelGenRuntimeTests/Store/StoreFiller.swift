@@ -44,7 +44,7 @@ struct StoreFiller {
                 {
                     while partners.count < wanted { partners.append(make(concrete)) }
                 }
-                if partners.count == wanted { object._add(relationship.slot, partners) }
+                if partners.count == wanted { object.addMembers(partners, at: relationship.slot) }
             }
         }
     }
@@ -91,7 +91,7 @@ struct StoreFiller {
                     let keys = try context.graph.relationships.members(of: object, via: link).map(\.key)
                     content.links[property.name] = link.isOrdered ? keys : keys.sorted()
                 } else {
-                    content.values[property.name] = object._value(property.slot)
+                    content.values[property.name] = object.storedValue(at: property.slot)
                 }
             }
             result[object.key] = content

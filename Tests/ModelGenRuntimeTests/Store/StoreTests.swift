@@ -110,12 +110,12 @@ import Testing
         let context = try open().newContext()
         let note = try context.all("Note")[0]
         try raw(url).run("ALTER TABLE \"Note.tags\" RENAME TO hidden")
-        #expect((note._getSet(1) as Set<ManagedObject>).isEmpty)
-        note._setMembers(1, [ManagedObject]())
+        #expect((note._getSet("tags") as Set<ManagedObject>).isEmpty)
+        note._setMembers("tags", Set<ManagedObject>())
         try raw(url).run("ALTER TABLE hidden RENAME TO \"Note.tags\"")
         #expect(storeError { try context.save() } == .other)
         #expect(try context.refusals() == ["Note.tags link"])
-        note._setMembers(1, note._getSet(1) as Set<ManagedObject>)
+        note._setMembers("tags", note._getSet("tags") as Set<ManagedObject>)
         try context.save()
         #expect(try open().newContext().column("Note", "tags") == ["Tag"])
     }

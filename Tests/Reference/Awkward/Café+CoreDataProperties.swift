@@ -2,7 +2,7 @@
 // swift-format-ignore-file
 // swiftlint:disable all
 
-public import ModelGenRuntime
+@_spi(Generated) public import ModelGenRuntime
 
 nonisolated extension Café: _RootEntity, Swift.Identifiable {
     /// Defaults to 0.1.
@@ -27,8 +27,8 @@ nonisolated extension Café: _RootEntity, Swift.Identifiable {
         public var _scope: _Scope?
         public init() {}
 
-        public var größe: ModelGenQuery.Field<Café, Float> { .init(key: "größe", in: _scope) }
-        public var 名前: ModelGenQuery.Field<Café, Swift.String> { .init(key: "名前", in: _scope) }
+        public var größe: ModelGenRuntime.Field<Café, Float> { .init(key: "größe", in: _scope) }
+        public var 名前: ModelGenRuntime.Field<Café, Swift.String> { .init(key: "名前", in: _scope) }
     }
 
     public struct Snapshot: EntitySnapshot {

@@ -2,7 +2,7 @@
 // swift-format-ignore-file
 // swiftlint:disable all
 
-public import ModelGenRuntime
+@_spi(Generated) public import ModelGenRuntime
 
 nonisolated extension Data: _RootEntity, Swift.Identifiable {
     /// Required. Unique together with `context`.
@@ -95,20 +95,20 @@ nonisolated extension Data: _RootEntity, Swift.Identifiable {
         public var _scope: _Scope?
         public init() {}
 
-        public var `in`: ModelGenQuery.Field<Data, Swift.String> { .init(key: "in", in: _scope) }
-        public var context: ModelGenQuery.Field<Data, Int16> { .init(key: "context", in: _scope) }
-        public var bytes: ModelGenQuery.Field<Data, Foundation.Data> { .init(key: "bytes", in: _scope) }
-        public var `default`: ModelGenQuery.Field<Data, Swift.String> { .init(key: "default", in: _scope) }
-        public var `class`: ModelGenQuery.Field<Data, Bool> { .init(key: "class", in: _scope) }
-        public var `let`: ModelGenQuery.Field<Data, Int32> { .init(key: "let", in: _scope) }
-        public var `inout`: ModelGenQuery.Field<Data, Int32> { .init(key: "inout", in: _scope) }
-        public var self_: ModelGenQuery.Field<Data, Swift.String> { .init(key: "self", in: _scope) }
-        public var init_: ModelGenQuery.Field<Data, Swift.String> { .init(key: "init", in: _scope) }
-        public var Type_: ModelGenQuery.Field<Data, Swift.String> { .init(key: "Type", in: _scope) }
-        public var select: ModelGenQuery.Field<Data, Swift.String> { .init(key: "select", in: _scope) }
-        public var order: ModelGenQuery.Field<Data, Int64> { .init(key: "order", in: _scope) }
-        public var rowid: ModelGenQuery.Field<Data, Int64> { .init(key: "rowid", in: _scope) }
-        public var id: ModelGenQuery.Field<Data, UUID> { .init(key: "id", in: _scope) }
+        public var `in`: ModelGenRuntime.Field<Data, Swift.String> { .init(key: "in", in: _scope) }
+        public var context: ModelGenRuntime.Field<Data, Int16> { .init(key: "context", in: _scope) }
+        public var bytes: ModelGenRuntime.Field<Data, Foundation.Data> { .init(key: "bytes", in: _scope) }
+        public var `default`: ModelGenRuntime.Field<Data, Swift.String> { .init(key: "default", in: _scope) }
+        public var `class`: ModelGenRuntime.Field<Data, Bool> { .init(key: "class", in: _scope) }
+        public var `let`: ModelGenRuntime.Field<Data, Int32> { .init(key: "let", in: _scope) }
+        public var `inout`: ModelGenRuntime.Field<Data, Int32> { .init(key: "inout", in: _scope) }
+        public var self_: ModelGenRuntime.Field<Data, Swift.String> { .init(key: "self", in: _scope) }
+        public var init_: ModelGenRuntime.Field<Data, Swift.String> { .init(key: "init", in: _scope) }
+        public var Type_: ModelGenRuntime.Field<Data, Swift.String> { .init(key: "Type", in: _scope) }
+        public var select: ModelGenRuntime.Field<Data, Swift.String> { .init(key: "select", in: _scope) }
+        public var order: ModelGenRuntime.Field<Data, Int64> { .init(key: "order", in: _scope) }
+        public var rowid: ModelGenRuntime.Field<Data, Int64> { .init(key: "rowid", in: _scope) }
+        public var id: ModelGenRuntime.Field<Data, UUID> { .init(key: "id", in: _scope) }
         public var `where`: ToOneField<Data, Set.Fields> { .init(_keys: ["where"], in: _scope) }
     }
 
@@ -232,7 +232,7 @@ nonisolated extension Data: _RootEntity, Swift.Identifiable {
 }
 
 nonisolated extension EntityFields where Self == Data.Fields {
-    @_disfavoredOverload public var `class`: ModelGenQuery.Filter<Data> {
-        (self.`class` as ModelGenQuery.Field)._filter
+    @_disfavoredOverload public var `class`: ModelGenRuntime.Filter<Data> {
+        (self.`class` as ModelGenRuntime.Field)._filter
     }
 }

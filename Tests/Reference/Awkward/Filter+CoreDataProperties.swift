@@ -2,7 +2,7 @@
 // swift-format-ignore-file
 // swiftlint:disable all
 
-public import ModelGenRuntime
+@_spi(Generated) public import ModelGenRuntime
 
 nonisolated extension Filter: _RootEntity, Swift.Identifiable {
     public var type: Type? {

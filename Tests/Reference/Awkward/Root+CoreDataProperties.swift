@@ -2,7 +2,7 @@
 // swift-format-ignore-file
 // swiftlint:disable all
 
-public import ModelGenRuntime
+@_spi(Generated) public import ModelGenRuntime
 
 /// Stands for the class where its own name means something else.
 public typealias _RootType = Root
@@ -24,7 +24,7 @@ nonisolated extension Root {
         public var _scope: _Scope?
         public init() {}
 
-        public var Root: ModelGenQuery.Field<_RootType, Foundation.Date> { .init(key: "Root", in: _scope) }
+        public var Root: ModelGenRuntime.Field<_RootType, Foundation.Date> { .init(key: "Root", in: _scope) }
     }
 
     public struct Snapshot: EntitySnapshot {
@@ -54,12 +54,12 @@ nonisolated extension Root {
 
 nonisolated extension EntityRequest where Root == _RootType {
     @_disfavoredOverload
-    public func filter(_ build: (_RootType.Fields) -> ModelGenQuery.Filter<Root>) -> Self {
+    public func filter(_ build: (_RootType.Fields) -> ModelGenRuntime.Filter<Root>) -> Self {
         filter(.init(_building: build))
     }
 
     public func sorted<Value>(
-        by key: KeyPath<_RootType.Fields, ModelGenQuery.Field<Root, Value>>,
+        by key: KeyPath<_RootType.Fields, ModelGenRuntime.Field<Root, Value>>,
         _ direction: SortDirection = .ascending, options: TextOptions = []
     ) -> Self {
         sorted(by: _RootType.Fields()[keyPath: key], direction, options: options)
@@ -70,20 +70,20 @@ nonisolated extension EntityRequest where Root == _RootType {
     }
 
     public func values<Value>(
-        of key: KeyPath<_RootType.Fields, ModelGenQuery.Field<Root, Value>>
+        of key: KeyPath<_RootType.Fields, ModelGenRuntime.Field<Root, Value>>
     ) -> FieldValues<Root, Value> {
         _values(of: _RootType.Fields()[keyPath: key])
     }
 }
 
-nonisolated extension ModelGenQuery.Filter where Root == _RootType {
+nonisolated extension ModelGenRuntime.Filter where Root == _RootType {
     @_disfavoredOverload
     public init(_ build: (_RootType.Fields) -> Self) { self.init(_building: build) }
 }
 
-nonisolated extension ModelGenQuery.SortKey where Root == _RootType {
+nonisolated extension ModelGenRuntime.SortKey where Root == _RootType {
     public init<Value>(
-        _ key: KeyPath<_RootType.Fields, ModelGenQuery.Field<Root, Value>>,
+        _ key: KeyPath<_RootType.Fields, ModelGenRuntime.Field<Root, Value>>,
         _ direction: SortDirection = .ascending, options: TextOptions = []
     ) {
         self.init(_RootType.Fields()[keyPath: key], direction, options: options)

@@ -2,7 +2,7 @@
 // swift-format-ignore-file
 // swiftlint:disable all
 
-public import ModelGenRuntime
+@_spi(Generated) public import ModelGenRuntime
 
 nonisolated extension Set: _RootEntity, Swift.Identifiable {
     /// Defaults to "".
@@ -110,18 +110,18 @@ nonisolated extension Set: _RootEntity, Swift.Identifiable {
         public var _scope: _Scope?
         public init() {}
 
-        public var description_: ModelGenQuery.Field<Set, Swift.String> { .init(key: "description", in: _scope) }
-        public var entity_: ModelGenQuery.Field<Set, Swift.String> { .init(key: "entity", in: _scope) }
-        public var objectID_: ModelGenQuery.Field<Set, Swift.String> { .init(key: "objectID", in: _scope) }
-        public var isDeleted_: ModelGenQuery.Field<Set, Bool> { .init(key: "isDeleted", in: _scope) }
-        public var digest: ModelGenQuery.Field<Set, Swift.String> { .init(key: "hash", in: _scope) }
-        public var validate_: ModelGenQuery.Field<Set, Bool> { .init(key: "validate", in: _scope) }
-        public var Fields_: ModelGenQuery.Field<Set, Swift.String> { .init(key: "Fields", in: _scope) }
-        public var value: ModelGenQuery.Field<Set, Double> { .init(key: "value", in: _scope) }
-        public var newValue: ModelGenQuery.Field<Set, Double> { .init(key: "newValue", in: _scope) }
-        public var count: ModelGenQuery.Field<Set, Int32> { .init(key: "count", in: _scope) }
-        public var all: ModelGenQuery.Field<Set, Bool> { .init(key: "all", in: _scope) }
-        public var URL: ModelGenQuery.Field<Set, URL> { .init(key: "URL", in: _scope) }
+        public var description_: ModelGenRuntime.Field<Set, Swift.String> { .init(key: "description", in: _scope) }
+        public var entity_: ModelGenRuntime.Field<Set, Swift.String> { .init(key: "entity", in: _scope) }
+        public var objectID_: ModelGenRuntime.Field<Set, Swift.String> { .init(key: "objectID", in: _scope) }
+        public var isDeleted_: ModelGenRuntime.Field<Set, Bool> { .init(key: "isDeleted", in: _scope) }
+        public var digest: ModelGenRuntime.Field<Set, Swift.String> { .init(key: "hash", in: _scope) }
+        public var validate_: ModelGenRuntime.Field<Set, Bool> { .init(key: "validate", in: _scope) }
+        public var Fields_: ModelGenRuntime.Field<Set, Swift.String> { .init(key: "Fields", in: _scope) }
+        public var value: ModelGenRuntime.Field<Set, Double> { .init(key: "value", in: _scope) }
+        public var newValue: ModelGenRuntime.Field<Set, Double> { .init(key: "newValue", in: _scope) }
+        public var count: ModelGenRuntime.Field<Set, Int32> { .init(key: "count", in: _scope) }
+        public var all: ModelGenRuntime.Field<Set, Bool> { .init(key: "all", in: _scope) }
+        public var URL: ModelGenRuntime.Field<Set, URL> { .init(key: "URL", in: _scope) }
         public var group: ToManyField<Set, Data.Fields> { .init(_keys: ["group"], in: _scope) }
         public var `for`: ToManyField<Set, _SnapshotType.Fields> { .init(_keys: ["for"], in: _scope) }
     }
@@ -232,11 +232,11 @@ nonisolated extension Set: _RootEntity, Swift.Identifiable {
 }
 
 nonisolated extension EntityFields where Self == Set.Fields {
-    @_disfavoredOverload public var isDeleted_: ModelGenQuery.Filter<Set> {
-        (self.isDeleted_ as ModelGenQuery.Field)._filter
+    @_disfavoredOverload public var isDeleted_: ModelGenRuntime.Filter<Set> {
+        (self.isDeleted_ as ModelGenRuntime.Field)._filter
     }
-    @_disfavoredOverload public var validate_: ModelGenQuery.Filter<Set> {
-        (self.validate_ as ModelGenQuery.Field)._filter
+    @_disfavoredOverload public var validate_: ModelGenRuntime.Filter<Set> {
+        (self.validate_ as ModelGenRuntime.Field)._filter
     }
-    @_disfavoredOverload public var all: ModelGenQuery.Filter<Set> { (self.all as ModelGenQuery.Field)._filter }
+    @_disfavoredOverload public var all: ModelGenRuntime.Filter<Set> { (self.all as ModelGenRuntime.Field)._filter }
 }

@@ -2,7 +2,7 @@
 // swift-format-ignore-file
 // swiftlint:disable all
 
-public import ModelGenRuntime
+@_spi(Generated) public import ModelGenRuntime
 
 /// Stands for the class where its own name means something else.
 public typealias _SnapshotType = Snapshot
@@ -64,8 +64,8 @@ nonisolated extension Snapshot: _RootEntity, Swift.Identifiable {
         public var _scope: _Scope?
         public init() {}
 
-        public var rootID: ModelGenQuery.Field<_SnapshotType, Swift.String> { .init(key: "rootID", in: _scope) }
-        public var serial: ModelGenQuery.Field<_SnapshotType, Int64> { .init(key: "serial", in: _scope) }
+        public var rootID: ModelGenRuntime.Field<_SnapshotType, Swift.String> { .init(key: "rootID", in: _scope) }
+        public var serial: ModelGenRuntime.Field<_SnapshotType, Int64> { .init(key: "serial", in: _scope) }
         public var object: ToOneField<_SnapshotType, Set.Fields> { .init(_keys: ["object"], in: _scope) }
         public var root: ToOneField<_SnapshotType, _RootType.Fields> { .init(_keys: ["root"], in: _scope) }
     }

@@ -2,7 +2,7 @@
 // swift-format-ignore-file
 // swiftlint:disable all
 
-public import ModelGenRuntime
+@_spi(Generated) public import ModelGenRuntime
 
 nonisolated extension String: _RootEntity, Swift.Identifiable {
     public struct Fields: EntityFields {
@@ -15,5 +15,10 @@ nonisolated extension String: _RootEntity, Swift.Identifiable {
         public typealias _Entity = String
         public var _storage: _SnapshotStorage
         public init(_storage: _SnapshotStorage) { self._storage = _storage }
+
+        public var _properties: KeyValuePairs<Swift.String, Any?> {
+            [:
+            ]
+        }
     }
 }

@@ -2,7 +2,7 @@
 // swift-format-ignore-file
 // swiftlint:disable all
 
-public import ModelGenRuntime
+@_spi(Generated) public import ModelGenRuntime
 
 nonisolated extension Task: _RootEntity, Swift.Identifiable {
     public var firstName: Swift.String? {
@@ -20,8 +20,8 @@ nonisolated extension Task: _RootEntity, Swift.Identifiable {
         public var _scope: _Scope?
         public init() {}
 
-        public var firstName: ModelGenQuery.Field<Task, Swift.String> { .init(key: "first name", in: _scope) }
-        public var _2nd: ModelGenQuery.Field<Task, Swift.String> { .init(key: "2nd", in: _scope) }
+        public var firstName: ModelGenRuntime.Field<Task, Swift.String> { .init(key: "first name", in: _scope) }
+        public var _2nd: ModelGenRuntime.Field<Task, Swift.String> { .init(key: "2nd", in: _scope) }
     }
 
     public struct Snapshot: EntitySnapshot {

@@ -2,7 +2,7 @@
 // swift-format-ignore-file
 // swiftlint:disable all
 
-public import ModelGenRuntime
+@_spi(Generated) public import ModelGenRuntime
 
 /// Stands for the class where its own name means something else.
 public typealias _ValueType = Value

@@ -2,14 +2,17 @@
 // swift-format-ignore-file
 // swiftlint:disable all
 
-@_exported import ModelGenRuntime
+@_spi(Generated) @_exported import ModelGenRuntime
 
 /// The abstract-parent-inheritance model.
-public nonisolated enum AbstractParentInheritanceSchema: ModelGenContract2 {
+public nonisolated enum AbstractParentInheritanceSchema {
     public static let model: ManagedObjectModel = .init(_schema: _schema)
 
+    /// Fails to compile with the library of another release.
+    private static let _release: _Release = _Release.v0_2_0
+
     private static let _schema: _Schema = .init(
-        json: json,
+        modelJSON: json,
         classes: [
             "Cube": Cube.self,
             "Figure": Figure.self,
@@ -65,18 +68,20 @@ nonisolated extension Cube {
         public var _scope: _Scope?
         public init() {}
 
-        public var title: ModelGenQuery.Field<Cube, String> { .init(key: "title", in: _scope) }
-        public var mass: ModelGenQuery.Field<Cube, Double> { .init(key: "mass", in: _scope) }
-        public var edge: ModelGenQuery.Field<Cube, Double> { .init(key: "edge", in: _scope) }
+        public var title: ModelGenRuntime.Field<Cube, String> { .init(key: "title", in: _scope) }
+        public var mass: ModelGenRuntime.Field<Cube, Double> { .init(key: "mass", in: _scope) }
+        public var edge: ModelGenRuntime.Field<Cube, Double> { .init(key: "edge", in: _scope) }
     }
 }
 
 nonisolated extension EntityRequest where Root == Cube {
     @_disfavoredOverload
-    public func filter(_ build: (Cube.Fields) -> ModelGenQuery.Filter<Root>) -> Self { filter(.init(_building: build)) }
+    public func filter(_ build: (Cube.Fields) -> ModelGenRuntime.Filter<Root>) -> Self {
+        filter(.init(_building: build))
+    }
 
     public func sorted<Value>(
-        by key: KeyPath<Cube.Fields, ModelGenQuery.Field<Root, Value>>,
+        by key: KeyPath<Cube.Fields, ModelGenRuntime.Field<Root, Value>>,
         _ direction: SortDirection = .ascending, options: TextOptions = []
     ) -> Self {
         sorted(by: Cube.Fields()[keyPath: key], direction, options: options)
@@ -87,20 +92,20 @@ nonisolated extension EntityRequest where Root == Cube {
     }
 
     public func values<Value>(
-        of key: KeyPath<Cube.Fields, ModelGenQuery.Field<Root, Value>>
+        of key: KeyPath<Cube.Fields, ModelGenRuntime.Field<Root, Value>>
     ) -> FieldValues<Root, Value> {
         _values(of: Cube.Fields()[keyPath: key])
     }
 }
 
-nonisolated extension ModelGenQuery.Filter where Root == Cube {
+nonisolated extension ModelGenRuntime.Filter where Root == Cube {
     @_disfavoredOverload
     public init(_ build: (Cube.Fields) -> Self) { self.init(_building: build) }
 }
 
-nonisolated extension ModelGenQuery.SortKey where Root == Cube {
+nonisolated extension ModelGenRuntime.SortKey where Root == Cube {
     public init<Value>(
-        _ key: KeyPath<Cube.Fields, ModelGenQuery.Field<Root, Value>>,
+        _ key: KeyPath<Cube.Fields, ModelGenRuntime.Field<Root, Value>>,
         _ direction: SortDirection = .ascending, options: TextOptions = []
     ) {
         self.init(Cube.Fields()[keyPath: key], direction, options: options)
@@ -120,7 +125,7 @@ nonisolated extension Figure: _RootEntity, Identifiable {
         public var _scope: _Scope?
         public init() {}
 
-        public var title: ModelGenQuery.Field<Figure, String> { .init(key: "title", in: _scope) }
+        public var title: ModelGenRuntime.Field<Figure, String> { .init(key: "title", in: _scope) }
     }
 }
 
@@ -138,19 +143,19 @@ nonisolated extension Solid {
         public var _scope: _Scope?
         public init() {}
 
-        public var title: ModelGenQuery.Field<Solid, String> { .init(key: "title", in: _scope) }
-        public var mass: ModelGenQuery.Field<Solid, Double> { .init(key: "mass", in: _scope) }
+        public var title: ModelGenRuntime.Field<Solid, String> { .init(key: "title", in: _scope) }
+        public var mass: ModelGenRuntime.Field<Solid, Double> { .init(key: "mass", in: _scope) }
     }
 }
 
 nonisolated extension EntityRequest where Root == Solid {
     @_disfavoredOverload
-    public func filter(_ build: (Solid.Fields) -> ModelGenQuery.Filter<Root>) -> Self {
+    public func filter(_ build: (Solid.Fields) -> ModelGenRuntime.Filter<Root>) -> Self {
         filter(.init(_building: build))
     }
 
     public func sorted<Value>(
-        by key: KeyPath<Solid.Fields, ModelGenQuery.Field<Root, Value>>,
+        by key: KeyPath<Solid.Fields, ModelGenRuntime.Field<Root, Value>>,
         _ direction: SortDirection = .ascending, options: TextOptions = []
     ) -> Self {
         sorted(by: Solid.Fields()[keyPath: key], direction, options: options)
@@ -161,20 +166,20 @@ nonisolated extension EntityRequest where Root == Solid {
     }
 
     public func values<Value>(
-        of key: KeyPath<Solid.Fields, ModelGenQuery.Field<Root, Value>>
+        of key: KeyPath<Solid.Fields, ModelGenRuntime.Field<Root, Value>>
     ) -> FieldValues<Root, Value> {
         _values(of: Solid.Fields()[keyPath: key])
     }
 }
 
-nonisolated extension ModelGenQuery.Filter where Root == Solid {
+nonisolated extension ModelGenRuntime.Filter where Root == Solid {
     @_disfavoredOverload
     public init(_ build: (Solid.Fields) -> Self) { self.init(_building: build) }
 }
 
-nonisolated extension ModelGenQuery.SortKey where Root == Solid {
+nonisolated extension ModelGenRuntime.SortKey where Root == Solid {
     public init<Value>(
-        _ key: KeyPath<Solid.Fields, ModelGenQuery.Field<Root, Value>>,
+        _ key: KeyPath<Solid.Fields, ModelGenRuntime.Field<Root, Value>>,
         _ direction: SortDirection = .ascending, options: TextOptions = []
     ) {
         self.init(Solid.Fields()[keyPath: key], direction, options: options)
@@ -183,12 +188,12 @@ nonisolated extension ModelGenQuery.SortKey where Root == Solid {
 
 nonisolated extension EntityRequest where Root: Solid {
     @_disfavoredOverload
-    public func filter(_ filter: ModelGenQuery.Filter<Solid>) -> Self {
-        self.filter(ModelGenQuery.Filter<Root>(_inherited: filter))
+    public func filter(_ filter: ModelGenRuntime.Filter<Solid>) -> Self {
+        self.filter(ModelGenRuntime.Filter<Root>(_inherited: filter))
     }
 }
 
-nonisolated extension ModelGenQuery.Filter where Root: Solid {
+nonisolated extension ModelGenRuntime.Filter where Root: Solid {
     @_disfavoredOverload
-    public init(_ filter: ModelGenQuery.Filter<Solid>) { self.init(_inherited: filter) }
+    public init(_ filter: ModelGenRuntime.Filter<Solid>) { self.init(_inherited: filter) }
 }

@@ -2,14 +2,17 @@
 // swift-format-ignore-file
 // swiftlint:disable all
 
-@_exported import ModelGenRuntime
+@_spi(Generated) @_exported import ModelGenRuntime
 
 /// The arc-family-prefix model.
-public nonisolated enum ArcFamilyPrefixSchema: ModelGenContract2 {
+public nonisolated enum ArcFamilyPrefixSchema {
     public static let model: ManagedObjectModel = .init(_schema: _schema)
 
+    /// Fails to compile with the library of another release.
+    private static let _release: _Release = _Release.v0_2_0
+
     private static let _schema: _Schema = .init(
-        json: json,
+        modelJSON: json,
         classes: [
             "Change": Change.self,
         ]
@@ -63,9 +66,9 @@ nonisolated extension Change: _RootEntity, Identifiable {
         public var _scope: _Scope?
         public init() {}
 
-        public var newTitle: ModelGenQuery.Field<Change, String> { .init(key: "newTitle", in: _scope) }
-        public var copyText: ModelGenQuery.Field<Change, String> { .init(key: "copyText", in: _scope) }
-        public var initCode: ModelGenQuery.Field<Change, String> { .init(key: "initCode", in: _scope) }
-        public var newsletter: ModelGenQuery.Field<Change, String> { .init(key: "newsletter", in: _scope) }
+        public var newTitle: ModelGenRuntime.Field<Change, String> { .init(key: "newTitle", in: _scope) }
+        public var copyText: ModelGenRuntime.Field<Change, String> { .init(key: "copyText", in: _scope) }
+        public var initCode: ModelGenRuntime.Field<Change, String> { .init(key: "initCode", in: _scope) }
+        public var newsletter: ModelGenRuntime.Field<Change, String> { .init(key: "newsletter", in: _scope) }
     }
 }

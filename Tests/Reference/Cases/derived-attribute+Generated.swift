@@ -2,14 +2,17 @@
 // swift-format-ignore-file
 // swiftlint:disable all
 
-@_exported import ModelGenRuntime
+@_spi(Generated) @_exported import ModelGenRuntime
 
 /// The derived-attribute model.
-public nonisolated enum DerivedAttributeSchema: ModelGenContract2 {
+public nonisolated enum DerivedAttributeSchema {
     public static let model: ManagedObjectModel = .init(_schema: _schema)
 
+    /// Fails to compile with the library of another release.
+    private static let _release: _Release = _Release.v0_2_0
+
     private static let _schema: _Schema = .init(
-        json: json,
+        modelJSON: json,
         classes: [
             "Basket": Basket.self,
             "Item": Item.self,
@@ -65,7 +68,7 @@ nonisolated extension Basket: _RootEntity, Identifiable {
         public var _scope: _Scope?
         public init() {}
 
-        public var itemCount: ModelGenQuery.Field<Basket, Int32> { .init(key: "itemCount", in: _scope) }
+        public var itemCount: ModelGenRuntime.Field<Basket, Int32> { .init(key: "itemCount", in: _scope) }
         public var items: ToManyField<Basket, Item.Fields> { .init(_keys: ["items"], in: _scope) }
     }
 

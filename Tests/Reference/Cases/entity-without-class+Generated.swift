@@ -2,14 +2,17 @@
 // swift-format-ignore-file
 // swiftlint:disable all
 
-@_exported import ModelGenRuntime
+@_spi(Generated) @_exported import ModelGenRuntime
 
 /// The entity-without-class model.
-public nonisolated enum EntityWithoutClassSchema: ModelGenContract2 {
+public nonisolated enum EntityWithoutClassSchema {
     public static let model: ManagedObjectModel = .init(_schema: _schema)
 
+    /// Fails to compile with the library of another release.
+    private static let _release: _Release = _Release.v0_2_0
+
     private static let _schema: _Schema = .init(
-        json: json,
+        modelJSON: json,
         classes: [
             "Folder": Folder.self,
             "Sheet": Sheet.self,
@@ -100,7 +103,7 @@ nonisolated extension Sheet: _RootEntity, Identifiable {
         public var _scope: _Scope?
         public init() {}
 
-        public var title: ModelGenQuery.Field<Sheet, String> { .init(key: "title", in: _scope) }
+        public var title: ModelGenRuntime.Field<Sheet, String> { .init(key: "title", in: _scope) }
         public var folder: ToOneField<Sheet, Folder.Fields> { .init(_keys: ["folder"], in: _scope) }
     }
 }

@@ -2,14 +2,17 @@
 // swift-format-ignore-file
 // swiftlint:disable all
 
-@_exported import ModelGenRuntime
+@_spi(Generated) @_exported import ModelGenRuntime
 
 /// The fetch-template-subquery model.
-public nonisolated enum FetchTemplateSubquerySchema: ModelGenContract2 {
+public nonisolated enum FetchTemplateSubquerySchema {
     public static let model: ManagedObjectModel = .init(_schema: _schema)
 
+    /// Fails to compile with the library of another release.
+    private static let _release: _Release = _Release.v0_2_0
+
     private static let _schema: _Schema = .init(
-        json: json,
+        modelJSON: json,
         classes: [
             "Part": Part.self,
             "Bin": Bin.self,
@@ -82,9 +85,9 @@ nonisolated extension Part: _RootEntity, Identifiable {
         public var _scope: _Scope?
         public init() {}
 
-        public var code: ModelGenQuery.Field<Part, String> { .init(key: "code", in: _scope) }
-        public var alias: ModelGenQuery.Field<Part, String> { .init(key: "alias", in: _scope) }
-        public var size: ModelGenQuery.Field<Part, Int32> { .init(key: "size", in: _scope) }
+        public var code: ModelGenRuntime.Field<Part, String> { .init(key: "code", in: _scope) }
+        public var alias: ModelGenRuntime.Field<Part, String> { .init(key: "alias", in: _scope) }
+        public var size: ModelGenRuntime.Field<Part, Int32> { .init(key: "size", in: _scope) }
         public var bin: ToOneField<Part, Bin.Fields> { .init(_keys: ["bin"], in: _scope) }
     }
 }
@@ -113,7 +116,7 @@ nonisolated extension Bin: _RootEntity, Identifiable {
         public var _scope: _Scope?
         public init() {}
 
-        public var title: ModelGenQuery.Field<Bin, String> { .init(key: "title", in: _scope) }
+        public var title: ModelGenRuntime.Field<Bin, String> { .init(key: "title", in: _scope) }
         public var parts: ToManyField<Bin, Part.Fields> { .init(_keys: ["parts"], in: _scope) }
     }
 

@@ -2,14 +2,17 @@
 // swift-format-ignore-file
 // swiftlint:disable all
 
-@_exported import ModelGenRuntime
+@_spi(Generated) @_exported import ModelGenRuntime
 
 /// The raw-enum-and-option-set model.
-public nonisolated enum RawEnumAndOptionSetSchema: ModelGenContract2 {
+public nonisolated enum RawEnumAndOptionSetSchema {
     public static let model: ManagedObjectModel = .init(_schema: _schema)
 
+    /// Fails to compile with the library of another release.
+    private static let _release: _Release = _Release.v0_2_0
+
     private static let _schema: _Schema = .init(
-        json: json,
+        modelJSON: json,
         classes: [
             "Lamp": Lamp.self,
         ]
@@ -54,7 +57,7 @@ nonisolated extension Lamp: _RootEntity, Identifiable {
         public var _scope: _Scope?
         public init() {}
 
-        public var mode: ModelGenQuery.Field<Lamp, LampMode> { .init(_rawKey: "mode", in: _scope) }
-        public var features: ModelGenQuery.Field<Lamp, LampFeatures> { .init(_rawKey: "features", in: _scope) }
+        public var mode: ModelGenRuntime.Field<Lamp, LampMode> { .init(_rawKey: "mode", in: _scope) }
+        public var features: ModelGenRuntime.Field<Lamp, LampFeatures> { .init(_rawKey: "features", in: _scope) }
     }
 }

@@ -2,14 +2,17 @@
 // swift-format-ignore-file
 // swiftlint:disable all
 
-@_exported import ModelGenRuntime
+@_spi(Generated) @_exported import ModelGenRuntime
 
 /// The required-value-without-default model.
-public nonisolated enum RequiredValueWithoutDefaultSchema: ModelGenContract2 {
+public nonisolated enum RequiredValueWithoutDefaultSchema {
     public static let model: ManagedObjectModel = .init(_schema: _schema)
 
+    /// Fails to compile with the library of another release.
+    private static let _release: _Release = _Release.v0_2_0
+
     private static let _schema: _Schema = .init(
-        json: json,
+        modelJSON: json,
         classes: [
             "Ticket": Ticket.self,
         ]
@@ -67,8 +70,8 @@ nonisolated extension Ticket: _RootEntity, Identifiable {
         public var _scope: _Scope?
         public init() {}
 
-        public var issued: ModelGenQuery.Field<Ticket, Date> { .init(key: "issued", in: _scope) }
-        public var token: ModelGenQuery.Field<Ticket, UUID> { .init(key: "token", in: _scope) }
-        public var link: ModelGenQuery.Field<Ticket, URL> { .init(key: "link", in: _scope) }
+        public var issued: ModelGenRuntime.Field<Ticket, Date> { .init(key: "issued", in: _scope) }
+        public var token: ModelGenRuntime.Field<Ticket, UUID> { .init(key: "token", in: _scope) }
+        public var link: ModelGenRuntime.Field<Ticket, URL> { .init(key: "link", in: _scope) }
     }
 }

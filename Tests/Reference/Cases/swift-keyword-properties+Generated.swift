@@ -2,14 +2,17 @@
 // swift-format-ignore-file
 // swiftlint:disable all
 
-@_exported import ModelGenRuntime
+@_spi(Generated) @_exported import ModelGenRuntime
 
 /// The swift-keyword-properties model.
-public nonisolated enum SwiftKeywordPropertiesSchema: ModelGenContract2 {
+public nonisolated enum SwiftKeywordPropertiesSchema {
     public static let model: ManagedObjectModel = .init(_schema: _schema)
 
+    /// Fails to compile with the library of another release.
+    private static let _release: _Release = _Release.v0_2_0
+
     private static let _schema: _Schema = .init(
-        json: json,
+        modelJSON: json,
         classes: [
             "Rule": Rule.self,
             "Addon": Addon.self,
@@ -80,17 +83,17 @@ nonisolated extension Rule: _RootEntity, Identifiable {
         public var _scope: _Scope?
         public init() {}
 
-        public var `default`: ModelGenQuery.Field<Rule, String> { .init(key: "default", in: _scope) }
-        public var `repeat`: ModelGenQuery.Field<Rule, Bool> { .init(key: "repeat", in: _scope) }
-        public var `protocol`: ModelGenQuery.Field<Rule, String> { .init(key: "protocol", in: _scope) }
-        public var `in`: ModelGenQuery.Field<Rule, String> { .init(key: "in", in: _scope) }
+        public var `default`: ModelGenRuntime.Field<Rule, String> { .init(key: "default", in: _scope) }
+        public var `repeat`: ModelGenRuntime.Field<Rule, Bool> { .init(key: "repeat", in: _scope) }
+        public var `protocol`: ModelGenRuntime.Field<Rule, String> { .init(key: "protocol", in: _scope) }
+        public var `in`: ModelGenRuntime.Field<Rule, String> { .init(key: "in", in: _scope) }
         public var `extension`: ToOneField<Rule, Addon.Fields> { .init(_keys: ["extension"], in: _scope) }
     }
 }
 
 nonisolated extension EntityFields where Self == Rule.Fields {
-    @_disfavoredOverload public var `repeat`: ModelGenQuery.Filter<Rule> {
-        (self.`repeat` as ModelGenQuery.Field)._filter
+    @_disfavoredOverload public var `repeat`: ModelGenRuntime.Filter<Rule> {
+        (self.`repeat` as ModelGenRuntime.Field)._filter
     }
 }
 

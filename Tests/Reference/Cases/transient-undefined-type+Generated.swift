@@ -2,14 +2,17 @@
 // swift-format-ignore-file
 // swiftlint:disable all
 
-@_exported import ModelGenRuntime
+@_spi(Generated) @_exported import ModelGenRuntime
 
 /// The transient-undefined-type model.
-public nonisolated enum TransientUndefinedTypeSchema: ModelGenContract2 {
+public nonisolated enum TransientUndefinedTypeSchema {
     public static let model: ManagedObjectModel = .init(_schema: _schema)
 
+    /// Fails to compile with the library of another release.
+    private static let _release: _Release = _Release.v0_2_0
+
     private static let _schema: _Schema = .init(
-        json: json,
+        modelJSON: json,
         classes: [
             "Sketch": Sketch.self,
         ]
@@ -59,7 +62,7 @@ nonisolated extension Sketch: _RootEntity, Identifiable {
         public var _scope: _Scope?
         public init() {}
 
-        public var title: ModelGenQuery.Field<Sketch, String> { .init(key: "title", in: _scope) }
+        public var title: ModelGenRuntime.Field<Sketch, String> { .init(key: "title", in: _scope) }
     }
 
     public struct Snapshot: EntitySnapshot {

@@ -2,14 +2,17 @@
 // swift-format-ignore-file
 // swiftlint:disable all
 
-@_exported import ModelGenRuntime
+@_spi(Generated) @_exported import ModelGenRuntime
 
 /// The xcode-codegen-still-on model.
-public nonisolated enum XcodeCodegenStillOnSchema: ModelGenContract2 {
+public nonisolated enum XcodeCodegenStillOnSchema {
     public static let model: ManagedObjectModel = .init(_schema: _schema)
 
+    /// Fails to compile with the library of another release.
+    private static let _release: _Release = _Release.v0_2_0
+
     private static let _schema: _Schema = .init(
-        json: json,
+        modelJSON: json,
         classes: [
             "Bolt": Bolt.self,
             "Nut": Nut.self,
@@ -63,7 +66,7 @@ nonisolated extension Bolt: _RootEntity, Identifiable {
         public var _scope: _Scope?
         public init() {}
 
-        public var title: ModelGenQuery.Field<Bolt, String> { .init(key: "title", in: _scope) }
+        public var title: ModelGenRuntime.Field<Bolt, String> { .init(key: "title", in: _scope) }
     }
 }
 
@@ -80,7 +83,7 @@ nonisolated extension Nut: _RootEntity, Identifiable {
         public var _scope: _Scope?
         public init() {}
 
-        public var title: ModelGenQuery.Field<Nut, String> { .init(key: "title", in: _scope) }
+        public var title: ModelGenRuntime.Field<Nut, String> { .init(key: "title", in: _scope) }
     }
 }
 
@@ -97,6 +100,6 @@ nonisolated extension Washer: _RootEntity, Identifiable {
         public var _scope: _Scope?
         public init() {}
 
-        public var title: ModelGenQuery.Field<Washer, String> { .init(key: "title", in: _scope) }
+        public var title: ModelGenRuntime.Field<Washer, String> { .init(key: "title", in: _scope) }
     }
 }

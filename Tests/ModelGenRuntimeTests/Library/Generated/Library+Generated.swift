@@ -2,14 +2,17 @@
 // swift-format-ignore-file
 // swiftlint:disable all
 
-@_exported import ModelGenRuntime
+@_spi(Generated) @_exported import ModelGenRuntime
 
 /// The Library model.
-nonisolated enum LibrarySchema: ModelGenContract2 {
+nonisolated enum LibrarySchema {
     static let model: ManagedObjectModel = .init(_schema: _schema)
 
+    /// Fails to compile with the library of another release.
+    private static let _release: _Release = _Release.v0_2_0
+
     private static let _schema: _Schema = .init(
-        json: json,
+        modelJSON: json,
         classes: [
             "Author": Author.self,
             "Profile": Profile.self,
@@ -285,12 +288,12 @@ nonisolated extension Author: _RootEntity, Identifiable {
         public var _scope: _Scope?
         public init() {}
 
-        var email: ModelGenQuery.Field<Author, String> { .init(key: "email", in: _scope) }
-        var name: ModelGenQuery.Field<Author, String> { .init(key: "name", in: _scope) }
-        var sortName: ModelGenQuery.Field<Author, String> { .init(key: "sortName", in: _scope) }
-        var bookCount: ModelGenQuery.Field<Author, Int32> { .init(key: "bookCount", in: _scope) }
-        var totalPages: ModelGenQuery.Field<Author, Int64> { .init(key: "totalPages", in: _scope) }
-        var savedAt: ModelGenQuery.Field<Author, Date> { .init(key: "savedAt", in: _scope) }
+        var email: ModelGenRuntime.Field<Author, String> { .init(key: "email", in: _scope) }
+        var name: ModelGenRuntime.Field<Author, String> { .init(key: "name", in: _scope) }
+        var sortName: ModelGenRuntime.Field<Author, String> { .init(key: "sortName", in: _scope) }
+        var bookCount: ModelGenRuntime.Field<Author, Int32> { .init(key: "bookCount", in: _scope) }
+        var totalPages: ModelGenRuntime.Field<Author, Int64> { .init(key: "totalPages", in: _scope) }
+        var savedAt: ModelGenRuntime.Field<Author, Date> { .init(key: "savedAt", in: _scope) }
         var books: ToManyField<Author, Book.Fields> { .init(_keys: ["books"], in: _scope) }
         var profile: ToOneField<Author, Profile.Fields> { .init(_keys: ["profile"], in: _scope) }
         var friends: ToManyField<Author, Author.Fields> { .init(_keys: ["friends"], in: _scope) }
@@ -372,7 +375,7 @@ nonisolated extension Profile: _RootEntity, Identifiable {
         public var _scope: _Scope?
         public init() {}
 
-        var bio: ModelGenQuery.Field<Profile, String> { .init(key: "bio", in: _scope) }
+        var bio: ModelGenRuntime.Field<Profile, String> { .init(key: "bio", in: _scope) }
         var author: ToOneField<Profile, Author.Fields> { .init(_keys: ["author"], in: _scope) }
     }
 
@@ -600,22 +603,22 @@ nonisolated extension Book: _RootEntity, Identifiable {
         public var _scope: _Scope?
         public init() {}
 
-        var title: ModelGenQuery.Field<Book, String> { .init(key: "title", in: _scope) }
-        var isbn: ModelGenQuery.Field<Book, String> { .init(key: "isbn", in: _scope) }
-        var pages: ModelGenQuery.Field<Book, Int32> { .init(key: "pages", in: _scope) }
-        var edition: ModelGenQuery.Field<Book, Int16> { .init(key: "edition", in: _scope) }
-        var sold: ModelGenQuery.Field<Book, Int64> { .init(key: "sold", in: _scope) }
-        var price: ModelGenQuery.Field<Book, Decimal> { .init(key: "price", in: _scope) }
-        var rating: ModelGenQuery.Field<Book, Double> { .init(key: "rating", in: _scope) }
-        var weight: ModelGenQuery.Field<Book, Float> { .init(key: "weight", in: _scope) }
-        var published: ModelGenQuery.Field<Book, Date> { .init(key: "published", in: _scope) }
-        var isAvailable: ModelGenQuery.Field<Book, Bool> { .init(key: "isAvailable", in: _scope) }
-        var cover: ModelGenQuery.Field<Book, Data> { .init(key: "cover", in: _scope) }
-        var token: ModelGenQuery.Field<Book, UUID> { .init(key: "token", in: _scope) }
-        var link: ModelGenQuery.Field<Book, URL> { .init(key: "link", in: _scope) }
-        var blurb: ModelGenQuery.Field<Book, String> { .init(key: "blurb", in: _scope) }
-        var genre: ModelGenQuery.Field<Book, Genre> { .init(_rawKey: "genre", in: _scope) }
-        var authorName: ModelGenQuery.Field<Book, String> { .init(key: "authorName", in: _scope) }
+        var title: ModelGenRuntime.Field<Book, String> { .init(key: "title", in: _scope) }
+        var isbn: ModelGenRuntime.Field<Book, String> { .init(key: "isbn", in: _scope) }
+        var pages: ModelGenRuntime.Field<Book, Int32> { .init(key: "pages", in: _scope) }
+        var edition: ModelGenRuntime.Field<Book, Int16> { .init(key: "edition", in: _scope) }
+        var sold: ModelGenRuntime.Field<Book, Int64> { .init(key: "sold", in: _scope) }
+        var price: ModelGenRuntime.Field<Book, Decimal> { .init(key: "price", in: _scope) }
+        var rating: ModelGenRuntime.Field<Book, Double> { .init(key: "rating", in: _scope) }
+        var weight: ModelGenRuntime.Field<Book, Float> { .init(key: "weight", in: _scope) }
+        var published: ModelGenRuntime.Field<Book, Date> { .init(key: "published", in: _scope) }
+        var isAvailable: ModelGenRuntime.Field<Book, Bool> { .init(key: "isAvailable", in: _scope) }
+        var cover: ModelGenRuntime.Field<Book, Data> { .init(key: "cover", in: _scope) }
+        var token: ModelGenRuntime.Field<Book, UUID> { .init(key: "token", in: _scope) }
+        var link: ModelGenRuntime.Field<Book, URL> { .init(key: "link", in: _scope) }
+        var blurb: ModelGenRuntime.Field<Book, String> { .init(key: "blurb", in: _scope) }
+        var genre: ModelGenRuntime.Field<Book, Genre> { .init(_rawKey: "genre", in: _scope) }
+        var authorName: ModelGenRuntime.Field<Book, String> { .init(key: "authorName", in: _scope) }
         var author: ToOneField<Book, Author.Fields> { .init(_keys: ["author"], in: _scope) }
         var tags: ToManyField<Book, Topic.Fields> { .init(_keys: ["tags"], in: _scope) }
         var chapters: ToManyField<Book, Chapter.Fields> { .init(_keys: ["chapters"], in: _scope) }
@@ -791,8 +794,8 @@ nonisolated extension Book: _RootEntity, Identifiable {
 }
 
 nonisolated extension EntityFields where Self == Book.Fields {
-    @_disfavoredOverload var isAvailable: ModelGenQuery.Filter<Book> {
-        (self.isAvailable as ModelGenQuery.Field)._filter
+    @_disfavoredOverload var isAvailable: ModelGenRuntime.Filter<Book> {
+        (self.isAvailable as ModelGenRuntime.Field)._filter
     }
 }
 
@@ -831,8 +834,8 @@ nonisolated extension Topic: _RootEntity, Identifiable {
         public var _scope: _Scope?
         public init() {}
 
-        var name: ModelGenQuery.Field<Topic, String> { .init(key: "name", in: _scope) }
-        var color: ModelGenQuery.Field<Topic, String> { .init(key: "color", in: _scope) }
+        var name: ModelGenRuntime.Field<Topic, String> { .init(key: "name", in: _scope) }
+        var color: ModelGenRuntime.Field<Topic, String> { .init(key: "color", in: _scope) }
         var books: ToManyField<Topic, Book.Fields> { .init(_keys: ["books"], in: _scope) }
     }
 
@@ -890,7 +893,7 @@ nonisolated extension Chapter: _RootEntity, Identifiable {
         public var _scope: _Scope?
         public init() {}
 
-        var title: ModelGenQuery.Field<Chapter, String> { .init(key: "title", in: _scope) }
+        var title: ModelGenRuntime.Field<Chapter, String> { .init(key: "title", in: _scope) }
         var book: ToOneField<Chapter, Book.Fields> { .init(_keys: ["book"], in: _scope) }
     }
 
@@ -944,6 +947,11 @@ nonisolated extension Shelf: _RootEntity, Identifiable {
     struct Snapshot: EntitySnapshot {
         typealias _Entity = Shelf
         var _storage: _SnapshotStorage
+
+        var _properties: KeyValuePairs<String, Any?> {
+            [:
+            ]
+        }
     }
 }
 
@@ -1006,8 +1014,8 @@ nonisolated extension Medium: _RootEntity, Identifiable {
         public var _scope: _Scope?
         public init() {}
 
-        var code: ModelGenQuery.Field<Medium, String> { .init(key: "code", in: _scope) }
-        var serial: ModelGenQuery.Field<Medium, Int32> { .init(key: "serial", in: _scope) }
+        var code: ModelGenRuntime.Field<Medium, String> { .init(key: "code", in: _scope) }
+        var serial: ModelGenRuntime.Field<Medium, Int32> { .init(key: "serial", in: _scope) }
     }
 
     static func find(code: String, in context: ManagedObjectContext) throws -> Self? {
@@ -1052,9 +1060,9 @@ nonisolated extension Film {
         public var _scope: _Scope?
         public init() {}
 
-        var code: ModelGenQuery.Field<Film, String> { .init(key: "code", in: _scope) }
-        var serial: ModelGenQuery.Field<Film, Int32> { .init(key: "serial", in: _scope) }
-        var length: ModelGenQuery.Field<Film, Int32> { .init(key: "length", in: _scope) }
+        var code: ModelGenRuntime.Field<Film, String> { .init(key: "code", in: _scope) }
+        var serial: ModelGenRuntime.Field<Film, Int32> { .init(key: "serial", in: _scope) }
+        var length: ModelGenRuntime.Field<Film, Int32> { .init(key: "length", in: _scope) }
     }
 
     static func find(serial: Int32, in context: ManagedObjectContext) throws -> Self? {
@@ -1094,10 +1102,10 @@ nonisolated extension Film {
 
 nonisolated extension EntityRequest where Root == Film {
     @_disfavoredOverload
-    func filter(_ build: (Film.Fields) -> ModelGenQuery.Filter<Root>) -> Self { filter(.init(_building: build)) }
+    func filter(_ build: (Film.Fields) -> ModelGenRuntime.Filter<Root>) -> Self { filter(.init(_building: build)) }
 
     func sorted<Value>(
-        by key: KeyPath<Film.Fields, ModelGenQuery.Field<Root, Value>>,
+        by key: KeyPath<Film.Fields, ModelGenRuntime.Field<Root, Value>>,
         _ direction: SortDirection = .ascending, options: TextOptions = []
     ) -> Self {
         sorted(by: Film.Fields()[keyPath: key], direction, options: options)
@@ -1107,19 +1115,19 @@ nonisolated extension EntityRequest where Root == Film {
         _prefetching(Film.Fields()[keyPath: key])
     }
 
-    func values<Value>(of key: KeyPath<Film.Fields, ModelGenQuery.Field<Root, Value>>) -> FieldValues<Root, Value> {
+    func values<Value>(of key: KeyPath<Film.Fields, ModelGenRuntime.Field<Root, Value>>) -> FieldValues<Root, Value> {
         _values(of: Film.Fields()[keyPath: key])
     }
 }
 
-nonisolated extension ModelGenQuery.Filter where Root == Film {
+nonisolated extension ModelGenRuntime.Filter where Root == Film {
     @_disfavoredOverload
     init(_ build: (Film.Fields) -> Self) { self.init(_building: build) }
 }
 
-nonisolated extension ModelGenQuery.SortKey where Root == Film {
+nonisolated extension ModelGenRuntime.SortKey where Root == Film {
     init<Value>(
-        _ key: KeyPath<Film.Fields, ModelGenQuery.Field<Root, Value>>,
+        _ key: KeyPath<Film.Fields, ModelGenRuntime.Field<Root, Value>>,
         _ direction: SortDirection = .ascending, options: TextOptions = []
     ) {
         self.init(Film.Fields()[keyPath: key], direction, options: options)
@@ -1128,14 +1136,14 @@ nonisolated extension ModelGenQuery.SortKey where Root == Film {
 
 nonisolated extension EntityRequest where Root: Film {
     @_disfavoredOverload
-    func filter(_ filter: ModelGenQuery.Filter<Film>) -> Self {
-        self.filter(ModelGenQuery.Filter<Root>(_inherited: filter))
+    func filter(_ filter: ModelGenRuntime.Filter<Film>) -> Self {
+        self.filter(ModelGenRuntime.Filter<Root>(_inherited: filter))
     }
 }
 
-nonisolated extension ModelGenQuery.Filter where Root: Film {
+nonisolated extension ModelGenRuntime.Filter where Root: Film {
     @_disfavoredOverload
-    init(_ filter: ModelGenQuery.Filter<Film>) { self.init(_inherited: filter) }
+    init(_ filter: ModelGenRuntime.Filter<Film>) { self.init(_inherited: filter) }
 }
 
 nonisolated class Short: Film {}
@@ -1146,9 +1154,9 @@ nonisolated extension Short {
         public var _scope: _Scope?
         public init() {}
 
-        var code: ModelGenQuery.Field<Short, String> { .init(key: "code", in: _scope) }
-        var serial: ModelGenQuery.Field<Short, Int32> { .init(key: "serial", in: _scope) }
-        var length: ModelGenQuery.Field<Short, Int32> { .init(key: "length", in: _scope) }
+        var code: ModelGenRuntime.Field<Short, String> { .init(key: "code", in: _scope) }
+        var serial: ModelGenRuntime.Field<Short, Int32> { .init(key: "serial", in: _scope) }
+        var length: ModelGenRuntime.Field<Short, Int32> { .init(key: "length", in: _scope) }
     }
 
     struct Snapshot: EntitySnapshot {
@@ -1184,10 +1192,10 @@ nonisolated extension Short {
 
 nonisolated extension EntityRequest where Root == Short {
     @_disfavoredOverload
-    func filter(_ build: (Short.Fields) -> ModelGenQuery.Filter<Root>) -> Self { filter(.init(_building: build)) }
+    func filter(_ build: (Short.Fields) -> ModelGenRuntime.Filter<Root>) -> Self { filter(.init(_building: build)) }
 
     func sorted<Value>(
-        by key: KeyPath<Short.Fields, ModelGenQuery.Field<Root, Value>>,
+        by key: KeyPath<Short.Fields, ModelGenRuntime.Field<Root, Value>>,
         _ direction: SortDirection = .ascending, options: TextOptions = []
     ) -> Self {
         sorted(by: Short.Fields()[keyPath: key], direction, options: options)
@@ -1197,19 +1205,19 @@ nonisolated extension EntityRequest where Root == Short {
         _prefetching(Short.Fields()[keyPath: key])
     }
 
-    func values<Value>(of key: KeyPath<Short.Fields, ModelGenQuery.Field<Root, Value>>) -> FieldValues<Root, Value> {
+    func values<Value>(of key: KeyPath<Short.Fields, ModelGenRuntime.Field<Root, Value>>) -> FieldValues<Root, Value> {
         _values(of: Short.Fields()[keyPath: key])
     }
 }
 
-nonisolated extension ModelGenQuery.Filter where Root == Short {
+nonisolated extension ModelGenRuntime.Filter where Root == Short {
     @_disfavoredOverload
     init(_ build: (Short.Fields) -> Self) { self.init(_building: build) }
 }
 
-nonisolated extension ModelGenQuery.SortKey where Root == Short {
+nonisolated extension ModelGenRuntime.SortKey where Root == Short {
     init<Value>(
-        _ key: KeyPath<Short.Fields, ModelGenQuery.Field<Root, Value>>,
+        _ key: KeyPath<Short.Fields, ModelGenRuntime.Field<Root, Value>>,
         _ direction: SortDirection = .ascending, options: TextOptions = []
     ) {
         self.init(Short.Fields()[keyPath: key], direction, options: options)
@@ -1230,9 +1238,9 @@ nonisolated extension Song {
         public var _scope: _Scope?
         public init() {}
 
-        var code: ModelGenQuery.Field<Song, String> { .init(key: "code", in: _scope) }
-        var serial: ModelGenQuery.Field<Song, Int32> { .init(key: "serial", in: _scope) }
-        var length: ModelGenQuery.Field<Song, Double> { .init(key: "length", in: _scope) }
+        var code: ModelGenRuntime.Field<Song, String> { .init(key: "code", in: _scope) }
+        var serial: ModelGenRuntime.Field<Song, Int32> { .init(key: "serial", in: _scope) }
+        var length: ModelGenRuntime.Field<Song, Double> { .init(key: "length", in: _scope) }
     }
 
     struct Snapshot: EntitySnapshot {
@@ -1268,10 +1276,10 @@ nonisolated extension Song {
 
 nonisolated extension EntityRequest where Root == Song {
     @_disfavoredOverload
-    func filter(_ build: (Song.Fields) -> ModelGenQuery.Filter<Root>) -> Self { filter(.init(_building: build)) }
+    func filter(_ build: (Song.Fields) -> ModelGenRuntime.Filter<Root>) -> Self { filter(.init(_building: build)) }
 
     func sorted<Value>(
-        by key: KeyPath<Song.Fields, ModelGenQuery.Field<Root, Value>>,
+        by key: KeyPath<Song.Fields, ModelGenRuntime.Field<Root, Value>>,
         _ direction: SortDirection = .ascending, options: TextOptions = []
     ) -> Self {
         sorted(by: Song.Fields()[keyPath: key], direction, options: options)
@@ -1281,19 +1289,19 @@ nonisolated extension EntityRequest where Root == Song {
         _prefetching(Song.Fields()[keyPath: key])
     }
 
-    func values<Value>(of key: KeyPath<Song.Fields, ModelGenQuery.Field<Root, Value>>) -> FieldValues<Root, Value> {
+    func values<Value>(of key: KeyPath<Song.Fields, ModelGenRuntime.Field<Root, Value>>) -> FieldValues<Root, Value> {
         _values(of: Song.Fields()[keyPath: key])
     }
 }
 
-nonisolated extension ModelGenQuery.Filter where Root == Song {
+nonisolated extension ModelGenRuntime.Filter where Root == Song {
     @_disfavoredOverload
     init(_ build: (Song.Fields) -> Self) { self.init(_building: build) }
 }
 
-nonisolated extension ModelGenQuery.SortKey where Root == Song {
+nonisolated extension ModelGenRuntime.SortKey where Root == Song {
     init<Value>(
-        _ key: KeyPath<Song.Fields, ModelGenQuery.Field<Root, Value>>,
+        _ key: KeyPath<Song.Fields, ModelGenRuntime.Field<Root, Value>>,
         _ direction: SortDirection = .ascending, options: TextOptions = []
     ) {
         self.init(Song.Fields()[keyPath: key], direction, options: options)

@@ -2,7 +2,7 @@ import Foundation
 import ModelGenTestSupport
 import Testing
 
-@testable import ModelGenRuntime
+@_spi(Generated) @testable import ModelGenRuntime
 
 /// Changes that look harmless, and would leave other values than the app expects.
 @Suite struct MigrationLossTests {
@@ -69,7 +69,7 @@ import Testing
             -> ManagedObjectContext
         {
             let json = #"{"version": 1, "name": "Test", "entities": [\#(entity("Trip", "", "stops transformable?"))]}"#
-            let model = ManagedObjectModel(_schema: _Schema(json: json, transformables: ["Trip.stops": type]))
+            let model = ManagedObjectModel(_schema: _Schema(modelJSON: json, transformables: ["Trip.stops": type]))
             return try PersistentContainer(model: model, url: folder["store"], migration: policy).newContext()
         }
 

@@ -2,7 +2,7 @@ import Foundation
 import ModelGenTestSupport
 import Testing
 
-@testable import ModelGenRuntime
+@_spi(Generated) @testable import ModelGenRuntime
 
 @Suite struct QueryPlanTests {
     private static let model = ManagedObjectModel(

@@ -2,7 +2,7 @@
 // swift-format-ignore-file
 // swiftlint:disable all
 
-import ModelGenRuntime
+@_spi(Generated) import ModelGenRuntime
 
 nonisolated extension Book: _RootEntity, Identifiable {
     /// Required and unique. At least 2 characters.
@@ -92,13 +92,13 @@ nonisolated extension Book: _RootEntity, Identifiable {
         public var _scope: _Scope?
         public init() {}
 
-        var isbn: ModelGenQuery.Field<Book, String> { .init(key: "isbn", in: _scope) }
-        var added: ModelGenQuery.Field<Book, Date> { .init(key: "added", in: _scope) }
-        var title: ModelGenQuery.Field<Book, String> { .init(key: "title", in: _scope) }
-        var pages: ModelGenQuery.Field<Book, Int32> { .init(key: "pages", in: _scope) }
-        var price: ModelGenQuery.Field<Book, Decimal> { .init(key: "price", in: _scope) }
-        var cover: ModelGenQuery.Field<Book, Data> { .init(key: "cover", in: _scope) }
-        var binding: ModelGenQuery.Field<Book, BookBinding> { .init(_rawKey: "binding", in: _scope) }
+        var isbn: ModelGenRuntime.Field<Book, String> { .init(key: "isbn", in: _scope) }
+        var added: ModelGenRuntime.Field<Book, Date> { .init(key: "added", in: _scope) }
+        var title: ModelGenRuntime.Field<Book, String> { .init(key: "title", in: _scope) }
+        var pages: ModelGenRuntime.Field<Book, Int32> { .init(key: "pages", in: _scope) }
+        var price: ModelGenRuntime.Field<Book, Decimal> { .init(key: "price", in: _scope) }
+        var cover: ModelGenRuntime.Field<Book, Data> { .init(key: "cover", in: _scope) }
+        var binding: ModelGenRuntime.Field<Book, BookBinding> { .init(_rawKey: "binding", in: _scope) }
         var shelf: ToOneField<Book, Shelf.Fields> { .init(_keys: ["shelf"], in: _scope) }
         var writer: ToOneField<Book, Writer.Fields> { .init(_keys: ["writer"], in: _scope) }
     }

@@ -2,7 +2,7 @@
 // swift-format-ignore-file
 // swiftlint:disable all
 
-import ModelGenRuntime
+@_spi(Generated) import ModelGenRuntime
 
 nonisolated extension Shelf: _RootEntity, Identifiable {
     /// Required.
@@ -36,7 +36,7 @@ nonisolated extension Shelf: _RootEntity, Identifiable {
         public var _scope: _Scope?
         public init() {}
 
-        var label: ModelGenQuery.Field<Shelf, String> { .init(key: "label", in: _scope) }
+        var label: ModelGenRuntime.Field<Shelf, String> { .init(key: "label", in: _scope) }
         var books: ToManyField<Shelf, Book.Fields> { .init(_keys: ["books"], in: _scope) }
     }
 

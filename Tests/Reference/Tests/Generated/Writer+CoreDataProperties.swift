@@ -2,7 +2,7 @@
 // swift-format-ignore-file
 // swiftlint:disable all
 
-import ModelGenRuntime
+@_spi(Generated) import ModelGenRuntime
 
 nonisolated extension Writer: _RootEntity, Identifiable {
     /// Required and unique.
@@ -35,8 +35,8 @@ nonisolated extension Writer: _RootEntity, Identifiable {
         public var _scope: _Scope?
         public init() {}
 
-        var name: ModelGenQuery.Field<Writer, String> { .init(key: "name", in: _scope) }
-        var bookCount: ModelGenQuery.Field<Writer, Int32> { .init(key: "bookCount", in: _scope) }
+        var name: ModelGenRuntime.Field<Writer, String> { .init(key: "name", in: _scope) }
+        var bookCount: ModelGenRuntime.Field<Writer, Int32> { .init(key: "bookCount", in: _scope) }
         var books: ToManyField<Writer, Book.Fields> { .init(_keys: ["books"], in: _scope) }
     }
 

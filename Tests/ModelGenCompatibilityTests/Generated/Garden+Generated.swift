@@ -2,15 +2,17 @@
 // swift-format-ignore-file
 // swiftlint:disable all
 
-@_exported public import ModelGenCoreData
+@_spi(Generated) @_exported import ModelGenRuntime
 
 /// The Garden model.
-nonisolated enum GardenSchema: ModelGenContract2 {
-    /// Core Data wants one instance for each class, so share this one and do not change it.
-    nonisolated(unsafe) static let model: NSManagedObjectModel = ._model(of: _schema)
+nonisolated enum GardenSchema {
+    static let model: ManagedObjectModel = .init(_schema: _schema)
 
-    static let _schema: _Schema = .init(
-        json: json,
+    /// Fails to compile with the library of another release.
+    private static let _release: _Release = _Release.v0_2_0
+
+    private static let _schema: _Schema = .init(
+        modelJSON: json,
         classes: [
             "Bed": Bed.self,
             "Plant": Plant.self,
@@ -127,59 +129,50 @@ nonisolated extension Crown: AttributeValue {
     static var _empty: Self { Self(_members: .null) }
 }
 
-nonisolated extension Bed: _CoreDataEntity, Identifiable {
-    @nonobjc class func fetchRequest() -> NSFetchRequest<Bed> {
-        .init(entityName: "Bed")
+nonisolated extension Bed: _RootEntity, Identifiable {
+    /// Required and unique. At least 1 character.
+    var name: String {
+        get { _get("name") }
+        set { _set("name", newValue) }
     }
 
-    /// Required and unique. At least 1 character.
-    @NSManaged var name: String
-
     /// Derived from `plants.@count` at each save.
-    var plantCount: Int32? { (_primitive("plantCount") as? NSNumber)?.int32Value }
+    var plantCount: Int32? { _get("plantCount") }
 
     /// Deleting the bed deletes these. The inverse is `Plant.bed`.
     var plants: [Plant] {
-        get { (_primitive("plants") as? NSOrderedSet)?.array as? [Plant] ?? [] }
-        set { self.setValue(NSOrderedSet(array: newValue), forKey: "plants") }
+        get { _getArray("plants") }
+        set { _setMembers("plants", newValue) }
     }
 
-    convenience init(context: NSManagedObjectContext, name: String) {
+    convenience init(context: ManagedObjectContext, name: String) {
         self.init(context: context)
         self.name = name
     }
 
-    func addToPlants(_ value: Plant) { mutableOrderedSetValue(forKey: "plants").add(value) }
-    func addToPlants(_ values: [Plant]) { mutableOrderedSetValue(forKey: "plants").addObjects(from: values) }
-    func removeFromPlants(_ value: Plant) { mutableOrderedSetValue(forKey: "plants").remove(value) }
-    func removeFromPlants(_ values: [Plant]) { mutableOrderedSetValue(forKey: "plants").removeObjects(in: values) }
-    func insertIntoPlants(_ value: Plant, at index: Int) {
-        mutableOrderedSetValue(forKey: "plants").insert(value, at: index)
-    }
-    func insertIntoPlants(_ values: [Plant], at index: Int) {
-        mutableOrderedSetValue(forKey: "plants").insert(values, at: .init(index..<index + values.count))
-    }
-    func removeFromPlants(at index: Int) { mutableOrderedSetValue(forKey: "plants").removeObject(at: index) }
-    func replacePlants(at index: Int, with value: Plant) {
-        mutableOrderedSetValue(forKey: "plants").replaceObject(at: index, with: value)
-    }
+    func addToPlants(_ value: Plant) { _add("plants", [value]) }
+    func addToPlants(_ values: [Plant]) { _add("plants", values) }
+    func removeFromPlants(_ value: Plant) { _remove("plants", [value]) }
+    func removeFromPlants(_ values: [Plant]) { _remove("plants", values) }
+    func insertIntoPlants(_ value: Plant, at index: Int) { _insert("plants", [value], at: index) }
+    func insertIntoPlants(_ values: [Plant], at index: Int) { _insert("plants", values, at: index) }
+    func removeFromPlants(at index: Int) { _remove("plants", at: index) }
+    func replacePlants(at index: Int, with value: Plant) { _replace("plants", at: index, with: value) }
 
     public struct Fields: EntityFields {
         public typealias _Entity = Bed
         public var _scope: _Scope?
         public init() {}
 
-        var name: ModelGenQuery.Field<Bed, String> { .init(key: "name", in: _scope) }
-        var soil: ModelGenQuery.Field<Bed, String> { .init(key: "soil", in: _scope) }
-        var plantCount: ModelGenQuery.Field<Bed, Int32> { .init(key: "plantCount", in: _scope) }
+        var name: ModelGenRuntime.Field<Bed, String> { .init(key: "name", in: _scope) }
+        var soil: ModelGenRuntime.Field<Bed, String> { .init(key: "soil", in: _scope) }
+        var plantCount: ModelGenRuntime.Field<Bed, Int32> { .init(key: "plantCount", in: _scope) }
         var plants: ToManyField<Bed, Plant.Fields> { .init(_keys: ["plants"], in: _scope) }
     }
 
-    static func find(name: String, in context: NSManagedObjectContext) throws -> Self? {
+    static func find(name: String, in context: ManagedObjectContext) throws -> Self? {
         try _find(["name": _Argument(name)], in: context)
     }
-
-    public static var _schema: _Schema { GardenSchema._schema }
 
     struct Snapshot: EntitySnapshot {
         typealias _Entity = Bed
@@ -209,28 +202,38 @@ nonisolated extension Bed: _CoreDataEntity, Identifiable {
     }
 }
 
-@objc(Plant)
-nonisolated class Plant: NSManagedObject {}
+nonisolated class Plant: ManagedObject {}
 
-nonisolated extension Plant: _CoreDataEntity, Identifiable {
-    @nonobjc class func fetchRequest() -> NSFetchRequest<Plant> {
-        .init(entityName: "Plant")
+nonisolated extension Plant: _RootEntity, Identifiable {
+    /// Required. Unique together with `species`.
+    var genus: String {
+        get { _get("genus") }
+        set { _set("genus", newValue) }
     }
 
-    /// Required. Unique together with `species`.
-    @NSManaged var genus: String
-
     /// Required. Unique together with `genus`.
-    @NSManaged var species: String
+    var species: String {
+        get { _get("species") }
+        set { _set("species", newValue) }
+    }
 
     /// Defaults to 0.
-    @NSManaged var height: Int32
+    var height: Int32 {
+        get { _get("height") }
+        set { _set("height", newValue) }
+    }
 
     /// Defaults to 100.
-    @NSManaged var fullHeight: Int32
+    var fullHeight: Int32 {
+        get { _get("fullHeight") }
+        set { _set("fullHeight", newValue) }
+    }
 
     /// Defaults to false.
-    @NSManaged var isEdible: Bool
+    var isEdible: Bool {
+        get { _get("isEdible") }
+        set { _set("isEdible", newValue) }
+    }
 
     var colors: [String]? {
         get { _getCodable("colors") }
@@ -238,45 +241,49 @@ nonisolated extension Plant: _CoreDataEntity, Identifiable {
     }
 
     /// The inverse is `Bed.plants`.
-    @NSManaged var bed: Bed?
+    var bed: Bed? {
+        get { _getObject("bed") }
+        set { _setObject("bed", newValue) }
+    }
 
     /// The inverse is `Insect.hosts`.
-    @NSManaged var visitors: Set<Insect>
+    var visitors: Set<Insect> {
+        get { _getSet("visitors") }
+        set { _setMembers("visitors", newValue) }
+    }
 
-    convenience init(context: NSManagedObjectContext, genus: String, species: String) {
+    convenience init(context: ManagedObjectContext, genus: String, species: String) {
         self.init(context: context)
         self.genus = genus
         self.species = species
     }
 
-    @objc(addVisitorsObject:) @NSManaged func addToVisitors(_ value: Insect)
-    @objc(removeVisitorsObject:) @NSManaged func removeFromVisitors(_ value: Insect)
-    @objc(addVisitors:) @NSManaged func addToVisitors(_ values: Set<Insect>)
-    @objc(removeVisitors:) @NSManaged func removeFromVisitors(_ values: Set<Insect>)
+    func addToVisitors(_ value: Insect) { _add("visitors", [value]) }
+    func addToVisitors(_ values: Set<Insect>) { _add("visitors", values) }
+    func removeFromVisitors(_ value: Insect) { _remove("visitors", [value]) }
+    func removeFromVisitors(_ values: Set<Insect>) { _remove("visitors", values) }
 
     public struct Fields: EntityFields {
         public typealias _Entity = Plant
         public var _scope: _Scope?
         public init() {}
 
-        var genus: ModelGenQuery.Field<Plant, String> { .init(key: "genus", in: _scope) }
-        var species: ModelGenQuery.Field<Plant, String> { .init(key: "species", in: _scope) }
-        var height: ModelGenQuery.Field<Plant, Int32> { .init(key: "height", in: _scope) }
-        var fullHeight: ModelGenQuery.Field<Plant, Int32> { .init(key: "fullHeight", in: _scope) }
-        var isEdible: ModelGenQuery.Field<Plant, Bool> { .init(key: "isEdible", in: _scope) }
+        var genus: ModelGenRuntime.Field<Plant, String> { .init(key: "genus", in: _scope) }
+        var species: ModelGenRuntime.Field<Plant, String> { .init(key: "species", in: _scope) }
+        var height: ModelGenRuntime.Field<Plant, Int32> { .init(key: "height", in: _scope) }
+        var fullHeight: ModelGenRuntime.Field<Plant, Int32> { .init(key: "fullHeight", in: _scope) }
+        var isEdible: ModelGenRuntime.Field<Plant, Bool> { .init(key: "isEdible", in: _scope) }
         var bed: ToOneField<Plant, Bed.Fields> { .init(_keys: ["bed"], in: _scope) }
         var visitors: ToManyField<Plant, Insect.Fields> { .init(_keys: ["visitors"], in: _scope) }
     }
 
-    static func find(genus: String, species: String, in context: NSManagedObjectContext) throws -> Self? {
+    static func find(genus: String, species: String, in context: ManagedObjectContext) throws -> Self? {
         try _find(["genus": _Argument(genus), "species": _Argument(species)], in: context)
     }
 
     static func taller(limit: Int32) -> EntityRequest<Plant> {
         .init(_predicate: "height > $limit", ["limit": _Argument(limit)])
     }
-
-    public static var _schema: _Schema { GardenSchema._schema }
 
     struct Snapshot: EntitySnapshot {
         typealias _Entity = Plant
@@ -338,17 +345,14 @@ nonisolated extension Plant: _CoreDataEntity, Identifiable {
 }
 
 nonisolated extension EntityFields where Self == Plant.Fields {
-    @_disfavoredOverload var isEdible: ModelGenQuery.Filter<Plant> { (self.isEdible as ModelGenQuery.Field)._filter }
+    @_disfavoredOverload var isEdible: ModelGenRuntime.Filter<Plant> {
+        (self.isEdible as ModelGenRuntime.Field)._filter
+    }
 }
 
-@objc(Tree)
 nonisolated class Tree: Plant {}
 
 nonisolated extension Tree {
-    @nonobjc class func fetchRequest() -> NSFetchRequest<Tree> {
-        .init(entityName: "Tree")
-    }
-
     var crown: Crown? {
         get { _get("crown") }
         set { _set("crown", newValue) }
@@ -359,11 +363,11 @@ nonisolated extension Tree {
         public var _scope: _Scope?
         public init() {}
 
-        var genus: ModelGenQuery.Field<Tree, String> { .init(key: "genus", in: _scope) }
-        var species: ModelGenQuery.Field<Tree, String> { .init(key: "species", in: _scope) }
-        var height: ModelGenQuery.Field<Tree, Int32> { .init(key: "height", in: _scope) }
-        var fullHeight: ModelGenQuery.Field<Tree, Int32> { .init(key: "fullHeight", in: _scope) }
-        var isEdible: ModelGenQuery.Field<Tree, Bool> { .init(key: "isEdible", in: _scope) }
+        var genus: ModelGenRuntime.Field<Tree, String> { .init(key: "genus", in: _scope) }
+        var species: ModelGenRuntime.Field<Tree, String> { .init(key: "species", in: _scope) }
+        var height: ModelGenRuntime.Field<Tree, Int32> { .init(key: "height", in: _scope) }
+        var fullHeight: ModelGenRuntime.Field<Tree, Int32> { .init(key: "fullHeight", in: _scope) }
+        var isEdible: ModelGenRuntime.Field<Tree, Bool> { .init(key: "isEdible", in: _scope) }
         var bed: ToOneField<Tree, Bed.Fields> { .init(_keys: ["bed"], in: _scope) }
         var visitors: ToManyField<Tree, Insect.Fields> { .init(_keys: ["visitors"], in: _scope) }
     }
@@ -434,15 +438,15 @@ nonisolated extension Tree {
 }
 
 nonisolated extension EntityFields where Self == Tree.Fields {
-    @_disfavoredOverload var isEdible: ModelGenQuery.Filter<Tree> { (self.isEdible as ModelGenQuery.Field)._filter }
+    @_disfavoredOverload var isEdible: ModelGenRuntime.Filter<Tree> { (self.isEdible as ModelGenRuntime.Field)._filter }
 }
 
 nonisolated extension EntityRequest where Root == Tree {
     @_disfavoredOverload
-    func filter(_ build: (Tree.Fields) -> ModelGenQuery.Filter<Root>) -> Self { filter(.init(_building: build)) }
+    func filter(_ build: (Tree.Fields) -> ModelGenRuntime.Filter<Root>) -> Self { filter(.init(_building: build)) }
 
     func sorted<Value>(
-        by key: KeyPath<Tree.Fields, ModelGenQuery.Field<Root, Value>>,
+        by key: KeyPath<Tree.Fields, ModelGenRuntime.Field<Root, Value>>,
         _ direction: SortDirection = .ascending, options: TextOptions = []
     ) -> Self {
         sorted(by: Tree.Fields()[keyPath: key], direction, options: options)
@@ -452,55 +456,58 @@ nonisolated extension EntityRequest where Root == Tree {
         _prefetching(Tree.Fields()[keyPath: key])
     }
 
-    func values<Value>(of key: KeyPath<Tree.Fields, ModelGenQuery.Field<Root, Value>>) -> FieldValues<Root, Value> {
+    func values<Value>(of key: KeyPath<Tree.Fields, ModelGenRuntime.Field<Root, Value>>) -> FieldValues<Root, Value> {
         _values(of: Tree.Fields()[keyPath: key])
     }
 }
 
-nonisolated extension ModelGenQuery.Filter where Root == Tree {
+nonisolated extension ModelGenRuntime.Filter where Root == Tree {
     @_disfavoredOverload
     init(_ build: (Tree.Fields) -> Self) { self.init(_building: build) }
 }
 
-nonisolated extension ModelGenQuery.SortKey where Root == Tree {
+nonisolated extension ModelGenRuntime.SortKey where Root == Tree {
     init<Value>(
-        _ key: KeyPath<Tree.Fields, ModelGenQuery.Field<Root, Value>>,
+        _ key: KeyPath<Tree.Fields, ModelGenRuntime.Field<Root, Value>>,
         _ direction: SortDirection = .ascending, options: TextOptions = []
     ) {
         self.init(Tree.Fields()[keyPath: key], direction, options: options)
     }
 }
 
-@objc(Insect)
-nonisolated class Insect: NSManagedObject {}
+nonisolated class Insect: ManagedObject {}
 
-nonisolated extension Insect: _CoreDataEntity, Identifiable {
+nonisolated extension Insect: _RootEntity, Identifiable {
     /// Required.
-    @NSManaged var name: String
+    var name: String {
+        get { _get("name") }
+        set { _set("name", newValue) }
+    }
 
     /// The inverse is `Plant.visitors`.
-    @NSManaged var hosts: Set<Plant>
+    var hosts: Set<Plant> {
+        get { _getSet("hosts") }
+        set { _setMembers("hosts", newValue) }
+    }
 
-    convenience init(context: NSManagedObjectContext, name: String) {
+    convenience init(context: ManagedObjectContext, name: String) {
         self.init(context: context)
         self.name = name
     }
 
-    @objc(addHostsObject:) @NSManaged func addToHosts(_ value: Plant)
-    @objc(removeHostsObject:) @NSManaged func removeFromHosts(_ value: Plant)
-    @objc(addHosts:) @NSManaged func addToHosts(_ values: Set<Plant>)
-    @objc(removeHosts:) @NSManaged func removeFromHosts(_ values: Set<Plant>)
+    func addToHosts(_ value: Plant) { _add("hosts", [value]) }
+    func addToHosts(_ values: Set<Plant>) { _add("hosts", values) }
+    func removeFromHosts(_ value: Plant) { _remove("hosts", [value]) }
+    func removeFromHosts(_ values: Set<Plant>) { _remove("hosts", values) }
 
     public struct Fields: EntityFields {
         public typealias _Entity = Insect
         public var _scope: _Scope?
         public init() {}
 
-        var name: ModelGenQuery.Field<Insect, String> { .init(key: "name", in: _scope) }
+        var name: ModelGenRuntime.Field<Insect, String> { .init(key: "name", in: _scope) }
         var hosts: ToManyField<Insect, Plant.Fields> { .init(_keys: ["hosts"], in: _scope) }
     }
-
-    public static var _schema: _Schema { GardenSchema._schema }
 
     struct Snapshot: EntitySnapshot {
         typealias _Entity = Insect

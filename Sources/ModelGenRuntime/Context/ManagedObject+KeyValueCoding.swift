@@ -1,4 +1,4 @@
-/// Access by key, for models that are written by hand.
+/// Access by a property's name at run time, for models that are written by hand and entities that have no class.
 extension ManagedObject {
     /// The value of a property: an attribute's Swift type, a `ManagedObject`, or for a to-many a `Set<ManagedObject>`
     /// or, if it is ordered, a `[ManagedObject]`. A transformable is its `Data`, a composite a `[String: Any]`.
@@ -26,7 +26,7 @@ extension ManagedObject {
         if let attribute = property as? ResolvedAttribute {
             guard !attribute.isDerived else { throw ModelError("\(subject) is derived, and cannot be set") }
             if attribute.isTransient, attribute.type == .undefined || attribute.type == .transformable {
-                return _setTransient(attribute.slot, value)
+                return setAttachment(value, at: attribute.slot)
             }
             guard let stored = graph.model.storedValue(value, of: attribute.description) else {
                 throw wrongType(attribute.type.rawValue)
@@ -47,9 +47,9 @@ extension ManagedObject {
             }
         }
         if link.toOneSlot == nil {
-            _setMembers(property.slot, members)
+            setMembers(members, at: property.slot)
         } else {
-            _setObject(property.slot, members.first)
+            setTarget(members.first, at: property.slot)
         }
     }
 }
