@@ -12,13 +12,13 @@ struct ImportCommand {
         case failed = 2
     }
 
-    let arguments: Arguments
+    let arguments: ImportArguments
 
     static func main() {
         // Past a file size limit, a write should fail like any other and be cleaned up, not end the process.
         signal(SIGXFSZ, SIG_IGN)
         do {
-            try ImportCommand(arguments: Arguments(Array(CommandLine.arguments.dropFirst()))).run()
+            try ImportCommand(arguments: ImportArguments(Array(CommandLine.arguments.dropFirst()))).run()
         } catch {
             Interruption.resume()
             let (message, status) = explain(error)
@@ -30,8 +30,8 @@ struct ImportCommand {
 
     private static func explain(_ error: any Error) -> (String, Status) {
         switch error {
-        case let error as Arguments.UsageError:
-            ("error: \(error.message)\n\n" + Arguments.help.dropLast(), .failed)
+        case let error as ImportArguments.UsageError:
+            ("error: \(error.message)\n\n" + ImportArguments.help.dropLast(), .failed)
         case let error as ToolError: (error.diagnostics.map(\.description).joined(separator: "\n"), .failed)
         case let error as ModelError: (error.diagnostics.map(\.description).joined(separator: "\n"), .refused)
         case let error as CoreDataImportError: ("error: \(error)", error.code == .other ? .failed : .refused)
@@ -43,7 +43,7 @@ struct ImportCommand {
 
     private func run() throws {
         switch arguments.action {
-        case .help: try write(Arguments.help)
+        case .help: try write(ImportArguments.help)
         case .version: try write("modelgen-import \(Release.version)\n")
         case .printModel(let store):
             try write(ModelJSON.write(open(store, current: mergedModel()).ownModel().description))

@@ -22,12 +22,12 @@ public protocol ManagedCodable: ManagedEntity, Codable {
 extension ManagedCodable {
     /// Finds or inserts the object that the decoder holds, and updates it.
     public init(from decoder: any Decoder) throws {
-        self.init(existing: try Importer.objects(of: Self.self, from: decoder, isArray: false)[0])
+        self.init(existing: try JSONImporter.objects(of: Self.self, from: decoder, isArray: false)[0])
     }
 
     /// Writes the object and those that it leads to.
     public func encode(to encoder: any Encoder) throws {
-        try Exporter.withCurrent { try $0.encodeRoot(self, to: encoder) }
+        try JSONExporter.withCurrent { try $0.encodeRoot(self, to: encoder) }
     }
 
     /// Leaves the choice to the `"$entity"` key.

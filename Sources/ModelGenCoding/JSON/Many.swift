@@ -31,12 +31,12 @@ public struct Many<Element: ManagedCodable>: RandomAccessCollection, MutableColl
 extension Many: Codable {
     /// Finds or inserts the objects of an array, and updates them.
     public init(from decoder: any Decoder) throws {
-        elements = try Importer.objects(of: Element.self, from: decoder, isArray: true)
+        elements = try JSONImporter.objects(of: Element.self, from: decoder, isArray: true)
     }
 
     /// Writes the objects as an array.
     public func encode(to encoder: any Encoder) throws {
-        try Exporter.withCurrent { exporter in
+        try JSONExporter.withCurrent { exporter in
             exporter.expect(elements)
             try elements.encode(to: encoder)
         }

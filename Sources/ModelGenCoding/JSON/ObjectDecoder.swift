@@ -3,7 +3,7 @@
 /// Properties are named as in the model, not by their JSON keys. Use it only during that call.
 public struct ObjectDecoder: Decoder {
     let base: any Decoder
-    let importer: Importer
+    let importer: JSONImporter
     let draft: Draft
     let object: any GraphObject
 

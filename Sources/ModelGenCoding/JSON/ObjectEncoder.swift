@@ -3,7 +3,7 @@
 /// Properties are named as in the model, not by their JSON keys. Use it only during that call.
 public struct ObjectEncoder: Encoder {
     let base: any Encoder
-    let plan: EntityPlan
+    let plan: CodingPlan
     let write: (_ isIncluded: @escaping (_ slot: Int) -> Bool) throws -> Void
 
     /// Writes each property that has a key, but for those in `excluded`.

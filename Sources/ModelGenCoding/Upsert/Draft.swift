@@ -16,7 +16,7 @@ final class Draft {
         let relationship: ResolvedRelationship
     }
 
-    var plan: EntityPlan
+    var plan: CodingPlan
     /// What the input says about each property, indexed by slot.
     @exclusivity(unchecked) var fields: [Field]
     /// Set once the fields that make up its identity have been read.
@@ -32,7 +32,7 @@ final class Draft {
     /// Set by the default `update(from:)`, which is how a user's own is told from it.
     var isUpdatedByDefault: Bool = false
 
-    init(plan: EntityPlan, decoder: (any Decoder)? = nil, depth: Int = 0) {
+    init(plan: CodingPlan, decoder: (any Decoder)? = nil, depth: Int = 0) {
         self.plan = plan
         self.fields = plan.properties.map { _ in .absent }
         self.decoder = decoder

@@ -158,14 +158,14 @@ final class IdentityMap {
         return key
     }
 
-    private func table(of plan: EntityPlan) -> TargetTable {
+    private func table(of plan: CodingPlan) -> TargetTable {
         if let table = tables.first(where: { $0.plan.identityOwner === plan.identityOwner }) { return table }
         let table = TargetTable(plan: plan)
         tables.append(table)
         return table
     }
 
-    private func target(for key: [Constant], plan: EntityPlan, isSought: Bool = true) -> Target {
+    private func target(for key: [Constant], plan: CodingPlan, isSought: Bool = true) -> Target {
         let table = table(of: plan)
         let (target, isNew) = table.target(for: key, plan: plan)
         if isNew {
@@ -178,7 +178,7 @@ final class IdentityMap {
 
     private func adoptInsertions() throws {
         for object in takeInsertions() {
-            let plan = try EntityPlan.plan(of: object)
+            let plan = try CodingPlan.plan(of: object)
             if !plan.identity.isEmpty { try adopt(object, in: table(of: plan)) }
         }
     }

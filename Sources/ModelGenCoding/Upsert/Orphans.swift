@@ -16,7 +16,7 @@ struct Orphans {
     func delete(in graph: any GraphContext) throws {
         for (child, owner) in candidates where try child.graphMembers(of: owner).isEmpty {
             // A sub-entity may have an identity where its parent has none.
-            if try EntityPlan.plan(of: child).identity.isEmpty { graph.deleteObject(child) }
+            if try CodingPlan.plan(of: child).identity.isEmpty { graph.deleteObject(child) }
         }
     }
 }

@@ -19,11 +19,11 @@ final class Target {
     }
 
     /// The most specific entity that any of its drafts names.
-    var plan: EntityPlan
+    var plan: CodingPlan
     var identity: Identity
     var object: (any GraphObject)?
 
-    init(plan: EntityPlan, identity: Identity = .none, object: (any GraphObject)? = nil) {
+    init(plan: CodingPlan, identity: Identity = .none, object: (any GraphObject)? = nil) {
         self.plan = plan
         self.identity = identity
         self.object = object

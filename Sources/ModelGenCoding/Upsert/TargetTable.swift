@@ -3,7 +3,7 @@
 /// The identities lie end to end in one array, and the dictionary holds only numbers. With an array for each identity
 /// as its keys, every probe and resize would follow pointers, which in a large import costs more than the SQL does.
 final class TargetTable {
-    let plan: EntityPlan
+    let plan: CodingPlan
     /// The identities that the context has not yet been asked for, end to end.
     var unsought: [Constant] = []
     private var targets: [Target] = []
@@ -11,7 +11,7 @@ final class TargetTable {
     /// By the identity's hash, or by the next number that was free.
     private var positions: [Int: Int] = [:]
 
-    init(plan: EntityPlan) {
+    init(plan: CodingPlan) {
         self.plan = plan
     }
 
@@ -20,7 +20,7 @@ final class TargetTable {
     }
 
     /// The target with this identity, which is added with `plan` if there is none.
-    func target(for key: [Constant], plan: EntityPlan) -> (target: Target, isNew: Bool) {
+    func target(for key: [Constant], plan: CodingPlan) -> (target: Target, isNew: Bool) {
         var hash = key.hashValue
         while let position = positions[hash] {
             if identity(at: position).elementsEqual(key) { return (targets[position], false) }

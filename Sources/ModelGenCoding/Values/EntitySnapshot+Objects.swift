@@ -6,7 +6,7 @@ extension EntitySnapshot {
         var references: [Int: ManagedObjectID] = [:]
         var table: KeyTable?
         // These fail only for an object of no model, whose snapshot reads as empty.
-        if let object = try? object.graphObject(), let plan = try? EntityPlan.plan(of: object) {
+        if let object = try? object.graphObject(), let plan = try? CodingPlan.plan(of: object) {
             let ownPlan = plan.plan(for: plan.schema.entity(for: _Entity.self) ?? plan.entity)
             table = ownPlan.keyTable
             for property in ownPlan.properties {
@@ -55,7 +55,7 @@ extension EntitySnapshot {
         if let failure = _storage.edits?.encodingErrors.min(by: { $0.key < $1.key })?.value { throw failure }
         let missing: () -> EntityValueError = { .objectNotFound(type: "\(_Entity.self).Snapshot") }
         guard let object = try graph.findObject(with: objectID) else { throw missing() }
-        let plan = try EntityPlan.plan(of: object)
+        let plan = try CodingPlan.plan(of: object)
         let storage = _storage
         try graph.undoingOnFailure { _ in
             for (slot, _) in storage.changes where slot < plan.properties.count {

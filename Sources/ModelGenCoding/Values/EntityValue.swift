@@ -52,12 +52,12 @@ extension EntityValue {
         graph.deleteObject(try ValueWriter.find(self, in: graph))
     }
 
-    static func plan(in schema: _Schema?) throws -> EntityPlan {
+    static func plan(in schema: _Schema?) throws -> CodingPlan {
         guard !(Self.self is AnyClass) else { throw EntityValueError.notAStruct(type: "\(Self.self)") }
         guard let schema, let entity = try schema.model.get().entity(named: entityName) else {
             throw EntityValueError.unknownEntity(name: entityName, type: "\(Self.self)")
         }
-        return EntityPlan.plan(for: entity, in: schema)
+        return CodingPlan.plan(for: entity, in: schema)
     }
 }
 
@@ -74,7 +74,7 @@ extension EntityValue where Self: Decodable {
         return try fetch(FetchSpecification(), of: plan, in: graph)
     }
 
-    fileprivate static func fetch(_ request: FetchSpecification, of plan: EntityPlan, in graph: any GraphContext) throws
+    fileprivate static func fetch(_ request: FetchSpecification, of plan: CodingPlan, in graph: any GraphContext) throws
         -> [Self]
     {
         // A wrong name is reported even where nothing is found.
@@ -94,6 +94,6 @@ extension EntityContext {
         let entity =
             try request.specification.entityName.map(schema.model.get().requireEntity(named:))
             ?? schema.requireEntity(for: Root.self)
-        return try Value.fetch(request.specification, of: EntityPlan.plan(for: entity, in: schema), in: graph)
+        return try Value.fetch(request.specification, of: CodingPlan.plan(for: entity, in: schema), in: graph)
     }
 }

@@ -43,7 +43,7 @@ struct RowDecoder: Decoder {
 
     /// Nil where the struct needs whole objects.
     static func read<Value: EntityValue & Decodable>(
-        _ type: Value.Type, matching request: FetchSpecification, of plan: EntityPlan, in graph: any GraphContext
+        _ type: Value.Type, matching request: FetchSpecification, of plan: CodingPlan, in graph: any GraphContext
     ) throws -> [Value]? {
         // Only `init(from:)` tells the type of the keys. It is stopped as soon as it has.
         let probe = Shape(owner: type)

@@ -136,7 +136,7 @@ struct ValueDecoder: Decoder, SingleValueDecodingContainer {
             return inner
         }
         guard case .object(let object) = source else { throw inner.refusal("the composite has no such member") }
-        let plan = try EntityPlan.plan(of: object)
+        let plan = try CodingPlan.plan(of: object)
         switch plan.property(forStructKey: name) {
         case .attribute(let attribute):
             let value = try object.graphValue(of: attribute)

@@ -128,7 +128,7 @@ final class ValueWriter {
         return draft
     }
 
-    private func target(for id: ManagedObjectID, plan: EntityPlan, type: Any.Type) throws -> Target {
+    private func target(for id: ManagedObjectID, plan: CodingPlan, type: Any.Type) throws -> Target {
         guard let object = try identities.graph.findObject(with: id) else {
             throw EntityValueError.objectNotFound(type: "\(type)")
         }

@@ -8,9 +8,9 @@ struct ModelJSONReader {
         var model = ModelDescription(name: fields.string("name") ?? "", entities: [])
         model.origin = fields.origin
         // A composite's default is read by its members' types, which may be declared later: they are read twice.
-        let unheard = JSONFields.Log(file: nil)
+        let discardedLog = JSONFields.Log(file: nil)
         for element in fields.value("composites")?.elements ?? [] {
-            if let found = JSONFields.read(element, subject: "", log: unheard, composite) {
+            if let found = JSONFields.read(element, subject: "", log: discardedLog, composite) {
                 composites[found.name] = found
             }
         }

@@ -3,7 +3,7 @@
 /// It holds the entity's properties by slot, their JSON keys, its identity and its class's hooks, so that no work for
 /// one object searches the model. A plan never changes, and threads share it. Its schema owns it, and outlives every
 /// use, since each has a context or an object in hand.
-final class EntityPlan: Sendable {
+final class CodingPlan: Sendable {
     enum Property: Sendable {
         case attribute(ResolvedAttribute)
         case relationship(ResolvedRelationship)
@@ -30,12 +30,12 @@ final class EntityPlan: Sendable {
     /// Nil where the class does not conform, which leaves it with the default behaviour.
     let hooks: (any ManagedCodable.Type)?
 
-    static func plan(for entity: ResolvedEntity, in schema: _Schema) -> EntityPlan {
+    static func plan(for entity: ResolvedEntity, in schema: _Schema) -> CodingPlan {
         // Nothing else fills this cache.
-        unsafeDowncast(schema.codingPlans.value(for: entity) { EntityPlan(entity, schema) }, to: EntityPlan.self)
+        unsafeDowncast(schema.codingPlans.value(for: entity) { CodingPlan(entity, schema) }, to: CodingPlan.self)
     }
 
-    static func plan(of object: any GraphObject) throws -> EntityPlan {
+    static func plan(of object: any GraphObject) throws -> CodingPlan {
         let (entity, schema) = try object.graphEntity()
         return plan(for: entity, in: schema)
     }
@@ -75,7 +75,7 @@ final class EntityPlan: Sendable {
     }
 
     /// The plan of another entity of the same model.
-    func plan(for other: ResolvedEntity) -> EntityPlan { other === entity ? self : Self.plan(for: other, in: schema) }
+    func plan(for other: ResolvedEntity) -> CodingPlan { other === entity ? self : Self.plan(for: other, in: schema) }
 
     /// The property that the model, or the generated code, calls `name`.
     func property(named name: String) -> Property? {

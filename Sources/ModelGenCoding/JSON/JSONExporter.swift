@@ -3,9 +3,9 @@
 /// It follows relationships depth first, leaves out the way back, and writes an object as its identity where writing
 /// it in full would never end. It only reads the objects. It stays on one thread;
 /// it is Sendable only so that it can be a task-local value.
-final class Exporter: @unchecked Sendable {
+final class JSONExporter: @unchecked Sendable {
     /// How a hook that encodes a related object by itself stays within the same encode.
-    @TaskLocal private static var current: Exporter?
+    @TaskLocal private static var current: JSONExporter?
 
     /// In a densely linked graph the paths without a repeat are too many to write. So once links have been followed
     /// this many times each on average, an object that has been written is given by its identity.
@@ -17,9 +17,9 @@ final class Exporter: @unchecked Sendable {
     private var expected: Set<ObjectIdentifier> = []
     private var budget: Int = 0
 
-    static func withCurrent(_ body: (Exporter) throws -> Void) rethrows {
+    static func withCurrent(_ body: (JSONExporter) throws -> Void) rethrows {
         if let current { return try body(current) }
-        let exporter = Exporter()
+        let exporter = JSONExporter()
         try $current.withValue(exporter) { try body(exporter) }
     }
 
@@ -40,7 +40,7 @@ final class Exporter: @unchecked Sendable {
         of object: any GraphObject, as entity: ResolvedEntity?, through relationship: ResolvedRelationship?,
         needsObject: Bool
     ) throws -> Encoding? {
-        let plan = try EntityPlan.plan(of: object)
+        let plan = try CodingPlan.plan(of: object)
         let id = ObjectIdentifier(object)
         if inside.contains(id) { return try identity(of: object, as: entity, needsObject: needsObject) }
         return Encoding(isObject: true) { [self] encoder in
@@ -80,7 +80,7 @@ final class Exporter: @unchecked Sendable {
         }
     }
 
-    private func attribute(_ property: EntityPlan.Property, of object: any GraphObject, plan: EntityPlan) throws
+    private func attribute(_ property: CodingPlan.Property, of object: any GraphObject, plan: CodingPlan) throws
         -> Encoding?
     {
         guard case .attribute(let attribute) = property else { return nil }
@@ -106,7 +106,7 @@ final class Exporter: @unchecked Sendable {
     private func identity(
         of object: any GraphObject, as entity: ResolvedEntity?, needsObject: Bool, depth: Int = 0
     ) throws -> Encoding? {
-        let plan = try EntityPlan.plan(of: object)
+        let plan = try CodingPlan.plan(of: object)
         let isWritable = !plan.identity.isEmpty && !plan.identity.contains { $0.traits.exportedKey == .omitted }
         guard isWritable, depth < Limits.depth else { return nil }
         // An identity that the entity of its place does not have can be read only under the sub-entity's name.

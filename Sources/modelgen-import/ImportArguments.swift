@@ -1,5 +1,5 @@
 /// What the command line asks for.
-struct Arguments {
+struct ImportArguments {
     enum Action {
         case help
         case version

@@ -5,7 +5,7 @@
 ///
 /// The hooks get the draft's decoder. That is a `superDecoder`, since the one that `init(from:)` is given may
 /// move on to the next value.
-final class Importer {
+final class JSONImporter {
     private typealias Link = (relationship: ResolvedRelationship, decoder: any Decoder, isShared: Bool)
 
     let identities: IdentityMap
@@ -24,9 +24,9 @@ final class Importer {
         let source = try DecodingContext(of: decoder, for: type)
         let graph = try source.context.graph()
         let schema = try graph.graphSchema(for: type)
-        let plan = EntityPlan.plan(for: try schema.requireEntity(for: type), in: schema)
+        let plan = CodingPlan.plan(for: try schema.requireEntity(for: type), in: schema)
         return try IdentityMap.importing(into: graph) { identities in
-            let importer = Importer(identities: identities, convertsKeys: source.convertsKeys)
+            let importer = JSONImporter(identities: identities, convertsKeys: source.convertsKeys)
             var drafts = try Self.map(decoder, isArray: isArray) { element in
                 let container = try element.container(keyedBy: AnyKey.self)
                 let draft = try importer.read(element, container: container, plan: plan, in: nil, depth: 0)
@@ -106,7 +106,7 @@ final class Importer {
     }
 
     private func read(
-        _ decoder: any Decoder, container: KeyedDecodingContainer<AnyKey>, plan: EntityPlan, in parent: Draft.Parent?,
+        _ decoder: any Decoder, container: KeyedDecodingContainer<AnyKey>, plan: CodingPlan, in parent: Draft.Parent?,
         depth: Int
     ) throws -> Draft {
         let draft = Draft(plan: try concretePlan(plan, decoder, container), decoder: decoder, depth: depth)
@@ -121,8 +121,8 @@ final class Importer {
     }
 
     private func concretePlan(
-        _ plan: EntityPlan, _ decoder: any Decoder, _ container: KeyedDecodingContainer<AnyKey>
-    ) throws -> EntityPlan {
+        _ plan: CodingPlan, _ decoder: any Decoder, _ container: KeyedDecodingContainer<AnyKey>
+    ) throws -> CodingPlan {
         guard !plan.entity.children.isEmpty else { return plan }
         let chosen: AnyClass? = try plan.hooks?.subclass(for: decoder)
         guard let name = try chosen.map({ "\($0)" }) ?? container.decodeIfPresent(String.self, forKey: .entity) else {
@@ -180,7 +180,7 @@ final class Importer {
         return links
     }
 
-    private func field(_ attribute: ResolvedAttribute, of plan: EntityPlan, from decoder: any Decoder) -> Draft.Field {
+    private func field(_ attribute: ResolvedAttribute, of plan: CodingPlan, from decoder: any Decoder) -> Draft.Field {
         do {
             return .value(
                 try AttributeCoder(attribute, in: plan.schema)
@@ -208,7 +208,7 @@ final class Importer {
     }
 
     /// Reads an object or a bare identity.
-    private func readMember(_ decoder: any Decoder, plan: EntityPlan, in parent: Draft.Parent?, depth: Int) throws
+    private func readMember(_ decoder: any Decoder, plan: CodingPlan, in parent: Draft.Parent?, depth: Int) throws
         -> Draft
     {
         let container: KeyedDecodingContainer<AnyKey>
