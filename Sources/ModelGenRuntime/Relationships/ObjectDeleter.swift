@@ -1,4 +1,7 @@
-/// Deletes objects, and applies the delete rules of their relationships. `DeletionLog` holds what it has done.
+/// Deletes the objects of a context, and gives each of their links its `DeleteEffect`.
+///
+/// All but `deny` take effect at once, in memory; `Validator` judges that one when the context saves. Every change is
+/// noted in `DeletionLog`, so that a save which finds the store changed can undo the deletes and make them again.
 struct ObjectDeleter {
     let graph: ObjectGraph
 
@@ -7,7 +10,7 @@ struct ObjectDeleter {
     /// It can be run again on objects that are already deleted, and then finds what they have been given since.
     func delete(_ objects: [ManagedObject]) throws {
         // A cascade must not start from members that were read before another context moved them.
-        if objects.contains(where: { $0.isStored && $0.layout.links.contains { $0.deleteRule == .cascade } }) {
+        if objects.contains(where: { $0.isStored && $0.layout.links.contains { $0.deleteEffect == .cascade } }) {
             try graph.session.noticeOtherSaves()
         }
         let prepared = try prepareCascade(from: objects)
@@ -58,7 +61,7 @@ struct ObjectDeleter {
         var queue = Array(objects.reversed())
         while let object = queue.popLast() {
             prepare(object)
-            for link in object.layout.links where link.deleteRule == .cascade {
+            for link in object.layout.links where link.deleteEffect == .cascade {
                 _ = try graph.relationships.target(of: object, via: link)
                 queue += try graph.relationships.members(of: object, via: link).filter { reached.insert($0).inserted }
             }
@@ -77,18 +80,18 @@ struct ObjectDeleter {
         let relationships = graph.relationships
         let keys = try relationships.keys(of: object, via: link)
         guard !keys.isEmpty else { return [] }
-        if link.deleteRule == .noAction, link.inverse.toOneSlot != nil, !link.isTransient {
+        if link.deleteEffect == .leaveDangling {
             for key in keys {
                 logging([LinkEnd(object, via: link, to: key)]) { relationships.detach(key, from: object, via: link) }
             }
             return []
         }
         let targets = try graph.loader.objects(keys, of: link.destination)
-        if link.deleteRule == .deny {
+        if link.deleteEffect == .deny {
             for target in targets { graph.toManys.didDeleteLinkedMember(of: target.key, via: link.inverse) }
             return []
         }
-        let cascaded = link.deleteRule == .cascade ? targets : []
+        let cascaded = link.deleteEffect == .cascade ? targets : []
         for target in cascaded {
             // A hook may have added it after the hooks of its owner's members were called.
             if graph.model.hasDeletionHooks { prepare(target) }

@@ -1,10 +1,5 @@
-/// An object that could not be written because another row has its unique key.
-struct Collision {
-    let object: ManagedObject
-    let key: [ResolvedProperty]
-    /// The key of the other row.
-    let holder: Int64
-}
+/// An object that could not be written, the unique key that stopped it, and the row that holds the same values.
+typealias Collision = (object: ManagedObject, key: [ResolvedProperty], holder: Int64)
 
 /// Hands a graph's changes to the store, in an order in which only true duplicates collide.
 struct ChangeWriter {
@@ -26,10 +21,10 @@ struct ChangeWriter {
             blocked.append(object)
         }
         var found: [Collision] = []
-        for object in blocked where try !update(object, to: object.values) { found += try collisions(of: object) }
+        for object in blocked where try !update(object, to: object.values) { found += try rows.collisions(of: object) }
         for object in touched where object.isInserted {
             if try !rows.insert(object.key, of: object.layout, version: object.version, values: object.values) {
-                found += try collisions(of: object)
+                found += try rows.collisions(of: object)
             }
         }
         for toMany in graph.toManys.edited { try rows.write(toMany.edits, of: toMany.owner, via: toMany.link) }
@@ -41,11 +36,5 @@ struct ChangeWriter {
         try rows.update(
             object.key, of: object.layout, version: object.version &+ 1, slots: object.originals.lazy.map { $0.slot },
             values: values)
-    }
-
-    private func collisions(of object: ManagedObject) throws -> [Collision] {
-        try rows.uniqueKeyHolders(collidingWith: object.key, of: object.layout, values: object.values).map {
-            Collision(object: object, key: $0.uniqueKey, holder: $0.holder)
-        }
     }
 }

@@ -10,7 +10,7 @@ final class EntityRules {
         let hasConstraints: Bool
     }
 
-    typealias Report = (_ property: String, ValidationError.Rule, _ message: String) -> Void
+    typealias Report = (_ property: String?, ValidationError.Rule, _ message: String) -> Void
 
     /// The to-manys with a rule on their number of members.
     let countedRelationships: [ResolvedRelationship]
@@ -69,10 +69,11 @@ final class EntityRules {
         }
     }
 
-    static let derivedDuplicate: String = "another object derives the same value"
-
-    static func denial(count: Int) -> String {
-        "still has \(count == 1 ? "a member" : "\(count) members"), so the object cannot be deleted"
+    /// Judges a deleted object that leaves `count` members behind in a link whose effect is `deny`.
+    static func checkDenial(count: Int, of link: Link, report: Report) {
+        guard count > 0 else { return }
+        let members = count == 1 ? "a member" : "\(count) members"
+        report(link.relationship?.name, .deny, "still has \(members), so the object cannot be deleted")
     }
 
     private func check(_ value: StoredValue, _ rule: AttributeRule, named name: String, report: Report) {

@@ -85,7 +85,7 @@ struct Save {
             var validator = Validator(graph: graph, failures: hookFailures)
             // All that reads relationships comes before the writes, so that nothing uncommitted is ever cached.
             try validator.checkObjects()
-            let derivations = try DerivationUpdate(graph: graph)
+            let derivations = try DerivationUpdate(graph: graph, affectedKeys: keysToDerive)
             if policy != .error { try rows.setSavepoint() }
             let collisions = try ChangeWriter(graph: graph, rows: rows).write()
             if policy != .error, !collisions.isEmpty {
@@ -98,9 +98,27 @@ struct Save {
             }
             validator.report(collisions)
             if collisions.isEmpty { try derivations.apply(to: rows, validator: &validator) }
-            let failures = graph.store.deferredRules?.remaining(of: validator.failures) ?? validator.failures
-            guard failures.isEmpty else { throw ValidationError(failures: failures) }
+            try validator.throwFailures()
             return (merges, derivations)
         }
+    }
+
+    /// Walks a derivation's path backwards, from the objects whose inputs have unsaved changes to those that derive from
+    /// them. Returns the keys of the latter.
+    private func keysToDerive(_ column: DerivedColumn) throws -> [Int64] {
+        func touched(_ entity: EntityLayout) -> [ManagedObject] {
+            graph.changes.touched.filter { !$0.isDeleted && $0.layout.resolved.isKind(of: entity.resolved) }
+        }
+        // `now()` has no inputs, and follows every change.
+        var affected = Set(column.path.isEmpty ? touched(column.entity).filter(\.hasChanges) : [])
+        for (slot, owner, link) in column.path.reversed() {
+            if let link {
+                // An inherited relationship also leads back to objects of other entities.
+                let sources = try affected.flatMap { try graph.relationships.members(of: $0, via: link.inverse) }
+                affected = Set(sources.filter { $0.layout.resolved.isKind(of: owner.resolved) })
+            }
+            affected.formUnion(touched(owner).filter { !$0.isStored || graph.changes.hasChanges($0, at: slot) })
+        }
+        return affected.map(\.key).sorted()
     }
 }

@@ -1,56 +1,65 @@
-/// Collects every rule that the changes of a save break.
+/// Collects every rule that a write breaks, so that one error can name them all. `EntityRules` holds the rules.
 ///
 /// Of a stored object only the changed properties are judged, so a rule that a migration tightened does not bar other
 /// edits to an old object.
 struct Validator {
-    let graph: ObjectGraph
-    private(set) var failures: [ValidationError.Failure]
+    /// A broken rule of a row, whose object need not be loaded.
+    typealias RowFailure = (key: Int64, property: String?, rule: ValidationError.Rule, message: String)
 
+    let graph: ObjectGraph
+    private(set) var failures: [ValidationError.Failure] = []
+    /// How many failures each call of `checkRows` keeps.
+    var rowFailureLimit: Int = .max
+
+    /// Judges the context's unsaved changes.
     mutating func checkObjects() throws {
         failures += graph.errors.rejections.filter { graph.registry[$0.key.object]?.isDeleted != true }
             .sorted { ($0.key.object, $0.key.slot) < ($1.key.object, $1.key.slot) }.map(\.value)
         for object in graph.changes.touched {
-            if object.record.isDeleted { try checkDenials(of: object) } else { try check(object) }
+            func report(_ name: String?, _ rule: ValidationError.Rule, _ message: String) {
+                failures.append(ValidationError.Failure(object, name, rule, message))
+            }
+            if object.record.isDeleted {
+                try Self.checkDenials(of: object, report: report)
+            } else {
+                try Self.check(object, report: report)
+            }
         }
     }
 
-    mutating func check(slot: Int, of object: ManagedObject) {
-        graph.model.rules[object.layout.resolved.index].check(object.values[slot], at: slot) {
-            failures.append(ValidationError.Failure(object, $0, $1, $2))
+    /// Takes the failures that `check` finds in a statement's rows. Their objects are loaded once that has ended.
+    mutating func checkRows(of entity: EntityLayout, _ check: (_ report: (RowFailure) -> Void) throws -> Void) throws {
+        var found: [RowFailure] = []
+        try check { [rowFailureLimit] in if found.count < rowFailureLimit { found.append($0) } }
+        for (key, property, rule, message) in found {
+            guard let object = try graph.loader.object(key, of: entity) else { continue }
+            failures.append(ValidationError.Failure(object, property, rule, message))
         }
     }
 
     mutating func report(_ collisions: [Collision]) {
-        for collision in collisions {
-            let values = collision.key.map { collision.object.values[$0.slot].description }.joined(
-                separator: ", ")
-            let names = collision.key.map(\.name).joined(separator: ",")
-            failures.append(
-                ValidationError.Failure(collision.object, names, .unique, "another object already has \(values)"))
+        for (object, key, _) in collisions {
+            let values = key.map { object.values[$0.slot].description }.joined(separator: ", ")
+            let names = key.map(\.name).joined(separator: ",")
+            failures.append(ValidationError.Failure(object, names, .unique, "another object already has \(values)"))
         }
     }
 
-    mutating func reportDuplicate(of derived: ResolvedAttribute, in object: ManagedObject) {
-        failures.append(ValidationError.Failure(object, derived.name, .unique, EntityRules.derivedDuplicate))
+    /// Throws the failures, if there are any but those that a running migration judges at its end.
+    func throwFailures() throws {
+        let remaining = graph.store.deferredRules?.remaining(of: failures) ?? failures
+        if !remaining.isEmpty { throw ValidationError(failures: remaining) }
     }
 
-    private mutating func check(_ object: ManagedObject) throws {
+    private static func check(_ object: ManagedObject, report: EntityRules.Report) throws {
+        let graph = object.graph
         let entity = object.layout
         let rules = graph.model.rules[entity.resolved.index]
         let values = object.values
-        var found: [ValidationError.Failure] = []
-        func report(_ name: String, _ rule: ValidationError.Rule, _ message: String) {
-            found.append(ValidationError.Failure(object, name, rule, message))
-        }
         if object.isStored {
-            for original in object.originals {
-                rules.check(values[original.slot], at: original.slot, report: report)
-            }
+            for (slot, _) in object.originals { rules.check(values[slot], at: slot, report: report) }
         } else {
-            if entity.isAbstract {
-                found.append(
-                    ValidationError.Failure(object, nil, .abstract, "is abstract; insert one of its sub-entities"))
-            }
+            if entity.isAbstract { report(nil, .abstract, "is abstract; insert one of its sub-entities") }
             let skipsDerived = !entity.derivedSlots.isEmpty
             for slot in values.indices where !(skipsDerived && entity.derivedSlots.contains(slot)) {
                 rules.check(values[slot], at: slot, report: report)
@@ -63,20 +72,17 @@ struct Validator {
             EntityRules.check(
                 count: try graph.relationships.keys(of: object, via: link).count, of: relationship, report: report)
         }
-        if !found.isEmpty { failures += found }
     }
 
     /// Members that are being deleted too do not count, and their links are removed here.
-    private mutating func checkDenials(of object: ManagedObject) throws {
-        for link in object.layout.links where link.deleteRule == .deny {
-            let count = try graph.relationships.members(of: object, via: link).count
-            if count > 0 {
-                let message = EntityRules.denial(count: count)
-                failures.append(ValidationError.Failure(object, link.relationship?.name, .deny, message))
-            } else {
-                for key in try graph.relationships.keys(of: object, via: link) {
-                    try graph.relationships.disconnect(object, from: key, via: link)
-                }
+    private static func checkDenials(of object: ManagedObject, report: EntityRules.Report) throws {
+        let relationships = object.graph.relationships
+        for link in object.layout.links where link.deleteEffect == .deny {
+            let count = try relationships.members(of: object, via: link).count
+            EntityRules.checkDenial(count: count, of: link, report: report)
+            guard count == 0 else { continue }
+            for key in try relationships.keys(of: object, via: link) {
+                try relationships.disconnect(object, from: key, via: link)
             }
         }
     }

@@ -3,18 +3,12 @@
 /// It collects keys in temporary tables, so that its memory does not grow with their number: first those of the rows
 /// that go, and then those of the rows that stay but lose a link.
 struct RowRemoval {
-    private let rows: RowWriter
-    private let layout: StoreLayout
+    let rows: RowWriter
     private var connection: Connection { rows.connection }
     /// The tables that lose rows.
     private(set) var tables: [TableLayout] = []
     /// The links that lose a member, of rows that stay.
     private(set) var cutLinks: [Link] = []
-
-    init(rows: RowWriter, layout: StoreLayout) {
-        self.rows = rows
-        self.layout = layout
-    }
 
     /// The query for the keys of the rows that a table loses.
     func removedKeys(of table: TableLayout) -> String { "SELECT key FROM temp._modelgen_removed\(table.id)" }
@@ -24,7 +18,7 @@ struct RowRemoval {
 
     /// The stored links that start at a table.
     func links(from table: TableLayout) -> [(link: Link, edges: Link.Edges)] {
-        layout.links.compactMap { link in link.owner.table === table ? link.edges.map { (link, $0) } : nil }
+        rows.layout.links.compactMap { link in link.owner.table === table ? link.edges.map { (link, $0) } : nil }
     }
 
     /// What follows FROM for the pairs `e` of a link whose owners a query gives, and whose members exist.
@@ -49,7 +43,7 @@ struct RowRemoval {
         var round = 0
         while round < rounds.count {
             let owners = removedKeys(of: rounds[round]) + " WHERE round = ?2"
-            for (link, edges) in links(from: rounds[round]) where link.deleteRule == .cascade {
+            for (link, edges) in links(from: rounds[round]) where link.deleteEffect == .cascade {
                 let members = SQL(
                     "SELECT e.\(edges.member), ?1 FROM \(pairs(of: link, edges, from: owners))",
                     [rounds.count.storedValue, round.storedValue])
@@ -65,7 +59,7 @@ struct RowRemoval {
         let isNew = !tables.contains { $0 === table }
         if isNew {
             try connection.run("CREATE TEMP TABLE IF NOT EXISTS \(name) (key INTEGER PRIMARY KEY, round INTEGER)")
-            if links(from: table).contains(where: { $0.link.deleteRule == .cascade }) {
+            if links(from: table).contains(where: { $0.link.deleteEffect == .cascade }) {
                 try connection.run("CREATE INDEX IF NOT EXISTS temp.\(name)_round ON \(name) (round)")
             }
         }
@@ -81,24 +75,20 @@ struct RowRemoval {
         try connection.run(
             "CREATE TEMP TABLE IF NOT EXISTS _modelgen_cut (link, key, PRIMARY KEY (link, key)) WITHOUT ROWID")
         let links = tables.flatMap(links(from:))
-        // Without an action, a to-one that leads here is left to dangle.
-        for (link, edges) in links
-        where link.deleteRule != .cascade && !(link.deleteRule == .noAction && link.inverse.toOneSlot != nil) {
-            try connection.run(
-                "INSERT OR IGNORE INTO temp._modelgen_cut SELECT \(link.inverse.id), e.\(edges.member) FROM \(brokenPairs(of: link, edges))"
-            )
+        for (link, edges) in links where link.deleteEffect == .unlink {
+            let owners = "SELECT \(link.inverse.id), e.\(edges.member) FROM \(brokenPairs(of: link, edges))"
+            try connection.run("INSERT OR IGNORE INTO temp._modelgen_cut " + owners)
             if connection.changedRows > 0 { cutLinks.append(link.inverse) }
         }
         for link in cutLinks {
+            let owners = cutKeys(of: link)
             if let name = link.tableName {
                 // The plus keeps SQLite from trying every owner with every member.
-                try connection.run(
-                    "DELETE FROM main.\(name) WHERE owner IN (\(cutKeys(of: link))) AND +member IN (\(removedKeys(of: link.destination.table)))"
-                )
+                let filter = "owner IN (\(owners)) AND +member IN (\(removedKeys(of: link.destination.table)))"
+                try connection.run("DELETE FROM main.\(name) WHERE \(filter)")
             } else if case .column(let column) = link.storage {
-                try connection.run(
-                    "UPDATE main.\(link.owner.table.name) SET \(column.name) = NULL, _version = _version + 1 WHERE _id IN (\(cutKeys(of: link)))"
-                )
+                let changes = "\(column.name) = NULL, _version = _version + 1"
+                try connection.run("UPDATE main.\(link.owner.table.name) SET \(changes) WHERE _id IN (\(owners))")
             }
         }
         for (link, _) in links {

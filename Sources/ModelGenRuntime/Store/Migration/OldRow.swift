@@ -124,7 +124,8 @@ public struct OldRow {
         }
 
         func keys(of entity: ResolvedEntity, after key: Int64, limit: Int) throws -> [Int64] {
-            try keys("SELECT _id \(rows(of: entity)) AND _id > ? ORDER BY _id LIMIT \(limit)", key)
+            try connection.keys(
+                SQL("SELECT _id \(rows(of: entity)) AND _id > ? ORDER BY _id LIMIT \(limit)", [.integer(key)]))
         }
 
         fileprivate func members(of key: Int64, via link: Link) throws -> [OldRow] {
@@ -132,17 +133,12 @@ public struct OldRow {
             let query =
                 "SELECT \(edges.member) FROM main.\(edges.source.name) WHERE \(edges.owner) = ?"
                 + " AND \(edges.member) NOT NULL ORDER BY \(edges.position), \(edges.member)"
-            return try keys(query, key).compactMap { try row($0, of: link.destination.resolved) }
+            return try connection.keys(SQL(query, [.integer(key)]))
+                .compactMap { try row($0, of: link.destination.resolved) }
         }
 
         private func rows(of entity: ResolvedEntity) -> String {
             "FROM main.\(layout[entity].table.name) WHERE \(layout[entity].membership(prefix: "") ?? "1")"
-        }
-
-        private func keys(_ query: String, _ key: Int64) throws -> [Int64] {
-            var keys: [Int64] = []
-            try connection.run(SQL(query, [.integer(key)])) { keys.append($0[0].integer) }
-            return keys
         }
     }
 }

@@ -5,10 +5,11 @@ struct DerivedColumn {
     let derivation: Derivation
     let entity: EntityLayout
     let column: Column
-    /// The tables that it reads and writes.
-    let tables: [TableLayout]
+    /// The properties that it reads, from its entity on: each with the entity that the path has reached, and its link
+    /// if it is a relationship.
+    private(set) var path: [(slot: Int, owner: EntityLayout, link: Link?)] = []
     /// Nil for `now()`.
-    private let expression: String?
+    private var expression: String?
 
     /// Nil for a transient, which has no column to compute.
     init?(_ attribute: ResolvedAttribute, layout: StoreLayout) throws {
@@ -16,14 +17,12 @@ struct DerivedColumn {
         guard let column = entity.columnBySlot[attribute.slot] else { return nil }
         self.column = column
         derivation = try Derivation(attribute)
-        tables =
-            [entity.table]
-            + derivation.inputs.compactMap { ($0 as? ResolvedRelationship).map { layout[$0.destination].table } }
-        var compiler = SQLCompiler(entity, layout: layout)
-        guard let operand = derivation.operand else {
-            expression = nil
-            return
+        for input in derivation.inputs {
+            let owner: EntityLayout = path.last?.link?.destination ?? entity
+            path.append((input.slot, owner, owner.linkBySlot[input.slot]))
         }
+        guard let operand = derivation.operand else { return }
+        var compiler = SQLCompiler(entity, layout: layout)
         let term = try compiler.term(operand)
         switch derivation.transform {
         case let transform?: expression = "modelgen_\(transform.rawValue)(\(term.sql))"
@@ -31,6 +30,9 @@ struct DerivedColumn {
         case nil: expression = column.type == .float ? "modelgen_float(\(term.sql) + 0)" : term.sql
         }
     }
+
+    /// The tables that it reads and writes.
+    var tables: [TableLayout] { [entity.table] + path.compactMap(\.link?.destination.table) }
 
     /// Computes it for the rows with these keys, and hands each result to `result`. Without keys it computes every
     /// row, but leaves the times that `now()` has already given.

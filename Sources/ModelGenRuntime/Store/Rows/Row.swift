@@ -31,3 +31,12 @@ extension EntityLayout {
         SQL("SELECT \(table.selectList) FROM main.\(table.name) t0 WHERE t0._id IN \(SQL.keyList)", keys: keys)
     }
 }
+
+extension Connection {
+    /// The keys that a query gives in its first column, in its order.
+    func keys(_ query: SQL) throws -> [Int64] {
+        var keys: [Int64] = []
+        try run(query) { keys.append($0[0].integer) }
+        return keys
+    }
+}

@@ -18,7 +18,7 @@ final class RowWriter {
     let connection: Connection
     /// How many rows have been written, by `TableLayout.id`.
     var counts: [Int]
-    private let layout: StoreLayout
+    let layout: StoreLayout
     /// Runs of objects mostly need the same statement, and finding one by its text would cost more than running it.
     private var lastInsert: (entity: EntityLayout, statement: Statement)?
     private var lastUpdate: Update?
@@ -77,11 +77,10 @@ final class RowWriter {
         return try unlessDuplicate { try connection.write(statement) }
     }
 
-    /// The unique keys for which a row was refused, each with the key of the row that has those values.
-    func uniqueKeyHolders(collidingWith key: Int64, of entity: EntityLayout, values: SlotValues) throws
-        -> [(uniqueKey: [ResolvedProperty], holder: Int64)]
-    {
-        var found: [(uniqueKey: [ResolvedProperty], holder: Int64)] = []
+    /// Finds out why the row of an object was refused.
+    func collisions(of object: ManagedObject) throws -> [Collision] {
+        let entity = object.layout
+        var found: [Collision] = []
         for owner in entity.resolved.lineage {
             for uniqueKey in owner.ownUniqueKeys {
                 let columns = uniqueKey.compactMap(entity.table.column)
@@ -89,15 +88,13 @@ final class RowWriter {
                 let terms = columns.map { "t0.\($0.name) = ?" } + [layout[owner].membership(prefix: "t0.") ?? "1"]
                 let filter = terms.joined(separator: " AND ")
                 let text = "SELECT t0._id FROM main.\(entity.table.name) t0 WHERE \(filter) AND t0._id != ?"
-                if let holder = try connection.integer(text, columns.map { values[$0.slot] } + [.integer(key)]) {
-                    found.append((uniqueKey, holder))
-                }
+                let values = columns.map { object.values[$0.slot] } + [.integer(object.key)]
+                if let holder = try connection.integer(text, values) { found.append((object, uniqueKey, holder)) }
             }
         }
         guard !found.isEmpty else {
-            throw StoreError(
-                .other, path: connection.location.path,
-                detail: "a constraint that is not the model's refused \(entity.name) \(key)")
+            let detail = "a constraint that is not the model's refused \(entity.name) \(object.key)"
+            throw StoreError(.other, path: connection.location.path, detail: detail)
         }
         return found
     }

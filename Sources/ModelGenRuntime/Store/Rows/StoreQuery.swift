@@ -1,7 +1,7 @@
 /// One request, ready to be run in any of its forms against the store and a context's pending tables.
 struct StoreQuery {
     let entity: EntityLayout
-    private let request: FetchSpecification
+    let request: FetchSpecification
     private let session: StoreSession
     private let pending: PendingTables?
 
