@@ -194,10 +194,28 @@ final class ChangeTracker {
         write(isStored: false, isDeleted: true, of: object)
     }
 
+    /// Runs a change to what an object was saved as, and drops the edits of its to-ones' inverses that no longer fit.
     private func changingSavedValues(of object: ManagedObject, _ change: () -> Void) {
         recordForUndo(object)
         guard object.record.isTouched else { return change() }
-        toManys.realigningEdits(for: object, change)
+        // Only two to-manys can hold an edit for the object: the one that it was saved in, and the one that it is in now.
+        var affected: [(owner: Int64, link: Link, slot: Int)] = []
+        for link in object.layout.links where link.inverse.toOneSlot == nil {
+            guard let slot = link.toOneSlot else { continue }
+            let owners = Set([object.savedValue(at: slot), object.values[slot]].compactMap(Int64.init(storedValue:)))
+            affected += owners.map { ($0, link.inverse, slot) }
+        }
+        change()
+        for (owner, link, slot) in affected {
+            let wasMember = object.savedValue(at: slot) == .integer(owner)
+            let isMember = object.values[slot] == .integer(owner)
+            switch toManys.edit(for: object.key, of: owner, via: link) {
+            case nil: continue
+            case .append, .move: if isMember { continue }
+            case .add, .remove: if wasMember != isMember { continue }
+            }
+            toManys.setEdit(nil, for: object.key, of: owner, via: link)
+        }
         // Links may have come in that the rules of the unsaved deletes have not seen.
         deletions.invalidate()
     }

@@ -93,7 +93,7 @@ extension ManagedObject {
         if let view: View = graph.toManys.cachedView(of: self, via: link) { return view }
         guard !isDeinitializing else { return nil }
         return graph.errors.recordingRead(of: PropertyKey(object: key, slot: slot)) {
-            try graph.toManys.makeView(of: self, via: link) { try graph.loader.objects($0, of: link.destination) }
+            try graph.relationships.makeView(of: self, via: link)
         }
     }
 

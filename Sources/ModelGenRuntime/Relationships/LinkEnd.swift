@@ -48,7 +48,7 @@ struct LinkEnd {
 
     private static func state(of object: ManagedObject, via link: Link, to other: Int64) -> State {
         guard let slot = link.toOneSlot else {
-            return .toMany(object.graph.toManys.edits(of: object, via: link)?.edits[other])
+            return .toMany(object.graph.toManys.edit(for: other, of: object.key, via: link))
         }
         return .toOne(object.values[slot], saved: object.savedValue(at: slot))
     }

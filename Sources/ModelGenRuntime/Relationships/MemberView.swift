@@ -13,7 +13,7 @@ protocol OrderedView: MemberView {
 
     func key(at index: Int) -> Int64
 
-    func contains(_ object: ManagedObject) -> Bool
+    func contains(_ key: Int64) -> Bool
 
     /// Puts objects at an index among the other members.
     func move(_ objects: [ManagedObject], to index: Int)
@@ -56,7 +56,7 @@ final class ArrayView<Member: ManagedObject>: OrderedView {
 
     func key(at index: Int) -> Int64 { members[index].key }
 
-    func contains(_ object: ManagedObject) -> Bool { keys.contains(object.key) }
+    func contains(_ key: Int64) -> Bool { keys.contains(key) }
 
     func add(_ object: ManagedObject) {
         if let member = object as? Member, keys.insert(object.key).inserted { array.append(member) }

@@ -15,6 +15,13 @@ struct RelationshipEditor {
         object.isDeinitializing ? [] : try graph.loader.objects(keys(of: object, via: link), of: link.destination)
     }
 
+    /// Builds the collection that a to-many's property returns, for a caller that has found none cached.
+    func makeView<View: MemberView>(of object: ManagedObject, via link: Link) throws -> View {
+        let view = View(try members(of: object, via: link))
+        graph.toManys.cache(view, of: object, via: link)
+        return view
+    }
+
     /// The key in a to-one that is about to be changed; nil for a to-many.
     ///
     /// A to-many that was loaded later than this object may know better where the object belongs, and an edit made
@@ -47,41 +54,23 @@ struct RelationshipEditor {
 
     func setMembers(_ new: [ManagedObject], of object: ManagedObject, via link: Link) throws {
         let current = try keys(of: object, via: link)
+        let members = try replaceMembers(current, with: new, of: object, via: link, isMember: Set(current).contains)
+        if link.isOrdered { try reorder(object, via: link, to: members.map(\.key)) }
+    }
+
+    /// Removes the members in `old` that are not in `new`, and adds the rest of `new`. Returns that without its repeats.
+    func replaceMembers(
+        _ old: [Int64], with new: [ManagedObject], of object: ManagedObject, via link: Link, isMember: (Int64) -> Bool
+    ) throws -> [ManagedObject] {
         var wanted: Set<Int64> = []
         let new = new.filter { wanted.insert($0.key).inserted }
-        let dropped = current.filter { !wanted.contains($0) }
+        let dropped = old.filter { !wanted.contains($0) }
         // Loaded together here, so that each removal finds its object at hand.
         try withExtendedLifetime(graph.loader.objects(dropped, of: link.destination)) {
             for key in dropped { try disconnect(object, from: key, via: link) }
         }
-        let present = Set(current)
-        for member in new where !present.contains(member.key) { try connect(object, to: member, via: link) }
-        if link.isOrdered, try graph.toManys.reorder(object, via: link, to: new.map(\.key)) {
-            graph.changes.touch(object)
-        }
-    }
-
-    /// The members of an ordered to-many, as its property shows them.
-    func orderedView(of object: ManagedObject, via link: Link) throws -> any OrderedView {
-        if let view: any OrderedView = graph.toManys.cachedView(of: object, via: link) { return view }
-        return try graph.toManys.makeView(of: object, via: link) { try graph.loader.objects($0, of: link.destination) }
-            as ArrayView<ManagedObject>
-    }
-
-    /// Replaces a range of an ordered to-many, and touches no other member. One that is there already is moved.
-    func replace(_ range: Range<Int>, with new: [ManagedObject], of object: ManagedObject, via link: Link) throws {
-        let view = try orderedView(of: object, via: link)
-        var wanted: Set<Int64> = []
-        let new = new.filter { wanted.insert($0.key).inserted }
-        var index = range.lowerBound
-        if new.contains(where: view.contains) { index -= (0..<index).count { wanted.contains(view.key(at: $0)) } }
-        for key in range.map(view.key) where !wanted.contains(key) { try disconnect(object, from: key, via: link) }
-        for member in new where !view.contains(member) { try connect(object, to: member, via: link) }
-        // Those edits may have found that another context has saved, which outdates the view.
-        let current = try orderedView(of: object, via: link)
-        if graph.toManys.move(new.filter(current.contains), to: index, in: current, of: object, via: link) {
-            graph.changes.touch(object)
-        }
+        for member in new where !isMember(member.key) { try connect(object, to: member, via: link) }
+        return new
     }
 
     /// Links two objects, and parts each from whatever it had in a to-one.

@@ -28,7 +28,8 @@ final class ToMany {
     /// The members once the edits are applied to what was read.
     fileprivate var keys: [Int64] { edits.applied(to: stored?.keys ?? []) }
 
-    fileprivate func invalidateView() { _ = view.take() }
+    /// Drops the collection, which the next read builds again.
+    func invalidateView() { _ = view.take() }
 }
 
 /// The to-manys of a context's objects: which members the store has, the unsaved edits on top of those, and the
@@ -64,6 +65,11 @@ final class ToManyCache {
     func edits(of object: ManagedObject, via link: Link) -> ToMany? {
         guard link.toOneSlot == nil, let toMany = existing(object.key, link), !toMany.edits.isEmpty else { return nil }
         return toMany
+    }
+
+    /// The unsaved edit of one member, if it has one.
+    func edit(for member: Int64, of owner: Int64, via link: Link) -> MemberEdit? {
+        existing(owner, link)?.edits[member]
     }
 
     /// Whether any of an object's declared to-manys has edits.
@@ -107,13 +113,9 @@ final class ToManyCache {
         existing(object.key, link).flatMap { isCurrent($0) ? $0.view as? View : nil }
     }
 
-    /// Builds the collection of the members, whose objects `load` gives.
-    func makeView<View: MemberView>(
-        of object: ManagedObject, via link: Link, load: ([Int64]) throws -> [ManagedObject]
-    ) throws -> View {
-        let view = View(try load(keys(of: object, via: link)))
+    /// Keeps the collection of a to-many's members, for as long as they stay the same or it can follow their edits.
+    func cache(_ view: any MemberView, of object: ManagedObject, via link: Link) {
         if isAttached { _ = exchange(&entry(object.key, link).view, with: view) }
-        return view
     }
 
     // MARK: Editing
@@ -142,52 +144,8 @@ final class ToManyCache {
         if let member { toMany.view?.remove(member) }
     }
 
-    /// Moves the members from the first that is out of place, so that appending and removing are no reordering.
-    /// Returns false where all were in place.
-    func reorder(_ object: ManagedObject, via link: Link, to order: [Int64]) throws -> Bool {
-        let current = try keys(of: object, via: link)
-        guard let first = zip(current, order).enumerated().first(where: { $1.0 != $1.1 })?.offset else { return false }
-        let toMany = beginReordering(object, via: link)
-        for key in order[first...] { setRank(nextRank(), of: key, in: toMany) }
-        toMany.invalidateView()
-        return true
-    }
-
-    /// Moves members to an index among the others, in the to-many and in its view. Returns false where they were there.
-    ///
-    /// They take ranks between those of their neighbours. Where there is no room, the members after them are spread out
-    /// too, as far as it takes for the room to exceed the square of their number. So on average a move changes a
-    /// logarithmic number of ranks (Dietz and Sleator, "Two algorithms for maintaining order in a list").
-    func move(
-        _ members: [ManagedObject], to index: Int, in view: any OrderedView, of object: ManagedObject, via link: Link
-    )
-        -> Bool
-    {
-        let index = min(index, view.count - members.count)
-        guard index >= 0, members.indices.contains(where: { view.key(at: index + $0) != members[$0].key }) else {
-            return false
-        }
-        let toMany = beginReordering(object, via: link)
-        view.move(members, to: index)
-        let low = index == 0 ? 0 : toMany.edits[view.key(at: index - 1)]?.rank ?? 0
-        var end = index + members.count
-        var step: Int64?
-        while step == nil, end < view.count {
-            let count = Int64(end - index + 1)
-            switch toMany.edits[view.key(at: end)] {
-            // Any other member may be in its stored place, which is before all that have a rank.
-            case .append(let high) where high - low > count * count, .move(let high) where high - low > count * count:
-                step = (high - low) / count
-            default: end += 1
-            }
-        }
-        for (number, place) in zip(Int64(1)..., index..<end) {
-            setRank(step.map { low + $0 * number } ?? nextRank(), of: view.key(at: place), in: toMany)
-        }
-        return true
-    }
-
-    private func beginReordering(_ object: ManagedObject, via link: Link) -> ToMany {
+    /// Notes the stored order that a to-many's reordering starts from, by which a save finds a rival one.
+    func beginReordering(_ object: ManagedObject, via link: Link) -> ToMany {
         let toMany = entry(object.key, link)
         if toMany.orderBase == nil, object.isStored {
             toMany.orderBase = toMany.stored?.keys
@@ -196,7 +154,9 @@ final class ToManyCache {
         return toMany
     }
 
-    private func setRank(_ rank: Int64, of member: Int64, in toMany: ToMany) {
+    /// Gives a member its place in a reordering; without a rank, the last. The caller keeps the view right.
+    func setRank(_ rank: Int64?, of member: Int64, in toMany: ToMany) {
+        let rank = rank ?? nextRank()
         switch toMany.edits[member] {
         case .add, .append: record(.append(rank: rank), for: member, in: toMany)
         default: record(.move(rank: rank), for: member, in: toMany)
@@ -214,30 +174,6 @@ final class ToManyCache {
     func forgetReordering(of object: ManagedObject, via link: Link) { existing(object.key, link)?.orderBase = nil }
 
     // MARK: Events
-
-    /// Runs a change to what an object's to-ones were saved as, and mends the edits of their inverses to suit.
-    ///
-    /// Only two to-manys can hold an edit for the object: the one that it was saved in, and the one that it is in now.
-    func realigningEdits(for object: ManagedObject, _ change: () -> Void) {
-        var affected: [(toMany: ToMany, slot: Int)] = []
-        for link in object.layout.links where link.inverse.toOneSlot == nil {
-            guard let slot = link.toOneSlot else { continue }
-            for owner in Set([object.savedValue(at: slot), object.values[slot]].compactMap(Int64.init(storedValue:))) {
-                if let toMany = existing(owner, link.inverse) { affected.append((toMany, slot)) }
-            }
-        }
-        change()
-        for (toMany, slot) in affected {
-            let wasMember = object.savedValue(at: slot) == .integer(toMany.owner)
-            let isMember = object.values[slot] == .integer(toMany.owner)
-            switch toMany.edits[object.key] {
-            case nil: continue
-            case .append, .move: if isMember { continue }
-            case .add, .remove: if wasMember != isMember { continue }
-            }
-            setEdit(nil, for: object.key, of: toMany.owner, via: toMany.link)
-        }
-    }
 
     /// A member was deleted but stays linked, as a `deny` rule leaves it for the save to judge.
     func didDeleteLinkedMember(of owner: Int64, via link: Link) {
