@@ -79,11 +79,6 @@ final class ChangeTracker {
 
     // MARK: The context's own changes
 
-    func didInsert(_ object: ManagedObject) {
-        beginChanging(object)
-        if object.isObserved { object.graph.observer?.note([.rows(table: object.layout.table.id)]) }
-    }
-
     /// Touches an object that has no changes yet, and is known not to be deinitializing.
     ///
     /// Undoing all that follows in this scope is then the same as rolling it back, which needs no copy of its values.

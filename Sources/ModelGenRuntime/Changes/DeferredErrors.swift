@@ -57,8 +57,10 @@ final class DeferredErrors {
         if let failure = clearingIt ? loadFailure.take() : loadFailure { throw failure }
     }
 
-    func reject(_ property: PropertyKey, with failure: ValidationError.Failure) {
-        setRejection(failure, for: property)
+    /// Records what a setter refused, or with nil that the property has been set since.
+    func setRejection(_ failure: ValidationError.Failure?, for property: PropertyKey) {
+        let old = exchange(&rejections[property], with: failure)
+        undo.record { _ = exchange(&self.rejections[property], with: old) }
     }
 
     @inline(__always)
@@ -73,10 +75,5 @@ final class DeferredErrors {
         keyMismatch = nil
         loadFailure = nil
         failedReads = []
-    }
-
-    private func setRejection(_ failure: ValidationError.Failure?, for property: PropertyKey) {
-        let old = exchange(&rejections[property], with: failure)
-        undo.record { _ = exchange(&self.rejections[property], with: old) }
     }
 }

@@ -9,8 +9,8 @@ struct Fetcher {
         let entity =
             try request.specification.entityName.map { layout[try layout.model.requireEntity(named: $0)] }
             ?? graph.model.entity(for: Root.self)
-        return StoreQuery(
-            request.specification, of: entity, session: graph.session, pending: try graph.pending.flush(graph))
+        let pending = try graph.pending.flush(graph)
+        return StoreQuery(request: request.specification, entity: entity, session: graph.session, pending: pending)
     }
 
     func fetch<Root: ManagedObject>(_ request: EntityRequest<Root>) throws -> [Root] {
@@ -18,12 +18,13 @@ struct Fetcher {
         // Each class is checked at once: by a second pass, a large fetch's objects have left the processor's cache.
         var found: [ManagedObject] = []
         var others: [ManagedObject] = []
+        defer { withExtendedLifetime(others) {} }
         try graph.loader.forEachObject(query.rows(), of: query.entity, refreshing: true) { object in
             if object is Root { found.append(object) } else { others.append(object) }
         }
+        try graph.loader.prefetch(for: query.request, of: found, entity: query.entity)
         // Appending to a `[Root]` would look that type up for each row.
-        let results = unsafeBitCast(found, to: [Root].self)
-        return try withExtendedLifetime(others) { try prefetching(results, for: request, entity: query.entity) }
+        return unsafeBitCast(found, to: [Root].self)
     }
 
     func forEachBatch<Root: ManagedObject>(
@@ -35,8 +36,8 @@ struct Fetcher {
             let graph = context.graph
             let objects = try graph.loader.objects(keys, of: query.entity, refreshing: true)
             // A user's subclass of a generated class can be asked for, but rows are not loaded as it.
-            let results = objects.compactMap { $0 as? Root }
-            let batch = try graph.fetcher.prefetching(results, for: request, entity: query.entity)
+            let batch = objects.compactMap { $0 as? Root }
+            try graph.loader.prefetch(for: query.request, of: batch, entity: query.entity)
             if !batch.isEmpty { try body(batch) }
             graph.releaseCaches()
         }
@@ -65,12 +66,5 @@ struct Fetcher {
             }
         }
         return nil
-    }
-
-    private func prefetching<Root: ManagedObject>(
-        _ results: [Root], for request: EntityRequest<Root>, entity: EntityLayout
-    ) throws -> [Root] {
-        for path in request.specification.prefetchPaths { try graph.loader.prefetch(path, of: results, entity: entity) }
-        return results
     }
 }

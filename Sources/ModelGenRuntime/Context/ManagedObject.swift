@@ -34,8 +34,7 @@ nonisolated open class ManagedObject: ManagedEntity, Hashable, CustomStringConve
     public required convenience init(context: ManagedObjectContext) {
         let graph = context.graph
         self.init(_setup: graph.setup(inserting: graph.entity(ofInserted: Self.self)))
-        graph.changes.didInsert(self)
-        awakeFromInsert()
+        graph.didInsert(self)
     }
 
     deinit { graph.registry.remove(self) }

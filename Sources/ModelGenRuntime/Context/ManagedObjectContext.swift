@@ -107,8 +107,7 @@ public final class ManagedObjectContext {
 
     package func insert(_ entity: ResolvedEntity) -> ManagedObject {
         let object = graph.model.classes[entity.index].init(_setup: graph.setup(inserting: graph.model.layout[entity]))
-        graph.changes.didInsert(object)
-        object.awakeFromInsert()
+        graph.didInsert(object)
         return object
     }
 

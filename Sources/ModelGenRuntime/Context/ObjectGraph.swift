@@ -63,9 +63,7 @@ final class ObjectGraph {
         changes.detach()
         toManys.detach()
         retained.detach()
-        pending.discard()
-        deletions.removeAll()
-        undo.removeAll()
+        forgetHistory()
         session.detach()
     }
 
@@ -103,15 +101,21 @@ final class ObjectGraph {
         return _ObjectSetup(graph: self, layout: entity, key: key, row: row, isStored: false)
     }
 
+    /// Counts an object that was made from `setup(inserting:)` as inserted, and tells it so.
+    func didInsert(_ object: ManagedObject) {
+        changes.beginChanging(object)
+        if isObserved { observer?.note([.rows(table: object.layout.table.id)]) }
+        object.awakeFromInsert()
+    }
+
     /// Records what a setter could not do, which fails every save until the property is set again.
     func reject(
         _ object: ManagedObject, slot: Int, _ rule: ValidationError.Rule, _ reason: String, error: (any Error)? = nil
     ) {
         guard object.values.indices.contains(slot), !object.isDeinitializing else { return }
         let name = object.layout.resolved.properties[slot].name
-        errors.reject(
-            PropertyKey(object: object.key, slot: slot),
-            with: ValidationError.Failure(object, name, rule, reason, error: error))
+        let failure = ValidationError.Failure(object, name, rule, reason, error: error)
+        errors.setRejection(failure, for: PropertyKey(object: object.key, slot: slot))
         changes.touch(object)
     }
 

@@ -52,14 +52,10 @@ struct ObjectLoader {
     /// The objects with these keys, in their order, less those that are deleted.
     func objects(_ keys: [Int64], of entity: EntityLayout, refreshing: Bool = false) throws -> [ManagedObject] {
         let missing = refreshing ? keys : keys.filter { graph.registry[$0].map(needsReading) ?? true }
-        let loaded =
-            missing.isEmpty
-            ? []
-            : try objects(entity.query(keys: missing), of: entity, refreshing: refreshing || graph.session.isWriting)
-        return withExtendedLifetime(loaded) {
-            keys.compactMap { key in graph.registry[key].flatMap { $0.record.isDeleted || needsReading($0) ? nil : $0 }
-            }
-        }
+        let refreshing = refreshing || graph.session.isWriting
+        let loaded = missing.isEmpty ? [] : try objects(entity.query(keys: missing), of: entity, refreshing: refreshing)
+        defer { withExtendedLifetime(loaded) {} }
+        return keys.compactMap { graph.registry[$0].flatMap { $0.record.isDeleted || needsReading($0) ? nil : $0 } }
     }
 
     /// What the store holds for an object now; nil if another context has deleted it.
@@ -67,6 +63,11 @@ struct ObjectLoader {
 
     /// Whether another context may have saved since the object was read.
     func isStale(_ object: ManagedObject) -> Bool { object.isStored && object.epoch != graph.session.epoch }
+
+    /// Loads the relationships that a request asks to have prefetched, of objects that it has found.
+    func prefetch(for request: FetchSpecification, of objects: [ManagedObject], entity: EntityLayout) throws {
+        for path in request.prefetchPaths { try prefetch(path, of: objects, entity: entity) }
+    }
 
     /// Loads a chain of relationships of many objects, in two statements for each step. As a fetch does, it
     /// brings the objects that it reaches up to date.
@@ -79,10 +80,13 @@ struct ObjectLoader {
         } else if !link.isTransient {
             keys = try graph.toManys.prefetch(link, of: objects)
         }
-        keys = Array(Set(keys))
-        let outdated = keys.filter { graph.registry[$0].map(isStale) ?? true }
-        try self.objects(outdated, of: link.destination, refreshing: true).forEach(graph.retained.pin)
-        let targets = try self.objects(keys, of: link.destination)
+        var targets: [ManagedObject] = []
+        var outdated: [Int64] = []
+        for key in Set(keys) {
+            if let found = graph.registry[key], !isStale(found) { targets.append(found) } else { outdated.append(key) }
+        }
+        targets.removeAll(where: \.record.isDeleted)
+        targets += try self.objects(outdated, of: link.destination, refreshing: true)
         targets.forEach(graph.retained.pin)
         try prefetch(Array(path.dropFirst()), of: targets, entity: link.destination)
     }

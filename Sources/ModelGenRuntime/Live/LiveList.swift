@@ -16,7 +16,7 @@ final class LiveList {
 
     /// Called before each change, for Combine.
     var onChange: (() -> Void)?
-    private(set) var contents: Listing = Listing()
+    private(set) var contents: [KeyGroup] = []
     private(set) var error: (any Error)?
     /// The request as the app gave it, and as it is run.
     private(set) var givenRequest: FetchSpecification
@@ -84,9 +84,7 @@ final class LiveList {
         var batch: [ManagedObject] = []
         do {
             batch = try graph.loader.objects(Array(keys[start...].prefix(Self.batchSize)), of: entity)
-            for path in request.specification.prefetchPaths {
-                try graph.loader.prefetch(path, of: batch, entity: entity)
-            }
+            try graph.loader.prefetch(for: request.specification, of: batch, entity: entity)
         } catch {
             fail(with: error)
         }
@@ -132,9 +130,9 @@ final class LiveList {
             parts =
                 try parts
                 ?? context.graph.store.track(until: Cancellation()) {
-                    try $0.graph.fetcher.query(request.limit(0)).listing(by: section?.operand)
+                    try $0.graph.fetcher.query(request.limit(0)).keyGroups(by: section?.operand)
                 }.parts
-            show(try context.graph.fetcher.query(request).listing(by: section?.operand))
+            show(try context.graph.fetcher.query(request).keyGroups(by: section?.operand))
         } catch {
             fail(with: error)
             throw error
@@ -147,20 +145,20 @@ final class LiveList {
         let count = reloadCount
         do {
             guard let parts, !ChangeSet(unsavedIn: context.graph).affects(parts) else { return try reloadIfStale() }
-            let listing = try await DispatchQueue.global().run { [store = graph.store, request, section] in
-                try store.read(until: $0) { try $0.graph.fetcher.query(request).listing(by: section?.operand) }
+            let groups = try await DispatchQueue.global().run { [store = graph.store, request, section] in
+                try store.read(until: $0) { try $0.graph.fetcher.query(request).keyGroups(by: section?.operand) }
             }
-            if count == reloadCount { show(listing) }
+            if count == reloadCount { show(groups) }
         } catch {
             if count == reloadCount { fail(with: error) }
         }
     }
 
-    private func show(_ listing: Listing) {
+    private func show(_ groups: [KeyGroup]) {
         isStale = false
-        if error != nil || listing != contents || graph !== context.graph {
+        if error != nil || groups != contents || graph !== context.graph {
             willChange(.contents)
-            contents = listing
+            contents = groups
             graph = context.graph
             _ = exchange(&batches, with: [])
         }

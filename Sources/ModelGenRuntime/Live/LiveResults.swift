@@ -27,7 +27,7 @@ public final class LiveResults<Root: ManagedObject> {
     /// The IDs of the objects, in order, without loading any.
     public var objectIDs: [ManagedObjectID] { keys.map(list.id) }
 
-    private var keys: [Int64] { list.access(.contents, list.contents.keys) }
+    private var keys: [Int64] { list.access(.contents, list.contents.first?.keys ?? []) }
 
     /// Runs the request, and follows it from then on. `context` must stay on the main actor.
     public init(_ request: EntityRequest<Root>, in context: ManagedObjectContext) throws {

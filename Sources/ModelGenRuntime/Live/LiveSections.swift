@@ -31,7 +31,7 @@ public final class LiveSections<Root: ManagedObject, Value> {
     /// Why the list could not be brought up to date. It keeps its rows meanwhile, and tries again at the next change.
     public var error: (any Error)? { list.access(.error, list.error) }
 
-    private var groups: [Listing.Group] { list.access(.contents, list.contents.groups) }
+    private var groups: [KeyGroup] { list.access(.contents, list.contents) }
 
     /// Runs the request, and follows it from then on. `context` must stay on the main actor.
     public init(_ request: EntityRequest<Root>, by field: Field<Root, Value>, in context: ManagedObjectContext) throws {

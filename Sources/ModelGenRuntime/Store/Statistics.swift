@@ -21,7 +21,7 @@ final class Statistics {
     /// What earlier runs of the program have written shows only in the number of rows.
     private func firstAllowance(_ table: TableLayout, _ layout: StoreLayout, _ connection: Connection) throws -> Int {
         let indexes = layout.indexes.filter { $0.table == table.name }
-        let plain = indexes.filter { $0.uniqueKey == nil && !$0.coverage.contains(") WHERE ") }
+        let plain = indexes.filter { $0.uniqueKey == nil && $0.filter == nil }
         guard indexes.count > 1, !plain.isEmpty else { return .max }
         let recorded = try entries(of: table, connection)
         let isWhole = plain.allSatisfy { index in recorded.contains { SQL.identifier($0.index) == index.name } }

@@ -62,12 +62,6 @@ struct StoreMetadata {
         return metadata
     }
 
-    private init(identifier: String, model: String, generation: Int64) {
-        self.identifier = identifier
-        self.model = model
-        self.generation = generation
-    }
-
     /// Whether opening the store with this model and policy has nothing to do or to record.
     func records(_ model: PreparedModel, _ policy: MigrationPolicy) -> Bool {
         self.model == model.recordedForm && swiftTypes == model.swiftTypes && steps == Set(policy.steps.map(\.name))

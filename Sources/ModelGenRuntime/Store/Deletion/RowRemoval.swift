@@ -39,7 +39,7 @@ struct RowRemoval {
     mutating func collect(_ keys: SQL, of table: TableLayout) throws -> Int {
         // Each statement marks its keys with a round of its own, so a cascade of any depth looks at each key once.
         var rounds: [TableLayout] = []
-        let count = try add(SQL("SELECT key, 0 FROM (\(keys.text))", arguments: keys.arguments), to: table, &rounds)
+        let count = try add(keys.wrapped { "SELECT key, 0 FROM (\($0))" }, to: table, &rounds)
         var round = 0
         while round < rounds.count {
             let owners = removedKeys(of: rounds[round]) + " WHERE round = ?2"
@@ -63,7 +63,7 @@ struct RowRemoval {
                 try connection.run("CREATE INDEX IF NOT EXISTS temp.\(name)_round ON \(name) (round)")
             }
         }
-        try connection.run(SQL("INSERT OR IGNORE INTO temp.\(name) \(keys.text)", arguments: keys.arguments))
+        try connection.run(keys.wrapped { "INSERT OR IGNORE INTO temp.\(name) " + $0 })
         let count = connection.changedRows
         if count > 0 { rounds.append(table) }
         if count > 0, isNew { tables.append(table) }

@@ -110,11 +110,10 @@ final class EntityLayout {
 
     /// Takes `bindRow`'s parameters.
     func insertion(into tableName: String, verb: String = "INSERT") -> String {
-        let names: [String] = ["_id", "_version"] + columns.map(\.name)
-        let marks: [String] = names.map { _ in "?" } + (table.hasEntityColumn ? [SQL.literal(name)] : [])
-        return
-            "\(verb) INTO \(tableName) (\((names + (table.hasEntityColumn ? ["_entity"] : [])).joined(separator: ", ")))"
-            + " VALUES (\(marks.joined(separator: ", ")))"
+        var pairs: [(name: String, value: String)] = (["_id", "_version"] + columns.map(\.name)).map { ($0, "?") }
+        if table.hasEntityColumn { pairs.append(("_entity", SQL.literal(name))) }
+        return "\(verb) INTO \(tableName) (\(pairs.map(\.name).joined(separator: ", ")))"
+            + " VALUES (\(pairs.map(\.value).joined(separator: ", ")))"
     }
 
     func bindRow(key: Int64, version: Int64?, values: SlotValues, to statement: Statement) {

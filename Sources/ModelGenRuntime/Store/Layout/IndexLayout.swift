@@ -6,22 +6,16 @@ struct IndexLayout: Hashable {
     let table: String
     /// Quoted names, or expressions on them.
     let columns: [String]
+    /// The columns as the definition has them, where any is descending.
+    var terms: [String]?
     /// Where it stands for a unique key: the entity and the key's properties.
-    let uniqueKey: String?
-    /// What follows the name in its definition: the table, the terms and any filter.
-    let coverage: String
+    var uniqueKey: String?
+    /// The condition of a partial index.
+    var filter: String?
 
-    private init(
-        name: String, table: String, columns: [String], terms: [String]? = nil, uniqueKey: String? = nil,
-        filter: String? = nil
-    ) {
-        self.name = name
-        self.table = table
-        self.columns = columns
-        self.uniqueKey = uniqueKey
-        coverage =
-            "ON \(table) (\((terms ?? columns).joined(separator: ", ")))"
-            + (filter.map { " WHERE " + $0 } ?? "")
+    /// What follows the name in its definition: the table, the terms and any filter.
+    var coverage: String {
+        "ON \(table) (\((terms ?? columns).joined(separator: ", ")))" + (filter.map { " WHERE " + $0 } ?? "")
     }
 
     var definition: String { definition(named: name, isUnique: uniqueKey != nil) }
@@ -31,11 +25,11 @@ struct IndexLayout: Hashable {
     }
 
     /// The index by which a link is read backwards: by a filter on a to-one, or by an inverse that has no storage.
-    init?(link: Link, names: inout NameAllocator) {
+    static func reverse(of link: Link, names: inout NameAllocator) -> IndexLayout? {
         guard let edges = link.edges, let relationship = link.relationship,
             link.toOneSlot != nil || link.inverse.isMirror
         else { return nil }
-        self.init(
+        return IndexLayout(
             name: names.take("link:" + relationship.qualifiedName), table: edges.source.name, columns: [edges.member])
     }
 
@@ -50,7 +44,7 @@ struct IndexLayout: Hashable {
             + " WHEN 'N' THEN char(1000) ELSE char(500 + \(length)) || \(text) END)"
     }
 
-    /// The indexes that a store of release 1 lacks, which only make requests quicker. They come after all `others`.
+    /// The indexes that only make requests quicker, and that an older store may lack. They are named after all `others`.
     static func additions(of entity: EntityLayout, to others: [IndexLayout], names: inout NameAllocator)
         -> [IndexLayout]
     {

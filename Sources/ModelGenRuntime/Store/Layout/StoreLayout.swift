@@ -26,13 +26,10 @@ final class StoreLayout: @unchecked Sendable {
         entities = model.entities.compactMap { byIndex[$0.index] }
         makeLinks(names: &names)
         hasOneToOnes = links.contains { $0.toOneSlot != nil && $0.inverse.toOneSlot != nil }
-        for entity in entities.sorted(by: { $0.name < $1.name }) {
-            indexes += IndexLayout.all(of: entity, names: &names)
-        }
-        indexes += links.compactMap { IndexLayout(link: $0, names: &names) }
-        for entity in entities.sorted(by: { $0.name < $1.name }) {
-            indexes += IndexLayout.additions(of: entity, to: indexes, names: &names)
-        }
+        let byName = entities.sorted { $0.name < $1.name }
+        indexes = byName.flatMap { IndexLayout.all(of: $0, names: &names) }
+        indexes += links.compactMap { IndexLayout.reverse(of: $0, names: &names) }
+        for entity in byName { indexes += IndexLayout.additions(of: entity, to: indexes, names: &names) }
     }
 
     subscript(entity: ResolvedEntity) -> EntityLayout { entities[entity.index] }

@@ -1,22 +1,12 @@
 /// One request, ready to be run in any of its forms against the store and a context's pending tables.
 struct StoreQuery {
-    let entity: EntityLayout
     let request: FetchSpecification
-    private let session: StoreSession
-    private let pending: PendingTables?
-
-    init(_ request: FetchSpecification, of entity: EntityLayout, session: StoreSession, pending: PendingTables?) {
-        self.request = request
-        self.entity = entity
-        self.session = session
-        self.pending = pending
-    }
+    let entity: EntityLayout
+    let session: StoreSession
+    let pending: PendingTables?
 
     /// The query for whole rows, from which objects are made.
-    func rows() throws -> SQL {
-        var compiler = makeCompiler()
-        return try compiler.select(entity.table.selectList, request)
-    }
+    func rows() throws -> SQL { try select(entity.table.selectList) }
 
     func forEachSnapshot(_ receive: (consuming _SnapshotStorage) -> Void) throws {
         var compiler = makeCompiler()
@@ -39,9 +29,8 @@ struct StoreQuery {
     func forEachRow(reading attributes: [ResolvedAttribute], _ body: (ManagedObjectID, [StoredValue]) throws -> Void)
         throws
     {
-        var compiler = makeCompiler()
         let columns = attributes.compactMap(entity.table.column)
-        let sql = try compiler.select("t0._id" + columns.map { ", t0." + $0.name }.joined(), request)
+        let sql = try select("t0._id" + columns.map { ", t0." + $0.name }.joined())
         let identifier = session.store.identifier
         var values = [StoredValue](repeating: .null, count: columns.count)
         try run(sql) { row in
@@ -55,64 +44,54 @@ struct StoreQuery {
     }
 
     func objectIDs() throws -> [ManagedObjectID] {
-        var compiler = makeCompiler()
-        let sql = try compiler.select("t0._id", request)
         let identifier = session.store.identifier
         var ids: [ManagedObjectID] = []
-        try run(sql) { ids.append(ManagedObjectID(store: identifier, key: $0[0].integer)) }
+        try run(select("t0._id")) { ids.append(ManagedObjectID(store: identifier, key: $0[0].integer)) }
         return ids
     }
 
-    /// With a field, the rows are grouped by its value, and the groups are in the order of their first rows.
-    func listing(by field: Operand?) throws -> Listing {
-        var compiler = makeCompiler()
-        let term = try field.map { try compiler.term($0) }
-        let sql = try compiler.select("t0._id" + (term.map { ", " + $0.sql } ?? ""), request)
-        var listing = Listing()
+    /// The keys, in one group for each value of a field, which are in the order of their first rows. Without a field
+    /// there is just one group.
+    func keyGroups(by field: Operand?) throws -> [KeyGroup] {
+        guard let field else { return [KeyGroup(keys: try session.withConnection { try $0.keys(select("t0._id")) })] }
+        let (sql, term) = try select(field) { "t0._id, " + $0.sql }
+        var groups: [KeyGroup] = []
         var positions: [StoredValue: Int] = [:]
         try run(sql) { row in
-            guard let term else { return listing.keys.append(row[0].integer) }
-            let value = row[1].value(term.type ?? .int64)
+            let value = value(of: term, in: row[1])
             if positions[value] == nil {
-                positions[value] = listing.groups.count
-                listing.groups.append(Listing.Group(value: value))
+                positions[value] = groups.count
+                groups.append(KeyGroup(value: value))
             }
-            listing.groups[positions[value, default: 0]].keys.append(row[0].integer)
+            groups[positions[value, default: 0]].keys.append(row[0].integer)
         }
-        return listing
+        return groups
     }
 
     func count() throws -> Int {
-        var compiler = makeCompiler()
-        var sql = try compiler.select("1", request, isOrdered: false)
-        sql.text = "SELECT count(*) FROM (\(sql.text))"
+        let sql = try select("1", isOrdered: false).wrapped { "SELECT count(*) FROM (\($0))" }
         return Int(storedValue: try session.withConnection { try $0.value(sql, as: .int64) }) ?? 0
     }
 
     func aggregate(_ aggregate: Aggregate, of operand: Operand) throws -> StoredValue {
-        var compiler = makeCompiler()
-        let term = try compiler.term(operand)
         // An index gives the least or greatest of one table, but not of the union with the unsaved rows.
         let isByTable = (aggregate == .min || aggregate == .max) && !request.isWindow
-        let value = isByTable ? term.aggregated(aggregate) : term
-        var sql = try compiler.select(value.sql + " AS value", request, isOrdered: false)
+        let (rows, term) = try select(operand, isOrdered: false) {
+            (isByTable ? $0.aggregated(aggregate) : $0).sql + " AS value"
+        }
         let result = Term(sql: "value", type: term.type).aggregated(aggregate)
-        sql.text = "SELECT \(result.sql) FROM (\(sql.text))"
+        let sql = rows.wrapped { "SELECT \(result.sql) FROM (\($0))" }
         return try session.withConnection { try $0.value(sql, as: result.type ?? .int64) }
     }
 
     /// The query for the keys alone.
     func keys(isOrdered: Bool) throws -> SQL {
-        var compiler = makeCompiler()
-        var sql = try compiler.select("t0._id AS key", request, isOrdered: isOrdered)
-        sql.text = "SELECT key FROM (\(sql.text))"
-        return sql
+        try select("t0._id AS key", isOrdered: isOrdered).wrapped { "SELECT key FROM (\($0))" }
     }
 
     /// The keys go to a temporary table first, so that the batches need no open statement, and `body` can save.
     func forEachBatchOfKeys(size: Int, _ body: ([Int64]) throws -> Void) throws {
-        var sql = try keys(isOrdered: true)
-        sql.text = "INSERT INTO temp._modelgen_batches " + sql.text
+        let sql = try keys(isOrdered: true).wrapped { "INSERT INTO temp._modelgen_batches " + $0 }
         let size = max(1, size)
         try session.withConnection { connection in
             try connection.run("CREATE TEMP TABLE IF NOT EXISTS _modelgen_batches (key INTEGER)")
@@ -121,21 +100,15 @@ struct StoreQuery {
             try connection.run(sql)
             defer { try? connection.run(SQL("DELETE FROM temp._modelgen_batches WHERE rowid > ?", [.integer(start)])) }
             for first in stride(from: start, to: start + Int64(connection.changedRows), by: size) {
-                let batch = SQL(
-                    "SELECT key FROM temp._modelgen_batches WHERE rowid > ? ORDER BY rowid LIMIT ?",
-                    [.integer(first), .integer(Int64(size))])
-                var keys: [Int64] = []
-                try connection.run(batch) { keys.append($0[0].integer) }
-                try body(keys)
+                let batch = "SELECT key FROM temp._modelgen_batches WHERE rowid > ? ORDER BY rowid LIMIT ?"
+                try body(connection.keys(SQL(batch, [first.storedValue, size.storedValue])))
             }
         }
     }
 
     /// One value of each row, in the request's order.
     func values(of operand: Operand) throws -> [StoredValue] {
-        var compiler = makeCompiler()
-        let term = try compiler.term(operand)
-        let sql = try compiler.select(term.sql, request)
+        let (sql, term) = try select(operand, columns: \.sql)
         var values: [StoredValue] = []
         try run(sql) { values.append(value(of: term, in: $0[0])) }
         return values
@@ -143,11 +116,9 @@ struct StoreQuery {
 
     /// Each value in ascending order, with the number of rows that hold it.
     func groups(by operand: Operand) throws -> [(value: StoredValue, count: Int)] {
-        var compiler = makeCompiler()
-        let term = try compiler.term(operand)
-        var sql = try compiler.select(term.sql + " AS value", request, isOrdered: false)
+        let (rows, term) = try select(operand, isOrdered: false) { $0.sql + " AS value" }
         let order = Term(sql: "value", type: term.type).ordered
-        sql.text = "SELECT value, count(*) FROM (\(sql.text)) GROUP BY value ORDER BY \(order)"
+        let sql = rows.wrapped { "SELECT value, count(*) FROM (\($0)) GROUP BY value ORDER BY \(order)" }
         var groups: [(value: StoredValue, count: Int)] = []
         try run(sql) { groups.append((value(of: term, in: $0[0]), Int($0[1].integer))) }
         return groups
@@ -165,7 +136,30 @@ struct StoreQuery {
         try session.withConnection { try $0.run(sql, row: row) }
     }
 
+    private func select(_ columns: String, isOrdered: Bool = true) throws -> SQL {
+        var compiler = makeCompiler()
+        return try compiler.select(columns, request, isOrdered: isOrdered)
+    }
+
+    /// The query for `columns`, which are made from the term of an operand, and that term.
+    private func select(_ operand: Operand, isOrdered: Bool = true, columns: (Term) -> String) throws -> (SQL, Term) {
+        var compiler = makeCompiler()
+        let term = try compiler.term(operand)
+        return (try compiler.select(columns(term), request, isOrdered: isOrdered), term)
+    }
+
     private func makeCompiler() -> SQLCompiler {
         SQLCompiler(entity, layout: session.store.model.layout, pending: pending, keyOf: session.store.key)
     }
+}
+
+/// The keys of the rows that have one value in a field, in order. A live list holds these.
+struct KeyGroup: Sendable, Equatable {
+    var value: StoredValue = .null
+    var keys: [Int64] = []
+}
+
+extension SQL {
+    /// A statement that has this one inside it, and so takes its arguments.
+    func wrapped(in outer: (String) -> String) -> SQL { SQL(outer(text), arguments: arguments) }
 }
