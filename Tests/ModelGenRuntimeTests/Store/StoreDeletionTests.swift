@@ -10,7 +10,8 @@ private final class Guarded: ManagedObject, PreparesForDeletion {
 }
 
 @Suite struct StoreDeletionTests {
-    /// Every kind of link, each with a random rule, and derived attributes that follow them.
+    /// Every kind of link, each with a random rule, and derived attributes that follow them. Some models also require a
+    /// to-one, a number of members or a derived value, which a delete can take away.
     private func model(_ random: inout SeededGenerator) -> ManagedObjectModel {
         func link(_ name: String, _ to: String, _ inverse: String?, _ more: String = #""optional": true"#) -> String {
             let rules =
@@ -25,17 +26,23 @@ private final class Guarded: ManagedObject, PreparesForDeletion {
         }
         let (many, ordered) = (#""toMany": true"#, #""toMany": true, "ordered": true"#)
         let number = #"{"name": "number", "type": "int64"}"#
+        let constraint = Int.random(in: 0..<6, using: &random)
+        let home = #""optional": \#(constraint != 0)"#
+        let groups = many + (constraint == 1 ? #", "minCount": 2"# : "")
+        let groupCount =
+            #"{"name": "groupCount", "type": "int64", "derived": "groups.@count", "min": \#(constraint == 2 ? 2 : 0)}"#
         return ManagedObjectModel(
             entities: """
                 {"name": "Node",
                  "attributes": [\(number), \(derived("size", "children.@count")), \(derived("above", "parent.parent.number")),
-                    \(derived("total", "items.number.@sum")), \(derived("aunts", "parent.tags.@count"))],
+                    \(derived("total", "items.number.@sum")), \(derived("aunts", "parent.tags.@count")), \(groupCount)],
                  "relationships": [
                     \(link("parent", "Node", "children")), \(link("children", "Node", "parent", many)),
                     \(link("list", "Node", "items")), \(link("items", "Node", "list", ordered)),
                     \(link("left", "Node", "right")), \(link("right", "Node", "left")), \(link("spouse", "Node", "spouse")),
                     \(link("friends", "Node", "friends", many)), \(link("tags", "Tag", "nodes", ordered)),
-                    \(link("groups", "Tag", "members", many)), \(link("seen", "Node", nil, many))]},
+                    \(link("groups", "Tag", "members", groups)), \(link("seen", "Node", nil, many)),
+                    \(link("home", "Tag", nil, home))]},
                 {"name": "Leaf", "parent": "Node", "attributes": [\(derived("liked", "favorite.number"))],
                  "relationships": [\(link("favorite", "Tag", nil))]},
                 {"name": "Tag", "attributes": [\(number), \(derived("most", "members.number.@max"))],
@@ -48,6 +55,11 @@ private final class Guarded: ManagedObject, PreparesForDeletion {
         let container = try PersistentContainer(model: model)
         let context = container.newContext()
         let objects = try (0..<36).map { try context.make(["Node", "Leaf", "Tag"][$0 % 3], ["number": $0]) }
+        let tags = objects.filter { $0.entity.name == "Tag" }
+        for node in objects where !tags.contains(node) {
+            try node.setValue(tags.randomElement(using: &random), forKey: "home")
+            try node.setValue(Array(tags.shuffled(using: &random).prefix(2)), forKey: "groups")
+        }
         for _ in 0..<110 {
             let object = objects.randomElement(using: &random)!
             let link = object.resolvedEntity.relationships.randomElement(using: &random)!
@@ -58,11 +70,13 @@ private final class Guarded: ManagedObject, PreparesForDeletion {
         return container
     }
 
+    /// The count, or else each failure. A line's first word is its kind.
     private func outcome(_ body: () async throws -> Int) async throws -> [String] {
         do {
-            return ["\(try await body()) found"]
+            let count = try await body()
+            return [count == 0 ? "nothing" : "deleted \(count)"]
         } catch let error as ValidationError {
-            return error.failures.map { "\($0.objectID.key) \($0)" }.sorted()
+            return error.failures.map { "\($0.rule) \($0.objectID.key) \($0)" }.sorted()
         }
     }
 
@@ -79,7 +93,18 @@ private final class Guarded: ManagedObject, PreparesForDeletion {
             }
     }
 
-    @Test(arguments: 1...RandomizedTests.seeds.upperBound * 2) func itAgreesWithAContext(seed: UInt64) async throws {
+    @Test func itAgreesWithAContext() async throws {
+        var kinds: Set<Substring> = []
+        for seed in 1...max(24, RandomizedTests.seeds.upperBound * 2) {
+            kinds.formUnion(try await compareDeletes(seed: seed).map { $0.prefix { $0 != " " } })
+        }
+        // Otherwise the two could agree only because the seeds never reach a case.
+        #expect(kinds == ["nothing", "deleted", "deny", "required", "count", "bounds"])
+    }
+
+    /// Makes the same deletes in the store and through a context. Returns their outcomes.
+    private func compareDeletes(seed: UInt64) async throws -> [String] {
+        var outcomes: [String] = []
         var random = SeededGenerator(seed: seed)
         let model = model(&random)
         let (direct, loading) = (try fill(model, seed: seed), try fill(model, seed: seed))
@@ -90,12 +115,17 @@ private final class Guarded: ManagedObject, PreparesForDeletion {
             let some = all.filter(Filter(.compare(.path(PropertyPath(["number"])), .greater, least, [])))
             let request = round == 7 ? all : round == 6 ? some : some.limit(.random(in: 0..<4, using: &random))
             let expected = try await outcome { try await loading.perform { try $0.deleteAll(request) } }
-            #expect(try await outcome { try await direct.deleteAll(request) } == expected)
-            try #require(try rows(direct) == rows(loading), "round \(round)")
+            let place: Comment = "seed \(seed), round \(round)"
+            #expect(try await outcome { try await direct.deleteAll(request) } == expected, place)
+            try #require(try rows(direct) == rows(loading), place)
             let changes = listeners.map { $0.take() ?? ChangeSet() }
-            #expect(changes[0].deleted == changes[1].deleted && changes[0].updated == changes[1].updated)
-            #expect(changes[0].parts.isSuperset(of: changes[1].parts) && !changes[0].isExternal)
+            #expect(changes[0].deleted == changes[1].deleted, place)
+            #expect(changes[0].updated == changes[1].updated, place)
+            #expect(changes[0].parts.isSuperset(of: changes[1].parts), place)
+            #expect(!changes[0].isExternal, place)
+            outcomes += expected
         }
+        return outcomes
     }
 
     @Test func itRefusesWhatASaveWouldAndDeletesNothing() async throws {
