@@ -35,9 +35,7 @@ extension ManagedObjectContext: GraphContext {
         try graph.fetcher.query(self.request(request, for: entity)).forEachRow(reading: attributes, body)
     }
 
-    private func request(_ specification: FetchSpecification, for entity: ResolvedEntity) -> EntityRequest<
-        ManagedObject
-    > {
+    private func request(_ specification: FetchSpecification, for entity: ResolvedEntity) -> EntityRequest<_Object> {
         var named = specification
         named.entityName = entity.name
         return EntityRequest(named)

@@ -31,7 +31,7 @@ public final class ManagedObjectContext {
 
     init(session: StoreSession) {
         graph = ObjectGraph(session: session)
-        graph.attach(to: self)
+        graph.context = self
     }
 
     convenience init(store: Store) { self.init(session: StoreSession(store: store)) }
@@ -135,7 +135,7 @@ public final class ManagedObjectContext {
         graph.rollback()
         graph.detach()
         graph = ObjectGraph(session: session)
-        graph.attach(to: self)
+        graph.context = self
         observer.map(graph.startObserving)
         observer?.wake?.yield()
     }

@@ -18,8 +18,8 @@ final class ObjectGraph {
     let toManys: ToManyCache
     let deletions: DeletionLog
     let errors: DeferredErrors
-    /// Nil once the graph is detached.
-    private(set) weak var context: ManagedObjectContext?
+    /// Set by the context that makes the graph; nil once the graph is detached.
+    weak var context: ManagedObjectContext?
     /// Nil until the context first merges automatically, and once the graph is detached.
     private(set) var observer: ContextObserver?
     /// Whether its objects report their reads and changes. Each new object reads it, and no access runs other code.
@@ -41,8 +41,6 @@ final class ObjectGraph {
         toManys = ToManyCache(session: session, undo: undo, pending: pending)
         changes = ChangeTracker(undo: undo, pending: pending, toManys: toManys, deletions: deletions)
     }
-
-    func attach(to context: ManagedObjectContext) { self.context = context }
 
     /// Makes every object report its reads and changes, from now on.
     func startObserving(with observer: ContextObserver) {

@@ -17,15 +17,13 @@ extension DispatchQueue {
     func run<Result: Sendable>(_ work: @escaping @Sendable (Cancellation) throws -> Result) async throws -> Result {
         try Task.checkCancellation()
         let cancellation = Cancellation()
+        @Sendable func runUnlessCancelled() throws -> Result {
+            if cancellation.isCancelled { throw CancellationError() }
+            return try work(cancellation)
+        }
         return try await withTaskCancellationHandler {
             try await withCheckedThrowingContinuation { continuation in
-                self.async {
-                    continuation.resume(
-                        with: Swift.Result {
-                            if cancellation.isCancelled { throw CancellationError() }
-                            return try work(cancellation)
-                        })
-                }
+                self.async { continuation.resume(with: Swift.Result(catching: runUnlessCancelled)) }
             }
         } onCancel: {
             cancellation.cancel()

@@ -1,13 +1,14 @@
 /// The model's rules for the objects of one entity, ready to be checked.
 final class EntityRules {
     private struct AttributeRule {
-        let name: String
-        let type: AttributeType
-        let isRequired: Bool
         let description: AttributeDescription
         let pattern: WholePattern?
-        /// Whether there is more to check than that the value is there and of its type.
-        let hasConstraints: Bool
+
+        /// Its type, where there is no more to check than that the value is there and of that type.
+        var plainType: AttributeType? {
+            let hasBounds = description.minimum != nil || description.maximum != nil
+            return hasBounds || description.pattern != nil || description.type == .composite ? nil : description.type
+        }
     }
 
     typealias Report = (_ property: String?, ValidationError.Rule, _ message: String) -> Void
@@ -23,28 +24,24 @@ final class EntityRules {
 
     init(_ entity: ResolvedEntity, in model: ResolvedModel) throws {
         var composites: [String: [AttributeRule]] = [:]
-        func rule(_ attribute: AttributeDescription, isRequired: Bool) throws -> AttributeRule {
+        func rule(_ attribute: AttributeDescription) throws -> AttributeRule {
             if let composite = model.composite(named: attribute.compositeName), composites[composite.name] == nil {
-                composites[composite.name] = try composite.attributes.map { try rule($0, isRequired: !$0.isOptional) }
+                composites[composite.name] = try composite.attributes.map(rule)
             }
-            return AttributeRule(
-                name: attribute.name, type: attribute.type, isRequired: isRequired, description: attribute,
-                pattern: try WholePattern(of: attribute, in: entity.name),
-                hasConstraints: attribute.minimum != nil || attribute.maximum != nil || attribute.pattern != nil
-                    || attribute.type == .composite)
+            return AttributeRule(description: attribute, pattern: try WholePattern(of: attribute, in: entity.name))
         }
         rules = try entity.properties.map { property in
             guard let attribute = property as? ResolvedAttribute else {
+                // A required to-one is checked as the key that it holds.
                 let isChecked = !property.isOptional && (property as? ResolvedRelationship)?.isToMany == false
-                return isChecked
-                    ? try rule(AttributeDescription(name: property.name, type: .int64), isRequired: true) : nil
+                let key = AttributeDescription(name: property.name, type: .int64, isOptional: false)
+                return isChecked ? try rule(key) : nil
             }
-            let hasStoredForm =
-                !attribute.isTransient || (attribute.type != .undefined && attribute.type != .transformable)
-            return hasStoredForm ? try rule(attribute.description, isRequired: !attribute.isOptional) : nil
+            let isOpaque = attribute.isTransient && (attribute.type == .undefined || attribute.type == .transformable)
+            return isOpaque ? nil : try rule(attribute.description)
         }
         self.composites = composites
-        plainTypes = rules.map { $0?.hasConstraints == false ? $0?.type : nil }
+        plainTypes = rules.map { $0?.plainType }
         countedRelationships = entity.relationships.filter {
             $0.isToMany && ($0.description.minCount ?? 0 > ($0.isOptional ? 1 : 0) || $0.description.maxCount ?? 0 > 0)
         }
@@ -53,7 +50,7 @@ final class EntityRules {
     @inline(__always)
     func check(_ value: StoredValue, at slot: Int, report: Report) {
         if let type = plainTypes[slot], value.fits(type) { return }
-        if let rule = rules[slot] { check(value, rule, named: rule.name, report: report) }
+        if let rule = rules[slot] { check(value, rule, named: rule.description.name, report: report) }
     }
 
     /// Only a least count demands members, and an optional to-many may be empty whatever that is.
@@ -78,11 +75,11 @@ final class EntityRules {
 
     private func check(_ value: StoredValue, _ rule: AttributeRule, named name: String, report: Report) {
         if value.isNull {
-            if rule.isRequired { report(name, .required, "is required, and is not set") }
+            if !rule.description.isOptional { report(name, .required, "is required, and is not set") }
             return
         }
-        guard value.fits(rule.type) || value.converted(to: rule.type) != nil else {
-            return report(name, .type, "\(value) does not fit \(rule.type.rawValue)")
+        guard value.fits(rule.description.type) || value.converted(to: rule.description.type) != nil else {
+            return report(name, .type, "\(value) does not fit \(rule.description.type.rawValue)")
         }
         if case .date(let date) = value, date.timeIntervalSinceReferenceDate.isNaN {
             return report(name, .type, "is not a date: its time interval is NaN")
@@ -107,7 +104,8 @@ final class EntityRules {
         }
         if case .composite(let values) = value {
             for member in composites[rule.description.compositeName ?? ""] ?? [] {
-                check(values[member.name] ?? .null, member, named: "\(name).\(member.name)", report: report)
+                let key = member.description.name
+                check(values[key] ?? .null, member, named: "\(name).\(key)", report: report)
             }
         }
     }

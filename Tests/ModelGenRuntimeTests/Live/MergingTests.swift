@@ -141,6 +141,12 @@ import Testing
         #expect(shown() == ["9: b", "7: ad", "0: c"])
     }
 
+    @Test func aSectionOfAToOneHasItsTargetsID() throws {
+        try container.add("c")
+        let sections = try LiveSections(Book.all(), by: \.author.objectID, in: view)
+        #expect(sections.map(\.value) == [nil, try #require(try view.book("a").author).objectID])
+    }
+
     @Test func aListHoldsOnlyItsLastBatches() async throws {
         try container.write { for number in 0..<1000 { _ = Book(context: $0, title: "\(number)") } }
         let books = try LiveResults(Book.all(), in: view)

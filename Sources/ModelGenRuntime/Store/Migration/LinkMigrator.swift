@@ -67,28 +67,21 @@ struct LinkMigrator {
 
     /// Drops all but the first member of each owner of a to-one, where the caller has accepted that.
     private func keepOneMember(of link: Link) throws {
+        let pairs = "FROM temp._modelgen_pairs WHERE link = \(link.id)"
+        let ranks = "SELECT owner, member, row_number() OVER (PARTITION BY owner ORDER BY position, member) AS place"
         var surplus: [[StoredValue]] = []
-        var lastOwner: Int64?
-        try connection.run(
-            SQL(
-                "SELECT owner, member FROM temp._modelgen_pairs WHERE link = \(link.id) ORDER BY owner, position, member"
-            )
-        ) { row in
-            if row[0].integer == lastOwner { surplus.append([.integer(row[0].integer), .integer(row[1].integer)]) }
-            lastOwner = row[0].integer
+        try connection.run(SQL("SELECT owner, member FROM (\(ranks) \(pairs)) WHERE place > 1")) {
+            surplus.append([.integer($0[0].integer), .integer($0[1].integer)])
         }
         let subjects: [String] = [link, link.inverse].compactMap(\.relationship?.qualifiedName)
         if !surplus.isEmpty, let subject = subjects.first, accepted.isDisjoint(with: subjects) {
             let remedy = "Keep only the first with .allowingLoss(of: [\"\(subject)\"])"
             throw MigrationError([(subject, "is to be a to-one, but a stored object has several members. " + remedy)])
         }
+        let removal = "DELETE FROM temp._modelgen_pairs WHERE link = ? AND owner = ? AND member = ?"
         for pair in surplus {
-            for (id, owner, member) in [(link.id, 1, 2), (link.inverse.id, 2, 1)] {
-                try connection.run(
-                    SQL(
-                        "DELETE FROM temp._modelgen_pairs WHERE link = \(id) AND owner = ?\(owner) AND member = ?\(member)",
-                        pair))
-            }
+            try connection.run(SQL(removal, [link.id.storedValue] + pair))
+            try connection.run(SQL(removal, [link.inverse.id.storedValue] + pair.reversed()))
         }
     }
 }
