@@ -1,4 +1,8 @@
-/// Lays unsaved changes over rows that another context has changed or deleted since they were read.
+/// Lays an object's unsaved edits over a row that another context has changed or deleted since it was read.
+///
+/// Afterwards the row is the object's saved state, the edits that won are still unsaved changes on top of it, and both
+/// directions of each relationship agree. Who wins is the caller's choice: `ConflictResolver` asks for a save, by the
+/// merge policy, and the context for `refresh(_:mergeChanges:)`.
 struct EditRebaser {
     /// Which side keeps a property that both have changed.
     enum Winner {

@@ -1,4 +1,7 @@
-/// The steps that take back what has been done inside `atomically`. Outside it, nothing is recorded.
+/// The steps that undo what has been done in memory inside `atomically`. Outside it, nothing is recorded.
+///
+/// Each owner of a context's state records how to undo its own changes. That is how a save, an import or a merge that
+/// fails leaves the context as it was. It is no undo manager: the steps are dropped when the outermost call returns.
 final class UndoLog {
     private enum Step {
         case plain(() -> Void)

@@ -1,4 +1,7 @@
 /// Answers a context's requests from the store and the unsaved changes together.
+///
+/// It has no state. Before each query it has `PendingChanges` write what is unsaved to temporary tables, so SQLite alone
+/// decides what a request finds. `ObjectLoader` then turns the rows into objects.
 struct Fetcher {
     let graph: ObjectGraph
 

@@ -1,4 +1,7 @@
 /// Turns keys and rows into objects, of which a context has one for each row.
+///
+/// It looks in `ObjectRegistry` before it makes one, and never overwrites an object that has unsaved changes. It keeps
+/// nothing alive but what it prefetches.
 struct ObjectLoader {
     let graph: ObjectGraph
 

@@ -1,14 +1,18 @@
-/// All that is worked out once for a model, however many containers use it. Nothing changes after `init`.
+/// All that is worked out once for a model, however many containers use it: its tables, its rules and its classes.
+///
+/// Making it finds the errors of the model, so nothing that uses it has to. Nothing changes after `init`, which is why
+/// threads can share it.
 final class PreparedModel: @unchecked Sendable {
     let schema: _Schema
     let layout: StoreLayout
+    /// The model as the JSON that a store records, by which an opening tells whether to migrate.
     let recordedForm: String
     /// The names of the transformables' `Codable` types, by qualified name, as a store records them.
     let swiftTypes: [String: String]
     let derivations: [DerivedColumn]
-    /// By `ResolvedEntity.index`.
+    /// Each entity's rules, at its `ResolvedEntity.index`.
     let rules: [EntityRules]
-    /// By `ResolvedEntity.index`. An entity with no class of its own has its nearest ancestor's.
+    /// Each entity's class, at its `ResolvedEntity.index`. One with no class of its own has its nearest ancestor's.
     let classes: [ManagedObject.Type]
     /// Whether any of the classes adopts `PreparesForDeletion`.
     let hasDeletionHooks: Bool

@@ -32,7 +32,7 @@ final class ContextObserver {
     private let subject: AnyObject?
     private var shown: [Int64: Shown] = [:]
     private var changedParts: Set<StorePart> = []
-    /// The size at which `shown` is next cleared of what nobody observes, even if no turn comes.
+    /// The size at which `shown` is next cleared of what nobody observes, even if no update comes.
     private var sweepLimit: Int = 1000
 
     init() {

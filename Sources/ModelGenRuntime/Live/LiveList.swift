@@ -3,7 +3,7 @@ import Foundation
 /// What `LiveResults` and `LiveSections` share, without their types: the keys that a request finds, in order, and the
 /// objects of the batches that were read last.
 ///
-/// The keys change only in a turn of the context's `LiveUpdater` or when asked, so indices hold within a loop.
+/// The keys change only in an update by the context's `LiveUpdater` or when asked, so indices hold within a loop.
 @MainActor
 final class LiveList {
     /// The observable properties of a list.
@@ -115,7 +115,7 @@ final class LiveList {
         if change.affects(parts ?? []) || graph !== self.graph { isStale = true }
     }
 
-    /// The list keeps its contents, and tries again in the next turn.
+    /// The list keeps its contents, and tries again at the next update.
     func fail(with error: any Error) {
         if self.error == nil { willChange(.error) }
         self.error = error

@@ -1,7 +1,8 @@
 /// Keeps one context of the main actor and its lists current, for as long as the context or a list holds it.
 ///
-/// It takes a turn after each save and each change in the context, once the main actor is free: it merges, lets go of
-/// what is no longer shown, and reloads the lists that depend on what has changed.
+/// It owns the context's place on the `ChangeFeed`. After each save and each change in the context, once the main actor
+/// is free, it makes one update: it has `ContextRefresher` merge what was saved, reloads the lists that depend on what
+/// has changed, and lets go of what is no longer shown.
 @MainActor
 final class LiveUpdater {
     private struct Member {
@@ -32,7 +33,7 @@ final class LiveUpdater {
 
     func add(_ list: LiveList) { lists = lists.filter { $0.list != nil } + [Member(list: list)] }
 
-    /// Does all that a turn does, before it returns.
+    /// Makes an update before it returns, without waiting for the main actor to be free.
     func updateNow() throws {
         context?.graph.store.feed.poll()
         try merge()

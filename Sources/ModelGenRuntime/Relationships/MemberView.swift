@@ -19,6 +19,7 @@ protocol OrderedView: MemberView {
     func move(_ objects: [ManagedObject], to index: Int)
 }
 
+/// The collection of a to-many that has no order.
 final class SetView<Member: ManagedObject>: MemberView {
     private(set) var members: Set<Member>
 
@@ -35,6 +36,8 @@ final class SetView<Member: ManagedObject>: MemberView {
     }
 }
 
+/// The collection of an ordered to-many.
+///
 /// A removal waits for the next read, so that many in a row take one pass over the array together.
 final class ArrayView<Member: ManagedObject>: OrderedView {
     private var array: [Member]

@@ -35,8 +35,9 @@ final class ToMany {
 /// The to-manys of a context's objects: which members the store has, the unsaved edits on top of those, and the
 /// collections built from both.
 ///
-/// Callers say what has happened, and the cache decides what that makes out of date. It changes one direction of a
-/// relationship; `RelationshipEditor` keeps the other in step.
+/// What it gives is always the store's members as of the current epoch with the edits applied, and every edit can be
+/// undone. Callers say what has happened, and the cache decides what that makes out of date. It changes one direction
+/// of a relationship; `RelationshipEditor` keeps the other in step.
 final class ToManyCache {
     private let session: StoreSession
     private let undo: UndoLog

@@ -1,4 +1,8 @@
-/// Brings a graph's changes into line with what other contexts have saved, as the merge policy says.
+/// The step of a save that deals with what other contexts have saved first, as the merge policy says.
+///
+/// It runs under the write lock, so the rows that it reads cannot change before the commit. It either throws a
+/// `ConflictError`, or leaves the context's changes as if they had been made on the store as it is now. It also merges
+/// objects that share a unique key. All that it changes is in memory, and is undone if the save fails.
 struct ConflictResolver {
     let graph: ObjectGraph
     let policy: MergePolicy
@@ -134,7 +138,7 @@ struct ConflictResolver {
         }
     }
 
-    /// A context that merges automatically may save before its turn to merge has come, and is judged as if it had.
+    /// A context that merges automatically may save before it has had the chance to merge, and is judged as if it had.
     private func editsConflict(_ object: ManagedObject, with row: Row) throws -> Bool {
         guard graph.changes.changesRow(of: object) else { return false }
         return try graph.context?.liveUpdater == nil || !graph.rebaser.conflictingSlots(of: object, with: row).isEmpty

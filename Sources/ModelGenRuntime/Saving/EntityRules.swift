@@ -1,4 +1,6 @@
-/// The model's rules for the objects of one entity, ready to be checked.
+/// The model's rules for the objects of one entity, ready to be checked, and the words for each that is broken.
+///
+/// It judges values and counts, and knows no object. So a save and a delete in the store refuse the same things alike.
 final class EntityRules {
     private struct AttributeRule {
         let description: AttributeDescription
@@ -15,9 +17,9 @@ final class EntityRules {
 
     /// The to-manys with a rule on their number of members.
     let countedRelationships: [ResolvedRelationship]
-    /// By slot; nil where there is nothing to check.
+    /// Each property's rule, at its slot; nil where there is nothing to check.
     private let rules: [AttributeRule?]
-    /// By slot: the type of an attribute that need only be of that type, which is most of them.
+    /// Each rule's `plainType`, at its slot. Most values pass by this alone, and a save checks every one.
     private let plainTypes: [AttributeType?]
     /// The members of the composites that the entity's attributes reach, by the composite's name.
     private let composites: [String: [AttributeRule]]

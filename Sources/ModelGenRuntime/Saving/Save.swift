@@ -1,6 +1,8 @@
-/// One save of a graph: hooks, then under the write lock conflicts, delete rules, validation and the writes.
+/// One save of a context, from its hooks to the commit.
 ///
-/// Whatever it changes in memory on the way is undone if it fails.
+/// The user's hooks run first, with no lock held. Under the write lock, `ConflictResolver` then meets what others have
+/// saved, `Validator` judges the rules, `ChangeWriter` writes the rows and `DerivationUpdate` the derived attributes.
+/// Either all of it is committed, or the store and the objects are as they were before.
 struct Save {
     let graph: ObjectGraph
     let policy: MergePolicy

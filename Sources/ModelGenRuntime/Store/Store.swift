@@ -1,6 +1,9 @@
 import Foundation
 
 /// An open store: what the contexts of one container share.
+///
+/// It owns the pool of connections and the supply of keys for new objects, and holds no object or row. By the time it
+/// exists the file fits its model, since `StoreOpener` has created or migrated it. Any thread can use it.
 final class Store: @unchecked Sendable {
     let model: PreparedModel
     let identifier: String

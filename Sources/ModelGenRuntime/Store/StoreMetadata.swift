@@ -1,6 +1,8 @@
 import Foundation
 
-/// What a store records about itself.
+/// What a store records about itself in the table `_modelgen`: its identifier, its model and its migrations.
+///
+/// It is written in the transaction that creates or migrates the store, so it always describes the tables beside it.
 struct StoreMetadata {
     static let table: String = "_modelgen"
     /// "MGEN", in the file's header.
@@ -23,7 +25,7 @@ struct StoreMetadata {
     var restoration: String = ""
     /// The names of the migration steps that have run, or that the store never needed.
     private(set) var steps: Set<String> = []
-    /// As `PreparedModel.swiftTypes`. A store of the first release has none, and takes the app's.
+    /// As `PreparedModel.swiftTypes`. A store that records none takes the app's.
     private(set) var swiftTypes: [String: String] = [:]
     /// The fingerprints of the models that led to `model`, oldest first.
     private var earlierModels: [String] = []

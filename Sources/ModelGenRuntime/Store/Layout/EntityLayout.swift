@@ -1,4 +1,7 @@
-/// How the objects of one entity are kept, in memory by slot and in the store by column.
+/// How the objects of one entity are kept: in memory by slot, and in the store by column.
+///
+/// A slot is a property's position in its entity, inherited ones first. This is the one place that turns a row into
+/// values by slot, and those back into a row. `StoreLayout` owns it, and it does not change once that is made.
 final class EntityLayout {
     let resolved: ResolvedEntity
     let name: String
@@ -7,7 +10,7 @@ final class EntityLayout {
     let hasSubentities: Bool
     let isAbstract: Bool
     let columns: [Column]
-    /// Nil for a transient and for a to-many.
+    /// Each property's column, at its slot; nil for a transient and for a to-many.
     let columnBySlot: [Column?]
     /// The values of a new object.
     let defaults: SlotValues
@@ -19,7 +22,8 @@ final class EntityLayout {
     private(set) var links: [Link] = []
     private(set) var linkBySlot: [Link?]
 
-    /// By slot, with nothing in it to retain: the loops over it run for every row. A position is -1 without a column.
+    /// Where in a row each property is, at its slot; -1 for one without a column. It repeats `columnBySlot` with nothing
+    /// to retain, since the loops over it run for every row.
     private let cells: UnsafeMutableBufferPointer<(position: Int32, type: AttributeType)>
     private let transientDefaults: [(slot: Int, value: StoredValue)]
     private let needsCompleting: Bool
@@ -108,7 +112,7 @@ final class EntityLayout {
         return "\(prefix)_entity IN (\(resolved.family.map(\.name).sorted().map(SQL.literal).joined(separator: ", ")))"
     }
 
-    /// Takes `bindRow`'s parameters.
+    /// The statement that inserts one of its rows into a table. `bindRow` gives it its values.
     func insertion(into tableName: String, verb: String = "INSERT") -> String {
         var pairs: [(name: String, value: String)] = (["_id", "_version"] + columns.map(\.name)).map { ($0, "?") }
         if table.hasEntityColumn { pairs.append(("_entity", SQL.literal(name))) }

@@ -1,8 +1,8 @@
 /// One SQL index.
 struct IndexLayout: Hashable {
-    /// Quoted.
+    /// Its name, quoted for SQL.
     let name: String
-    /// Quoted.
+    /// The name of its table, quoted for SQL.
     let table: String
     /// Quoted names, or expressions on them.
     let columns: [String]

@@ -97,7 +97,7 @@ enum RowSource {
     case entities(TableLayout)
     case pairs(Link, String)
 
-    /// Quoted.
+    /// The table's name, quoted for SQL.
     var name: String {
         switch self {
         case .entities(let table): table.name

@@ -5,7 +5,7 @@
 final class StoreLayout: @unchecked Sendable {
     let model: ResolvedModel
     private(set) var tables: [TableLayout] = []
-    /// By `ResolvedEntity.index`.
+    /// Each entity's layout, at its `ResolvedEntity.index`.
     private(set) var entities: [EntityLayout] = []
     private(set) var links: [Link] = []
     private(set) var indexes: [IndexLayout] = []
@@ -75,7 +75,7 @@ struct NameAllocator {
         taken = Set(names)
     }
 
-    /// A quoted identifier.
+    /// Reserves a name, or else the fallback or a numbered variant, and returns it quoted for SQL.
     mutating func take(_ name: String, or fallback: String? = nil) -> String {
         let lowercased = name.lowercased()
         // SQLite refuses a table's name by its bytes, so also where a combining mark follows the prefix. Only columns

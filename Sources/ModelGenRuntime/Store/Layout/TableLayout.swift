@@ -1,6 +1,6 @@
 /// The column of an attribute or a to-one.
 struct Column {
-    /// Quoted.
+    /// Its name, quoted for SQL.
     let name: String
     let slot: Int
     /// Its place in `TableLayout.selectList`.
@@ -21,8 +21,9 @@ struct Column {
 
 /// The one table of an entity and all its sub-entities.
 final class TableLayout {
+    /// Its index in `StoreLayout.tables`.
     let id: Int
-    /// Quoted.
+    /// Its name, quoted for SQL.
     let name: String
     let root: ResolvedEntity
     /// Whether rows say which entity they are. Only a hierarchy needs that.
@@ -30,7 +31,7 @@ final class TableLayout {
     let columns: [Column]
     /// `_id`, `_version`, `_entity` if there is one, and every column.
     let columnNames: [String]
-    /// Those of the table aliased `t0`.
+    /// `columnNames` as what follows SELECT, in a query that calls the table `t0`.
     let selectList: String
     private let columnsByProperty: [ObjectIdentifier: Column]
 

@@ -4,7 +4,7 @@
 /// columns, but cannot rename the index itself. Until `enforce`, a plain index may stand in for a unique one.
 struct IndexMigrator {
     private struct Stored {
-        /// Quoted.
+        /// Its name, quoted for SQL.
         let name: String
         let isUnique: Bool
         /// As `IndexLayout.coverage`.

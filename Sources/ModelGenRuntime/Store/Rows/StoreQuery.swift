@@ -1,4 +1,7 @@
-/// One request, ready to be run in any of its forms against the store and a context's pending tables.
+/// One request, ready to be run against the store and a context's pending tables.
+///
+/// Each method asks for another form of the result, such as rows, keys, a count or values. All get their SQL from
+/// `SQLCompiler`, so they agree on which rows the request finds. It makes no object.
 struct StoreQuery {
     let request: FetchSpecification
     let entity: EntityLayout
