@@ -116,7 +116,8 @@ private final class Guarded: ManagedObject, PreparesForDeletion {
             let request = round == 7 ? all : round == 6 ? some : some.limit(.random(in: 0..<4, using: &random))
             let expected = try await outcome { try await loading.perform { try $0.deleteAll(request) } }
             let place: Comment = "seed \(seed), round \(round)"
-            #expect(try await outcome { try await direct.deleteAll(request) } == expected, place)
+            let actual = try await outcome { try await direct.deleteAll(request) }
+            #expect(actual == expected, place)
             try #require(try rows(direct) == rows(loading), place)
             let changes = listeners.map { $0.take() ?? ChangeSet() }
             #expect(changes[0].deleted == changes[1].deleted, place)

@@ -47,7 +47,7 @@ struct StoreDeletion {
             let counts = "SELECT e.\(edges.owner), count(*) FROM \(removal.brokenPairs(of: link, edges)) GROUP BY 1"
             try check(counts, of: link.owner) { EntityRules.checkDenial(count: $0, of: link, report: $1) }
         }
-        try validator.throwFailures()
+        // It goes on after a denial, so that the error names every broken rule, as that of a save does.
         try removal.delete(emptying: emptied)
         for link in removal.cutLinks { try checkRemainingMembers(of: link) }
         let derivations = try DerivationUpdate(graph: graph, affectedKeys: keysToDerive)
