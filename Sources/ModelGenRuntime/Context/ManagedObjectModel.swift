@@ -1,7 +1,7 @@
 /// A model and the classes of its entities. A generated schema has one as its `model`.
 public final class ManagedObjectModel: Sendable {
     package let schema: _Schema
-    let prepared: Result<PreparedModel, any Error>
+    package let prepared: Result<PreparedModel, any Error>
 
     /// A model written by hand. An entity that `classes` does not name has plain `ManagedObject`s.
     ///

@@ -2,7 +2,7 @@
 ///
 /// Making it finds the errors of the model, so nothing that uses it has to. Nothing changes after `init`, which is why
 /// threads can share it.
-final class PreparedModel: @unchecked Sendable {
+package final class PreparedModel: @unchecked Sendable {
     let schema: _Schema
     let layout: StoreLayout
     /// The model as the JSON that a store records, by which an opening tells whether to migrate.

@@ -31,7 +31,7 @@ public struct StoreError: LocalizedError, Sendable, CustomStringConvertible {
         public static let other: Code = Code(description: "the store failed")
 
         /// A unique index refused a row. It reaches users as a validation failure or a refused migration.
-        static let duplicate: Code = Code(description: "a unique key is repeated")
+        package static let duplicate: Code = Code(description: "a unique key is repeated")
     }
 
     /// What went wrong.

@@ -32,7 +32,7 @@ extension Link {
 /// What one or more saves have changed: the keys of the rows, and the parts of the store.
 ///
 /// Whoever writes to the store describes the write as one of these, and `ChangeFeed` carries it to every listener.
-struct ChangeSet {
+package struct ChangeSet {
     var inserted: Set<Int64> = []
     var updated: Set<Int64> = []
     var deleted: Set<Int64> = []

@@ -5,7 +5,7 @@ import Foundation
 ///
 /// A store's content is only ever read through SQLite. Closing any other descriptor of the file would drop the locks
 /// that this process holds on it.
-enum StoreFiles {
+package enum StoreFiles {
     /// SQLite keeps its logs beside the file that a symbolic link leads to.
     static func path(of url: URL) throws -> String {
         guard url.isFileURL else { throw StoreError(.other, path: url.absoluteString, detail: "not a file URL") }
@@ -93,7 +93,7 @@ enum StoreFiles {
     }
 
     /// Closes a finished store, which is in the file `partial`, and gives it its name.
-    static func publish(_ copy: Connection, from partial: String, as url: URL) throws {
+    package static func publish(_ copy: Connection, from partial: String, as url: URL) throws {
         let path = try path(of: url)
         // Without a write-ahead log the copy is one file, which any program opens from a read-only folder too.
         try copy.run("PRAGMA journal_mode = DELETE")
@@ -146,7 +146,7 @@ enum StoreFiles {
     }
 
     /// An empty file that no more people can read than can read `template`.
-    static func createFile(_ path: String, like template: String?, named name: String) throws {
+    package static func createFile(_ path: String, like template: String?, named name: String) throws {
         var info = stat()
         let mode: mode_t = template.map { stat($0, &info) } == 0 ? info.st_mode & 0o666 | 0o600 : 0o644
         let descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode)

@@ -3,7 +3,7 @@ import Foundation
 /// What a store records about itself in the table `_modelgen`: its identifier, its model and its migrations.
 ///
 /// It is written in the transaction that creates or migrates the store, so it always describes the tables beside it.
-struct StoreMetadata {
+package struct StoreMetadata {
     static let table: String = "_modelgen"
     /// "MGEN", in the file's header.
     static let applicationID: Int64 = 0x4D47_454E
@@ -85,7 +85,8 @@ struct StoreMetadata {
 
     private static func fingerprint(of model: String) -> String { String(stableHash(of: model), radix: 16) }
 
-    static func create(model: PreparedModel, policy: MigrationPolicy, in connection: Connection) throws -> StoreMetadata
+    package static func create(model: PreparedModel, policy: MigrationPolicy, in connection: Connection) throws
+        -> StoreMetadata
     {
         try connection.run("PRAGMA application_id = \(applicationID)")
         try connection.run("PRAGMA user_version = \(formatVersion)")
@@ -121,7 +122,7 @@ struct StoreMetadata {
     }
 
     /// Takes `count` keys that no object of this store has had or will have.
-    static func reserveKeys(_ count: Int64, in connection: Connection) throws -> Range<Int64>? {
+    package static func reserveKeys(_ count: Int64, in connection: Connection) throws -> Range<Int64>? {
         let end: Int64? = try connection.transaction {
             try connection.integer(
                 "UPDATE _modelgen SET value = value + ? WHERE name = 'nextKey' RETURNING value", [.integer(count)])

@@ -2,16 +2,16 @@
 ///
 /// A slot is a property's position in its entity, inherited ones first. This is the one place that turns a row into
 /// values by slot, and those back into a row. `StoreLayout` owns it, and it does not change once that is made.
-final class EntityLayout {
+package final class EntityLayout {
     let resolved: ResolvedEntity
     let name: String
-    let table: TableLayout
+    package let table: TableLayout
     let keys: KeyTable
     let hasSubentities: Bool
     let isAbstract: Bool
     let columns: [Column]
     /// Each property's column, at its slot; nil for a transient and for a to-many.
-    let columnBySlot: [Column?]
+    package let columnBySlot: [Column?]
     /// The values of a new object.
     let defaults: SlotValues
     let derivedSlots: Set<Int>
@@ -20,7 +20,7 @@ final class EntityLayout {
     let rowQuery: String
     /// Every link that starts at its objects, hidden ones too.
     private(set) var links: [Link] = []
-    private(set) var linkBySlot: [Link?]
+    package private(set) var linkBySlot: [Link?]
 
     /// Where in a row each property is, at its slot; -1 for one without a column. It repeats `columnBySlot` with nothing
     /// to retain, since the loops over it run for every row.

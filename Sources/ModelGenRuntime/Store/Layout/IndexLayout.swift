@@ -1,5 +1,5 @@
 /// One SQL index.
-struct IndexLayout: Hashable {
+package struct IndexLayout: Hashable {
     /// Its name, quoted for SQL.
     let name: String
     /// The name of its table, quoted for SQL.
@@ -9,7 +9,7 @@ struct IndexLayout: Hashable {
     /// The columns as the definition has them, where any is descending.
     var terms: [String]?
     /// Where it stands for a unique key: the entity and the key's properties.
-    var uniqueKey: String?
+    package var uniqueKey: String?
     /// The condition of a partial index.
     var filter: String?
 
@@ -18,7 +18,7 @@ struct IndexLayout: Hashable {
         "ON \(table) (\((terms ?? columns).joined(separator: ", ")))" + (filter.map { " WHERE " + $0 } ?? "")
     }
 
-    var definition: String { definition(named: name, isUnique: uniqueKey != nil) }
+    package var definition: String { definition(named: name, isUnique: uniqueKey != nil) }
 
     func definition(named name: String, isUnique: Bool) -> String {
         "CREATE \(isUnique ? "UNIQUE " : "")INDEX \(name) \(coverage)"

@@ -2,7 +2,7 @@
 ///
 /// Every link has an inverse. Where the model gives none there is a hidden to-many, so that a delete finds the
 /// references to its object by the same means as any other link.
-final class Link {
+package final class Link {
     enum Storage {
         /// A to-one: a column of its owner.
         case column(Column)
@@ -50,7 +50,7 @@ final class Link {
 
     var isMirror: Bool { if case .mirror = storage { true } else { false } }
 
-    var tableName: String? { if case .table(let name) = storage { name } else { nil } }
+    package var tableName: String? { if case .table(let name) = storage { name } else { nil } }
 
     /// Whether it can still hold the key of an object that has been deleted.
     var mayDangle: Bool { inverse.deleteRule == .noAction || inverse.deleteRule == .deny }

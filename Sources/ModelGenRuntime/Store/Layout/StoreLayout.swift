@@ -2,17 +2,17 @@
 /// entities and properties, so a store need only record its model. docs/store.md describes the format.
 ///
 /// It owns the tables, entities and links, which refer to each other without owning. None changes after `init`.
-final class StoreLayout: @unchecked Sendable {
+package final class StoreLayout: @unchecked Sendable {
     let model: ResolvedModel
     private(set) var tables: [TableLayout] = []
     /// Each entity's layout, at its `ResolvedEntity.index`.
     private(set) var entities: [EntityLayout] = []
     private(set) var links: [Link] = []
-    private(set) var indexes: [IndexLayout] = []
+    package private(set) var indexes: [IndexLayout] = []
     private(set) var hasOneToOnes: Bool = false
 
     /// `schema` gives the Swift types that generated code is checked against. A store's recorded model has none.
-    init(_ model: ResolvedModel, schema: _Schema? = nil) {
+    package init(_ model: ResolvedModel, schema: _Schema? = nil) {
         self.model = model
         var names = NameAllocator(reserving: [StoreMetadata.table])
         var byIndex: [Int: EntityLayout] = [:]
@@ -32,10 +32,10 @@ final class StoreLayout: @unchecked Sendable {
         for entity in byName { indexes += IndexLayout.additions(of: entity, to: indexes, names: &names) }
     }
 
-    subscript(entity: ResolvedEntity) -> EntityLayout { entities[entity.index] }
+    package subscript(entity: ResolvedEntity) -> EntityLayout { entities[entity.index] }
 
     /// Each table with the statement that creates it.
-    var definitions: [(name: String, sql: String)] {
+    package var definitions: [(name: String, sql: String)] {
         tables.map { ($0.name, $0.definition(named: $0.name)) }
             + links.compactMap { link in link.tableName.map { ($0, Link.definition(named: $0)) } }
     }

@@ -1,7 +1,7 @@
 /// The column of an attribute or a to-one.
-struct Column {
+package struct Column {
     /// Its name, quoted for SQL.
-    let name: String
+    package let name: String
     let slot: Int
     /// Its place in `TableLayout.selectList`.
     let position: Int32
@@ -20,11 +20,11 @@ struct Column {
 }
 
 /// The one table of an entity and all its sub-entities.
-final class TableLayout {
+package final class TableLayout {
     /// Its index in `StoreLayout.tables`.
     let id: Int
     /// Its name, quoted for SQL.
-    let name: String
+    package let name: String
     let root: ResolvedEntity
     /// Whether rows say which entity they are. Only a hierarchy needs that.
     let hasEntityColumn: Bool

@@ -6,7 +6,7 @@ extension Connection {
     ///
     /// With `isWriting` it holds the store's write lock from the start, since a reader that begins to write fails at
     /// once if it has fallen behind. After the commit, and only if anyone listens, `change` is asked what was written.
-    func transaction<Result>(
+    package func transaction<Result>(
         isWriting: Bool = true, announcing change: () -> ChangeSet? = { nil }, _ body: () throws -> Result
     ) throws -> Result {
         try withLock {

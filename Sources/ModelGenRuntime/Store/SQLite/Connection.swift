@@ -6,7 +6,7 @@ import Foundation
 /// It owns a database, that database's prepared statements, and the monitor of other connections' commits. One thread
 /// uses it at a time, but any may close it. So all use of SQLite is inside `withLock`, which `run` and `transaction`
 /// see to: there the database stays open, and SQLite's failures become `StoreError`s.
-final class Connection {
+package final class Connection {
     let location: StoreLocation
     /// The file with its symbolic links resolved; nil for a store in memory.
     private(set) var filePath: String?
@@ -46,6 +46,10 @@ final class Connection {
         try run("PRAGMA journal_size_limit = \(8 << 20)")
     }
 
+    package convenience init(existing file: URL) throws {
+        try self.init(StoreLocation(path: file.path), mayCreate: false)
+    }
+
     private static func openDatabase(at location: StoreLocation, mayCreate: Bool) throws -> SQLiteDatabase {
         try StoreError.requireVersion(sqlite3_libversion_number(), path: location.path)
         var name = location.memory?.name ?? location.file ?? location.path
@@ -66,7 +70,7 @@ final class Connection {
     deinit { statements.finalizeAll() }
 
     /// Waits for another thread's use to end. Called during this thread's own, it takes effect when that ends.
-    func close() {
+    package func close() {
         lock.withLock {
             isClosed = true
             closeDatabaseIfUnused()
@@ -116,7 +120,7 @@ final class Connection {
     /// The statement may be bound and written only inside `transaction` or `withLock`.
     func prepare(_ text: String) throws -> Statement { try withLock { try statements.statement(text, in: database) } }
 
-    func run(_ text: String) throws { try run(SQL(text)) }
+    package func run(_ text: String) throws { try run(SQL(text)) }
 
     /// Runs a statement, and calls `row` for each row of its result.
     func run(_ sql: SQL, row: (Statement) throws -> Void = { _ in }) throws {

@@ -1,14 +1,15 @@
 import Foundation
+import ModelGenRuntime
 
-/// A new store whose rows `ModelGenImport` writes by SQL of its own.
+/// A new store whose rows the import writes by SQL of its own.
 ///
 /// It starts as empty tables. The indexes and the record of its model come after the rows, and its name comes last.
 /// The names that it gives are quoted.
-package struct StoreDraft {
-    package let url: URL
+struct StoreDraft {
+    let url: URL
     private let layout: StoreLayout
 
-    package init(model: ResolvedModel, at url: URL, permissionsLike template: URL) throws {
+    init(model: ResolvedModel, at url: URL, permissionsLike template: URL) throws {
         self.url = url
         layout = StoreLayout(model)
         try StoreFiles.createFile(url.path, like: template.path, named: url.path)
@@ -17,20 +18,20 @@ package struct StoreDraft {
         }
     }
 
-    package func table(of entity: ResolvedEntity) -> String { layout[entity].table.name }
+    func table(of entity: ResolvedEntity) -> String { layout[entity].table.name }
 
     /// Nil for a transient and for a to-many.
-    package func column(of property: ResolvedProperty) -> String? {
+    func column(of property: ResolvedProperty) -> String? {
         layout[property.owner].columnBySlot[property.slot]?.name
     }
 
     /// The table of (owner, member, position); nil unless the relationship has one of its own.
-    package func linkTable(of relationship: ResolvedRelationship) -> String? {
+    func linkTable(of relationship: ResolvedRelationship) -> String? {
         layout[relationship.owner].linkBySlot[relationship.slot]?.tableName
     }
 
     /// Returns the unique keys that the rows break, which get no index.
-    package func createIndexes() throws -> [String] {
+    func createIndexes() throws -> [String] {
         try write { connection in
             try layout.indexes.compactMap { index in
                 do {
@@ -44,16 +45,16 @@ package struct StoreDraft {
     }
 
     /// Makes it a store of this model, which must have the same tables. It records no migration step.
-    package func record(_ model: ManagedObjectModel, nextKey: Int64) throws {
+    func record(_ model: ManagedObjectModel, nextKey: Int64) throws {
         try write { connection in
             _ = try StoreMetadata.create(model: model.prepared.get(), policy: .inferred, in: connection)
             _ = try StoreMetadata.reserveKeys(nextKey - 1, in: connection)
         }
     }
 
-    package func publish(as destination: URL) throws { try StoreFiles.publish(open(), from: url.path, as: destination) }
+    func publish(as destination: URL) throws { try StoreFiles.publish(open(), from: url.path, as: destination) }
 
-    private func open() throws -> Connection { try Connection(StoreLocation(path: url.path), mayCreate: false) }
+    private func open() throws -> Connection { try Connection(existing: url) }
 
     private func write<Result>(_ body: (Connection) throws -> Result) throws -> Result {
         let connection = try open()
