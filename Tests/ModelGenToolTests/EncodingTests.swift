@@ -22,10 +22,9 @@ struct EncodingTests {
         try #require(text.data(using: encoding)).write(to: folder[name])
     }
 
-    @Test(arguments: [String.Encoding.utf8, .utf16LittleEndian, .utf16BigEndian])
-    func aByteOrderMarkAndCRLFChangeNothing(_ encoding: String.Encoding) throws {
+    @Test func aByteOrderMarkAndCRLFChangeNothing() throws {
         for (name, text) in Self.files {
-            try save("\u{FEFF}" + text.replacing("\n", with: "\r\n"), to: name, as: encoding)
+            try save("\u{FEFF}" + text.replacing("\n", with: "\r\n"), to: name, as: .utf8)
         }
         #expect(try folder.modelgen("check").errors == "")
     }
@@ -39,9 +38,14 @@ struct EncodingTests {
         #expect(
             try folder.modelgen("check", status: status).errors
                 == "\(name):\(line): error: this line is not valid UTF-8; save the file as UTF-8\n")
-        for unmarked in [text, text.filter(\.isASCII)] {
-            try save(unmarked, to: name, as: .utf16LittleEndian)
-            #expect(try folder.modelgen("check", status: status).errors.contains("UTF-16 with no byte order mark"))
+        for (variant, encoding) in [
+            (text, String.Encoding.utf16LittleEndian), (text.filter(\.isASCII), .utf16LittleEndian),
+            ("\u{FEFF}" + text, .utf16LittleEndian), ("\u{FEFF}" + text, .utf16BigEndian),
+        ] {
+            try save(variant, to: name, as: encoding)
+            #expect(
+                try folder.modelgen("check", status: status).errors
+                    == "\(name): error: the file holds zero bytes, as UTF-16 does; save it as UTF-8\n")
         }
         try save("\u{FEFF}\u{FEFF}" + text, to: name, as: .utf8)
         #expect(try folder.modelgen("check", status: status).errors.contains("more than one byte order mark"))
@@ -56,7 +60,7 @@ struct EncodingTests {
     }
 
     @Test func aModelCanComeThroughAPipe() throws {
-        try save(jsonModel("Café"), to: "Zoo.model.json", as: .utf16)
+        try save("\u{FEFF}" + jsonModel("Café"), to: "Zoo.model.json", as: .utf8)
         let script = #"cat Zoo.model.json | "$0" describe /dev/stdin"#
         let run = try Subprocess.run("sh", ["-c", script, Project.executable("modelgen")], in: folder.url)
         #expect(run.output.contains("Entity Café has"), "\(run.errors)")

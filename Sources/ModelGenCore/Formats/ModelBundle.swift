@@ -74,12 +74,9 @@ package struct ModelBundle {
         let source: SourceFile
         do { source = try SourceFile(file, limit: 1 << 16) } catch { throw error.diagnostics[0] }
         if let fault = source.plainFault { throw fault }
-        var plist = Data(source.bytes)
-        if !source.bytes.starts(with: "bplist".utf8) {
-            // The decoder refuses a blank line before the XML declaration, and needs nothing before the root.
-            let text = try source.text()
-            plist = Data(text[(text.firstRange(of: "<plist")?.lowerBound ?? text.startIndex)...].utf8)
-        }
+        // The decoder refuses a blank line before the XML declaration, and needs nothing before the root.
+        let root = source.bytes.firstRange(of: "<plist".utf8)?.lowerBound ?? 0
+        let plist = Data(source.bytes[root...])
         do {
             return try PropertyListDecoder().decode([String: String].self, from: plist)[currentVersionKey]
         } catch {

@@ -16,7 +16,7 @@ struct OutputFolder {
             path = folder.appending(name)
             let source = FileSystem.kind(of: path) == .file ? try SourceFile(path) : nil
             // What the compiler could not read is not of the generator's writing. With no header, it is left alone.
-            if let (text, isUTF8) = try? source?.decoded(), isUTF8 {
+            if let text = try? source?.text() {
                 bytes = Self.withoutCarriageReturns(Array(text.utf8))
             } else {
                 bytes = []
