@@ -8,12 +8,6 @@ struct ModelGenCommand: CommandPlugin {
         let description: String
     }
 
-    /// The top level of a modelgen.json, or one of its models.
-    private struct Outputs: Decodable {
-        var output: String?
-        var models: [Outputs]?
-    }
-
     /// A target of the package or the project, and where its own modelgen.json is or would be.
     fileprivate struct TargetConfiguration {
         var name: String
@@ -29,7 +23,7 @@ struct ModelGenCommand: CommandPlugin {
         try run(context.tool(named: "modelgen").url, arguments, in: context.package.directoryURL, targets: targets)
     }
 
-    /// Where no model is named and the package has no modelgen.json, each target's own is used in turn.
+    /// The tool is told where the targets' own configurations are, and decides which of them to use.
     fileprivate func run(
         _ tool: URL, _ arguments: [String], in folder: URL, targets: [TargetConfiguration]
     ) throws {
@@ -42,49 +36,26 @@ struct ModelGenCommand: CommandPlugin {
         }
         // Xcode's menu passes only targets.
         let words = extractor.remainingArguments.isEmpty ? ["generate"] : extractor.remainingArguments
-        let usesTargets =
-            ["generate", "check", "lint", "lock"].contains(words[0])
-            && words.dropFirst().allSatisfy { $0.hasPrefix("-") && !$0.hasPrefix("--config") }
-            && !FileManager.default.fileExists(atPath: folder.appending(path: Self.configurationName).path)
-        var runs: [[String]] = []
-        for target in targets where usesTargets && (chosen.isEmpty || chosen.contains(target.name)) {
-            guard let configuration = target.file, Self.namesOutput(configuration) else { continue }
-            let isInside = configuration.path.hasPrefix(folder.path + "/")
-            runs.append(
-                words + ["--config", String(configuration.path.dropFirst(isInside ? folder.path.count + 1 : 0))])
+        let configurations = targets.filter { chosen.isEmpty || chosen.contains($0.name) }.compactMap(\.file)
+        let paths = configurations.map(\.path).map { (path: String) in
+            path.hasPrefix(folder.path + "/") ? String(path.dropFirst(folder.path.count + 1)) : path
         }
-        if usesTargets, !chosen.isEmpty, runs.isEmpty {
-            throw Failure(
-                description: "there is no \(Self.configurationName) that names an \"output\" in "
-                    + chosen.joined(separator: " or "))
-        }
-        let statuses = try (runs.isEmpty ? [words] : runs).map { try launch(tool, $0, in: folder) }
-        if let status = statuses.first(where: { $0 != 0 }) {
-            throw Failure(description: "modelgen \(words[0]) ended with status \(status)")
-        }
-    }
 
-    /// One that names no output folder is the build plugin's, and files generated for it would be declared twice.
-    private static func namesOutput(_ configuration: URL) -> Bool {
-        guard let data = try? Data(contentsOf: configuration) else { return false }
-        let decoder = JSONDecoder()
-        decoder.allowsJSON5 = true
-        // One that cannot be parsed is passed on, for the tool to report.
-        guard let root = try? decoder.decode(Outputs.self, from: data) else { return true }
-        return ([root] + (root.models ?? [])).contains { $0.output != nil }
-    }
-
-    private func launch(_ tool: URL, _ arguments: [String], in folder: URL) throws -> Int32 {
         let process = Process()
         process.executableURL = tool
-        process.arguments = arguments
+        process.arguments = words
         process.currentDirectoryURL = folder
+        // `CommandPluginEnvironment`, in the tool, reads these.
         process.environment = ProcessInfo.processInfo.environment.merging([
-            "MODELGEN_INVOCATION": "swift package --allow-writing-to-package-directory modelgen"
+            "MODELGEN_INVOCATION": "swift package --allow-writing-to-package-directory modelgen",
+            "MODELGEN_TARGET_CONFIGURATIONS": paths.joined(separator: "\n"),
+            "MODELGEN_CHOSEN_TARGETS": chosen.joined(separator: "\n"),
         ]) { _, ours in ours }
         try process.run()
         process.waitUntilExit()
-        return process.terminationStatus
+        guard process.terminationStatus == 0 else {
+            throw Failure(description: "modelgen \(words[0]) ended with status \(process.terminationStatus)")
+        }
     }
 }
 

@@ -3,18 +3,6 @@ import PackagePlugin
 
 /// The models of one target, in a package or an Xcode project, and the commands that generate them.
 struct TargetModels {
-    /// The keys of modelgen.json that decide a command's inputs and output. The tool reads the whole file strictly.
-    private struct Configuration: Decodable {
-        struct Entry: Decodable {
-            var path: String
-            var name: String?
-            var templates: String?
-        }
-
-        var models: [Entry]?
-        var templates: String?
-    }
-
     private struct Model {
         var url: URL
         var name: String
@@ -47,7 +35,7 @@ struct TargetModels {
     }
 
     func commands(tool: URL, folder: URL) throws -> [Command] {
-        let models = models()
+        let models = try models()
         if models.isEmpty {
             Diagnostics.warning(
                 "\(target) has no model: add an .xcdatamodeld or a .model.json to it, or list one in its \(Self.configurationName)"
@@ -86,7 +74,7 @@ struct TargetModels {
             if !classes.isEmpty { arguments.append("userClasses=" + classes.joined(separator: "/")) }
             return .buildCommand(
                 displayName: "Generating \(output.lastPathComponent)", executable: tool, arguments: arguments,
-                inputFiles: [model.url, model.templates, configurationFile].compactMap { $0 }.flatMap(Self.inputs)
+                inputFiles: try [model.url, model.templates, configurationFile].compactMap { $0 }.flatMap(Self.inputs)
                     + sources,
                 outputFiles: [output])
         }
@@ -100,26 +88,24 @@ struct TargetModels {
     }
 
     /// Those that the configuration lists or, if it lists none, all that the target holds.
-    private func models() -> [Model] {
-        let decoder = JSONDecoder()
-        decoder.allowsJSON5 = true
-        let configuration = configurationFile.flatMap {
-            try? decoder.decode(Configuration.self, from: Data(contentsOf: $0))
+    private func models() throws -> [Model] {
+        let found = files.filter { url in Self.modelSuffixes.contains(where: url.lastPathComponent.hasSuffix) }
+        let configuration: BuildConfiguration?
+        do {
+            configuration = try configurationFile.map(BuildConfiguration.init(contentsOf:))
+        } catch let error as BuildConfiguration.ReadError {
+            // To throw would stop the build before the tool has run, and only the tool can give the fault's line.
+            Diagnostics.warning(error.message, file: error.file.path)
+            return (found.isEmpty ? [error.file] : found).map { Model(url: $0, name: Self.name(of: $0)) }
         }
-        func resolve(_ path: String) -> URL {
-            URL(fileURLWithPath: path, relativeTo: configurationFile?.deletingLastPathComponent()).standardizedFileURL
-        }
-        if let entries = configuration?.models, !entries.isEmpty {
-            return entries.enumerated().map { (index: Int, entry: Configuration.Entry) in
-                let url = resolve(entry.path)
-                let templates = (entry.templates ?? configuration?.templates).map(resolve)
-                return Model(url: url, name: entry.name ?? Self.name(of: url), templates: templates, entry: index)
+        if let listed = configuration?.models, !listed.isEmpty {
+            return listed.enumerated().map { (index: Int, model: BuildConfiguration.Model) in
+                Model(
+                    url: model.url, name: model.name ?? Self.name(of: model.url), templates: model.templates,
+                    entry: index)
             }
         }
-        var found = files.filter { url in Self.modelSuffixes.contains(where: url.lastPathComponent.hasSuffix) }
-        // A configuration that cannot be read still needs one run of the tool, which says where its fault is.
-        if found.isEmpty, configuration == nil, let configurationFile { found = [configurationFile] }
-        return found.map { Model(url: $0, name: Self.name(of: $0), templates: configuration?.templates.map(resolve)) }
+        return found.map { Model(url: $0, name: Self.name(of: $0), templates: configuration?.templates) }
     }
 
     private static func name(of model: URL) -> String {
@@ -135,13 +121,14 @@ struct TargetModels {
     /// A file, or a folder and the files in it that the tool reads: an edit inside does not change the folder itself.
     ///
     /// What does not exist is left for the tool to report, in plainer words than the build system has.
-    private static func inputs(at url: URL) -> [URL] {
-        guard exists(url) else { return [] }
-        let names = (try? FileManager.default.contentsOfDirectory(atPath: url.path)) ?? []
+    private static func inputs(at url: URL) throws -> [URL] {
+        var isFolder: ObjCBool = false
+        guard FileManager.default.fileExists(atPath: url.path, isDirectory: &isFolder) else { return [] }
+        let names = isFolder.boolValue ? try FileManager.default.contentsOfDirectory(atPath: url.path) : []
         let read = names.sorted().filter {
             $0 == "contents" || $0 == ".xccurrentversion" || $0.hasSuffix(".xcdatamodel") || $0.hasSuffix(".mustache")
         }
-        return [url] + read.flatMap { inputs(at: url.appending(path: $0)) }
+        return try [url] + read.flatMap { try inputs(at: url.appending(path: $0)) }
     }
 
     private static func exists(_ url: URL) -> Bool { FileManager.default.fileExists(atPath: url.path) }

@@ -76,7 +76,7 @@ final class Invocation {
     }
 
     /// How the user calls modelgen. The command plugin has its own way.
-    static var program: String { Console.environmentValue("MODELGEN_INVOCATION") ?? "modelgen" }
+    static var program: String { CommandPluginEnvironment.invocation ?? "modelgen" }
 
     /// What the user can paste into a shell to run a command.
     static func commandLine(_ command: Command, _ words: [String]) -> String {

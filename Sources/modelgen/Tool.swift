@@ -8,9 +8,26 @@ enum Tool {
         // It outlives the command, since a process can exit sooner than it can free a large model.
         var invocation: Invocation?
         Console.run { words throws(ToolError) in
-            invocation = try arguments(from: words).map(Invocation.init)
+            guard let arguments = try arguments(from: words) else { return .done }
+            let configurations = try CommandPluginEnvironment.targetConfigurations(for: arguments)
+            guard configurations.isEmpty else { return run(arguments, withEachOf: configurations) }
+            invocation = Invocation(arguments: arguments)
             return try invocation?.run() ?? .done
         }
+    }
+
+    /// Goes on after a failure, so that one run shows the faults of all. The status is that of the first to fail.
+    private static func run(_ arguments: Arguments, withEachOf configurations: [FilePath]) -> ExitStatus {
+        let statuses = configurations.map { (path: FilePath) -> ExitStatus in
+            do throws(ToolError) {
+                let words = arguments.words + [Flag.config.spelling, path.string]
+                return try Invocation(arguments: Arguments(command: arguments.command, words: words)).run()
+            } catch {
+                Console.report(error.diagnostics)
+                return .failed
+            }
+        }
+        return statuses.first { $0 != .done } ?? .done
     }
 
     /// Nil where the words ask only for help or the version, which is then printed.

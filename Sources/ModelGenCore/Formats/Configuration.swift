@@ -6,6 +6,8 @@ import ModelGenSchema
 package struct Job: Sendable, Equatable {
     package var modelPath: FilePath
     package var output: FilePath
+    /// Whether a configuration gave `output`, rather than leave it at its default.
+    fileprivate var namesOutput: Bool = false
     /// A second folder, for the class files.
     package var classOutput: FilePath?
     package var modelVersion: String?
@@ -64,6 +66,9 @@ package struct Configuration: Sendable {
         jobs = listed ?? []
     }
 
+    /// Whether it has the key `output`, at the top level or with any model.
+    package var namesOutput: Bool { defaults.namesOutput || jobs.contains(where: \.namesOutput) }
+
     /// The entries for a model or, if it has none, one made of the top level's options.
     package func jobs(for modelPath: FilePath) -> [Job] {
         let wanted = FileSystem.canonical(modelPath)
@@ -89,7 +94,10 @@ extension Job {
 
     /// Reads the keys that stand either at the top level or with one model.
     fileprivate mutating func readOptions(_ fields: JSONFields, in folder: FilePath) {
-        output = fields.filledString("output").map(folder.appending) ?? output
+        if let path = fields.filledString("output") {
+            output = folder.appending(path)
+            namesOutput = true
+        }
         classOutput = fields.filledString("classOutput").map(folder.appending) ?? classOutput
         templatesFolder = fields.filledString("templates").map(folder.appending) ?? templatesFolder
         sources =

@@ -18,7 +18,8 @@ struct ReaderTests {
                 text + "\n" + comment,
                 text.replacing("UTF-8", with: "utf-16"),
             ]
-            let encodings: [String.Encoding] = [.utf16BigEndian, .utf16LittleEndian]
+            // XML names its own encoding; JSON is UTF-8.
+            let encodings: [String.Encoding] = text == sample ? [.utf16BigEndian, .utf16LittleEndian] : []
             let marked = [text, "\n" + text, text.replacing("UTF-8", with: "UTF-16")].flatMap { text in
                 encodings.map { Array(("\u{FEFF}" + text).data(using: $0)!) }
             }
