@@ -34,11 +34,14 @@ protocol Backend {
     /// A setter is given even for a read-only property, since the initializer may need one.
     func accessors(for member: Member, assigning value: AssignedValue, types: LibraryTypes) -> Accessors
 
+    /// The methods that change a to-many, in the order in which they are written.
+    func methods(of toMany: ToManyPlan, types: LibraryTypes) -> [ToManyMethodPlan]
+
     /// Further names that declaring the member takes in its class.
     func impliedNames(of member: Member, types: LibraryTypes) -> [String]
 
     /// The getter of a fetched property that the framework evaluates itself; nil where modelgen's library does.
-    func fetchedPropertyGetter(named name: String, element: SwiftType) -> String?
+    func fetchedPropertyGetter(named name: String, element: SwiftType) -> SwiftCode?
 
     /// The name of the class in Objective-C, where it needs one.
     func objcName(of entity: EntityDescription, className: TypeName) -> String?

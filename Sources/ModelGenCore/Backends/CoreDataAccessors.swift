@@ -28,7 +28,9 @@ struct SwiftStyleAccessors {
         case .raw(let fallback):
             return rawAccessors(for: type, fallback: fallback)
         case .composite:
-            return Accessors(type: type.declared, getter: "_get(\(key))", setter: "_set(\(key), \(value.expression))")
+            return Accessors(
+                type: type.declared, getter: "_get(\(key))",
+                setter: .call("_set", [.text(key), .text(value.expression)]))
         case .standard where !attribute.description.isKeptAsJSONByCoreData:
             let empty = type.isOptional ? nil : type.base.emptyCollection
             let isBridged = type.base.emptyCollection != nil && !type.base.holdsOptional
@@ -37,8 +39,8 @@ struct SwiftStyleAccessors {
         case .standard, .codable:
             let empty = type.isOptional ? nil : type.base.emptyCollection
             return Accessors(
-                type: type.declared, getter: "_getCodable(\(key))" + (empty.map { " ?? \($0)" } ?? ""),
-                setter: "_setCodable(\(key), \(value.expression))")
+                type: type.declared, getter: SwiftCode.text("_getCodable(\(key))").coalescing(empty),
+                setter: .call("_setCodable", [.text(key), .text(value.expression)]))
         case .opaque:
             // A swiftType may be a struct, which Objective-C cannot hold.
             let isObject = attribute.type != .undefined && attribute.description.swiftType == nil
@@ -52,9 +54,8 @@ struct SwiftStyleAccessors {
         var accessors = Accessors(primitiveOf: member, as: type.base, empty: empty, storing: value.expression)
         if let conversion = Self.numberConversions[attribute.type] {
             // A cast would fail for a number that the type does not hold exactly.
-            accessors.getter =
-                "(_primitive(\(member.key)) as? \(types["NSNumber"]))?.\(conversion)"
-                + (empty.map { " ?? \($0)" } ?? "")
+            let number: SwiftCode = "(_primitive(\(member.key)) as? \(types["NSNumber"]))?.\(conversion)"
+            accessors.getter = number.coalescing(empty)
             return accessors.managed(if: isVisibleToObjC && !type.isOptional && attribute.type != .decimal)
         }
         // Bridging nil gives an empty string or empty data, but traps for these.
@@ -64,14 +65,15 @@ struct SwiftStyleAccessors {
     }
 
     private func rawAccessors(for type: ValueType, fallback: String?) -> Accessors {
-        var getter = "(_primitive(\(member.key)) as? \(type.base).RawValue).flatMap(\(type.base).init(rawValue:))"
-        if let fallback {
-            getter +=
-                isPlain
-                ? " ?? (\(type.base)(rawValue: \(fallback)) as \(type.base)?)!" : " ?? _defaultCase(\(fallback))"
+        let stored = SwiftCode.call("", [.primitive(member, as: "\(type.base).RawValue")])
+        let converted = SwiftCode.chain([stored, ".flatMap(\(type.base).init(rawValue:))"], separator: "")
+        let defaultCase = fallback.map {
+            isPlain ? "(\(type.base)(rawValue: \($0)) as \(type.base)?)!" : "_defaultCase(\($0))"
         }
         let rawValue = value.expression + (type.isOptional && value.hasPropertyType ? "?.rawValue" : ".rawValue")
-        return Accessors(type: type.declared, getter: getter, setter: "_setPrimitive(\(member.key), \(rawValue))")
+        return Accessors(
+            type: type.declared, getter: converted.coalescing(defaultCase),
+            setter: .call("_setPrimitive", [.text(member.key), .text(rawValue)]))
     }
 
     private func accessors(for link: ResolvedRelationship) -> Accessors {
@@ -83,7 +85,8 @@ struct SwiftStyleAccessors {
         let orderedSet = types["NSOrderedSet"]
         var accessors = Accessors(
             linkOf: member, as: type, empty: "[]", storing: "\(orderedSet)(array: \(value.expression))")
-        accessors.getter = "(_primitive(\(member.key)) as? \(orderedSet))?.array as? \(type) ?? []"
+        let members: SwiftCode = "(_primitive(\(member.key)) as? \(orderedSet))?.array"
+        accessors.getter = .chain([members, "as? \(type) ?? []"], separator: " ")
         return accessors
     }
 
@@ -146,20 +149,26 @@ extension Member {
     fileprivate var hasStoredName: Bool { name.bare == property.name }
 }
 
+extension SwiftCode {
+    /// The member's primitive value, if that has this type.
+    fileprivate static func primitive(_ member: Member, as type: String) -> SwiftCode {
+        .chain(["_primitive(\(member.key))", "as? \(type)"], separator: " ")
+    }
+}
+
 extension Accessors {
     /// Reads the primitive value as `type`, which is optional unless there is an `empty` value to stand for nil.
     fileprivate init(primitiveOf member: Member, as type: SwiftType, empty: String? = nil, storing value: String) {
-        let cast = type == .any ? "" : " as? \(type)"
+        let primitive: SwiftCode = type == .any ? "_primitive(\(member.key))" : .primitive(member, as: type.description)
         self.init(
-            type: type.optional(if: empty == nil),
-            getter: "_primitive(\(member.key))" + cast + (empty.map { " ?? \($0)" } ?? ""),
-            setter: "_setPrimitive(\(member.key), \(value))")
+            type: type.optional(if: empty == nil), getter: primitive.coalescing(empty),
+            setter: .call("_setPrimitive", [.text(member.key), .text(value)]))
     }
 
     /// The same for a relationship. Unlike the primitive setter, this one keeps the inverse in step.
     fileprivate init(linkOf member: Member, as type: SwiftType, empty: String? = nil, storing value: String) {
         self.init(primitiveOf: member, as: type, empty: empty, storing: value)
-        setter = "self.setValue(\(value), forKey: \(member.key))"
+        setter = .call("self.setValue", [.text(value), "forKey: \(member.key)"])
     }
 
     /// Leaves the accessors to Core Data, by `@NSManaged`.

@@ -56,14 +56,46 @@ struct CoreDataBackend: Backend {
         }
     }
 
+    func methods(of toMany: ToManyPlan, types: LibraryTypes) -> [ToManyMethodPlan] {
+        if toMany.isOrdered, style == .swift { return orderedSetMethods(of: toMany, types: types) }
+        // Xcode's order.
+        let operations: [ToManyOperation] = [
+            .insertOne, .removeAtIndex, .insertMany, .removeAtIndexes, .replaceAtIndex, .replaceAtIndexes,
+            .addOne, .removeOne, .addMany, .removeMany,
+        ]
+        return operations.filter { toMany.isOrdered || !$0.needsOrder }.map {
+            $0.managedMethod(of: toMany, types: types)
+        }
+    }
+
+    /// Core Data's own methods take an `NSOrderedSet`, where Swift's style has an array.
+    private func orderedSetMethods(of toMany: ToManyPlan, types: LibraryTypes) -> [ToManyMethodPlan] {
+        let calls: KeyValuePairs<ToManyOperation, SwiftCode> = [
+            .addOne: ".add(value)",
+            .addMany: ".addObjects(from: values)",
+            .removeOne: ".remove(value)",
+            .removeMany: ".removeObjects(in: values)",
+            .insertOne: ".insert(value, at: index)",
+            .insertMany: ".insert(values, at: .init(index..<index + values.count))",
+            .removeAtIndex: ".removeObject(at: index)",
+            .replaceAtIndex: ".replaceObject(at: index, with: value)",
+        ]
+        let orderedSet: SwiftCode = "mutableOrderedSetValue(forKey: \(toMany.key))"
+        return calls.map {
+            $0.key.method(of: toMany, types: types, body: .chain([orderedSet, $0.value], separator: ""))
+        }
+    }
+
     /// `name` and `Name` are two properties to Swift, but have one setter in Objective-C.
     func impliedNames(of member: Member, types: LibraryTypes) -> [String] {
         let accessors = accessors(for: member, assigning: .newValue, types: types)
-        return accessors.getter == nil || accessors.isObjC ? ["set\(SwiftNames.capitalized(member.name.bare)):"] : []
+        return accessors.isVisibleToObjC ? ["set\(SwiftNames.capitalized(member.name.bare)):"] : []
     }
 
-    func fetchedPropertyGetter(named name: String, element: SwiftType) -> String? {
-        isPlain ? "self.value(forKey: \(SwiftLiteral.string(name))) as? \(SwiftType.array(element)) ?? []" : nil
+    func fetchedPropertyGetter(named name: String, element: SwiftType) -> SwiftCode? {
+        guard isPlain else { return nil }
+        let value: SwiftCode = "self.value(forKey: \(SwiftLiteral.string(name)))"
+        return .chain([value, "as? \(SwiftType.array(element)) ?? []"], separator: " ")
     }
 
     /// Xcode gives one only to a class that the model does not place in a module.

@@ -9,10 +9,11 @@ struct LibraryAccessors {
     private let receiver: String
 
     func accessors(for member: Member, assigning value: AssignedValue, types: LibraryTypes) -> Accessors {
-        func accessors(get: String, set: String, extraArgument: String = "", fallback: String = "") -> Accessors {
+        func accessors(get: String, set: String, extraArgument: SwiftCode? = nil, fallback: String? = nil) -> Accessors
+        {
             Accessors(
-                type: member.swiftType(types: types), getter: call(get, member, extraArgument + ")" + fallback),
-                setter: call(set, member, ", " + value.expression + ")"))
+                type: member.swiftType(types: types), getter: call(get, member, extraArgument).coalescing(fallback),
+                setter: call(set, member, .text(value.expression)))
         }
         switch member.content {
         case .attribute(_, let type):
@@ -21,10 +22,10 @@ struct LibraryAccessors {
                 return accessors(get: "_get", set: "_set")
             case .raw(let fallback):
                 return accessors(
-                    get: "_getRaw", set: "_setRaw", extraArgument: fallback.map { ", default: \($0)" } ?? "")
+                    get: "_getRaw", set: "_setRaw", extraArgument: fallback.map { "default: \($0)" })
             case .standard, .codable:
                 let empty = type.isOptional ? nil : type.base.emptyCollection
-                return accessors(get: "_getCodable", set: "_setCodable", fallback: empty.map { " ?? \($0)" } ?? "")
+                return accessors(get: "_getCodable", set: "_setCodable", fallback: empty)
             case .opaque:
                 return accessors(get: "_getTransient", set: "_setTransient")
             }
@@ -37,12 +38,13 @@ struct LibraryAccessors {
     /// For the ID that stands for a to-one in a snapshot.
     func idAccessors(for toOne: Member, types: LibraryTypes) -> Accessors {
         Accessors(
-            type: .optional(types["ManagedObjectID"]), getter: call("_getID", toOne, ")"),
-            setter: call("_setID", toOne, ", newValue)"))
+            type: .optional(types["ManagedObjectID"]), getter: call("_getID", toOne, nil),
+            setter: call("_setID", toOne, "newValue"))
     }
 
-    /// A call whose first argument is the member's key. `rest` is all that follows that.
-    private func call(_ method: String, _ member: Member, _ rest: String) -> String {
-        receiver + method + "(" + member.key + rest
+    /// A call whose first argument is the member's key.
+    private func call(_ method: String, _ member: Member, _ secondArgument: SwiftCode?) -> SwiftCode {
+        let key = SwiftCode.text(member.key)
+        return .call(receiver + method, secondArgument.map { [key, $0] } ?? [key])
     }
 }

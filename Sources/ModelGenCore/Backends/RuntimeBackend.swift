@@ -41,9 +41,26 @@ struct RuntimeBackend: Backend {
         LibraryAccessors.object.accessors(for: member, assigning: value, types: types)
     }
 
+    func methods(of toMany: ToManyPlan, types: LibraryTypes) -> [ToManyMethodPlan] {
+        let key = toMany.key
+        let bodies: KeyValuePairs<ToManyOperation, SwiftCode> = [
+            .addOne: "_add(\(key), [value])",
+            .addMany: "_add(\(key), values)",
+            .removeOne: "_remove(\(key), [value])",
+            .removeMany: "_remove(\(key), values)",
+            .insertOne: "_insert(\(key), [value], at: index)",
+            .insertMany: "_insert(\(key), values, at: index)",
+            .removeAtIndex: "_remove(\(key), at: index)",
+            .replaceAtIndex: "_replace(\(key), at: index, with: value)",
+        ]
+        return bodies.filter { toMany.isOrdered || !$0.key.needsOrder }.map {
+            $0.key.method(of: toMany, types: types, body: $0.value)
+        }
+    }
+
     func impliedNames(of member: Member, types: LibraryTypes) -> [String] { [] }
 
-    func fetchedPropertyGetter(named name: String, element: SwiftType) -> String? { nil }
+    func fetchedPropertyGetter(named name: String, element: SwiftType) -> SwiftCode? { nil }
 
     func objcName(of entity: EntityDescription, className: TypeName) -> String? { nil }
 }

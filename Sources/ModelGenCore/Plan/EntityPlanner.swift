@@ -11,7 +11,6 @@ struct EntityPlanner {
         var relationships: [PropertyPlan] = []
         var fetchedProperties: [PropertyPlan] = []
         var toManys: [ToManyPlan] = []
-        var hasFetchRequest: Bool = false
         /// Whether a generated property has accessors of its own, in place of the framework's.
         var readsByKey: Bool = false
     }
@@ -58,6 +57,8 @@ struct EntityPlanner {
         let extended =
             userClass.isObjectiveC ? ExtensionMembers() : extensionMembers(of: entity, isIdentifiable: isIdentifiable)
         let initializer = InitializerPlanner(context: context).plan(for: entity, members: all)
+        let setsByKey = initializer?.setsByKey == true
+        let needsPrimitives = !backend.usesLibrary && (extended.readsByKey || setsByKey)
         let protocols = [parent == nil ? backend.rootProtocol : nil, isIdentifiable ? "Identifiable" : nil]
         return EntityPlan(
             entity: entity, name: name, parent: parent,
@@ -67,16 +68,19 @@ struct EntityPlanner {
             // A class's own members may claim more than it has, but not the library's extensions for a subclass.
             access: parent != nil && backend.usesLibrary ? reducedAccess : nil,
             needsClass: userClass.declaration == nil && !userDeclaresClass(of: entity, named: name.bare),
-            needsFetchRequest: extended.hasFetchRequest,
+            needsFetchRequest: needsFetchRequest(entity, named: name),
             extendsLibrary: parent == nil && context.options.baseClass == nil,
             conformances: protocols.compactMap { $0.map { types[$0] } },
             attributes: extended.attributes, relationships: extended.relationships,
             fetchedProperties: extended.fetchedProperties,
-            needsPrimitives: !backend.usesLibrary && (extended.readsByKey || initializer?.setsByKey == true),
+            needsPrimitives: needsPrimitives,
+            needsPrimitiveGetter: needsPrimitives && !context.userDeclares(primitiveGetter, in: entity),
+            needsPrimitiveSetter: needsPrimitives && !context.userDeclares(primitiveSetter, in: entity),
             initializer: initializer, toManys: extended.toManys,
-            fields: all.compactMap(properties.field(for:)),
-            finders: backend.usesLibrary ? entity.ownUniqueKeys.compactMap(requests.finder(for:)) : [],
-            fetchRequests: backend.usesLibrary ? requests.helpers(of: entity, in: &helpers) : [],
+            fields: all.compactMap { properties.field(for: $0, of: name.type) },
+            finders: backend.usesLibrary
+                ? entity.ownUniqueKeys.compactMap { requests.finder(for: $0, of: entity) } : [],
+            fetchRequests: backend.usesLibrary ? requests.helpers(of: entity, named: name, in: &helpers) : [],
             snapshot: context.options.snapshots ? all.compactMap(properties.snapshotProperty(for:)) : nil)
     }
 
@@ -84,15 +88,16 @@ struct EntityPlanner {
         let userClass = context.userClasses[entity]
         // The `id` of `Identifiable` must be as visible as its class, which the user may make public.
         let classOutranksCode = userClass.declaration.map { $0.access > context.options.access.level } ?? true
-        func leveled(_ property: PropertyPlan) -> PropertyPlan {
+        func inClass(_ property: PropertyPlan) -> PropertyPlan {
             var property = property
             if isIdentifiable, classOutranksCode, property.name.bare == "id" { property.access = .public }
+            property.isDeclaredByUser = context.userDeclares(Declaration(property), in: entity)
             return property
         }
 
         var result = ExtensionMembers()
         for member in members.own(entity) {
-            let property = leveled(properties.property(for: member))
+            let property = inClass(properties.property(for: member))
             switch member.content {
             case .attribute: result.attributes.append(property)
             case .relationship: result.relationships.append(property)
@@ -103,10 +108,34 @@ struct EntityPlanner {
             }
         }
         if context.backend.addsConveniences {
-            result.fetchedProperties = requests.fetchedProperties(of: entity).map(leveled)
+            result.fetchedProperties = requests.fetchedProperties(of: entity).map(inClass)
         }
-        result.hasFetchRequest = !context.options.exclude.contains(entity.name + GeneratorOptions.fetchRequestSuffix)
         return result
+    }
+
+    private func needsFetchRequest(_ entity: ResolvedEntity, named name: TypeName) -> Bool {
+        guard !context.keepsDeclared else { return true }
+        let isExcluded = context.options.exclude.contains(entity.name + GeneratorOptions.fetchRequestSuffix)
+        let signature = FunctionSignature(
+            kind: .staticMethod, name: Identifier("fetchRequest"), parameters: [],
+            result: context.types.library["NSFetchRequest", of: name.type])
+        return !isExcluded && !context.userClasses[entity].isObjectiveC
+            && !context.userDeclares(Declaration(signature), in: entity)
+    }
+
+    /// A user who copies the accessors of plain output must copy the helpers that those call too.
+    private var primitiveGetter: Declaration {
+        let parameters = [Parameter("_", "key", type: .named("String"))]
+        return Declaration(
+            FunctionSignature(
+                kind: .method, name: Identifier("_primitive"), parameters: parameters, result: .optional(.any)))
+    }
+
+    private var primitiveSetter: Declaration {
+        let parameters = [
+            Parameter("_", "key", type: .named("String")), Parameter("_", "value", type: .optional(.any)),
+        ]
+        return Declaration(FunctionSignature(kind: .method, name: Identifier("_setPrimitive"), parameters: parameters))
     }
 
     private func canBeIdentifiable(_ members: [Member], userClass: UserClass) -> Bool {

@@ -11,11 +11,12 @@ struct InitializerPlanner {
         let required = members.filter(\.property.needsInitialValue)
         guard required.last?.property.owner === entity else { return nil }
         var parameters: [Parameter] = []
-        var statements: [String] = []
+        var statements: [SwiftCode] = []
         var setsByKey = false
         for member in required {
             let parameter = parameter(for: member, among: required)
-            let assignment = "self.\(member.name.bare) = \(parameter.local.declared)"
+            let assignment = SwiftCode.chain(
+                ["self.\(member.name.bare) =", .text(parameter.local.declared)], separator: " ")
             parameters.append(parameter)
             if canAssign(parameter.type, to: member) {
                 statements.append(assignment)
@@ -25,9 +26,12 @@ struct InitializerPlanner {
             }
         }
         let destinations = required.compactMap { ($0.property as? ResolvedRelationship)?.destination }
+        let signature = FunctionSignature.initializer(
+            [Parameter(label: Identifier("context"), type: context.contextType)] + parameters)
         return InitializerPlan(
-            parameters: parameters, statements: statements, setsByKey: setsByKey,
-            access: context.reducedAccess(naming: destinations))
+            signature: signature, statements: statements, setsByKey: setsByKey,
+            access: context.reducedAccess(naming: destinations),
+            isDeclaredByUser: context.userDeclares(Declaration(signature), in: entity))
     }
 
     private func parameter(for member: Member, among required: [Member]) -> Parameter {

@@ -4,10 +4,13 @@ import ModelGenSchema
 package struct Accessors {
     package var type: SwiftType
     /// An expression. Nil where the framework supplies both accessors.
-    package var getter: String?
+    var getter: SwiftCode?
     /// A statement that stores the `AssignedValue`.
-    var setter: String?
-    package var isObjC: Bool = false
+    var setter: SwiftCode?
+    /// Whether accessors of its own are `@objc`.
+    var isObjC: Bool = false
+
+    package var isVisibleToObjC: Bool { getter == nil || isObjC }
 }
 
 /// What a setter stores.

@@ -34,7 +34,8 @@ package struct ModelPlan {
 
 /// The class of an entity, and the extension that holds its members.
 ///
-/// It lists all that the model calls for, whatever the user declares, so that a template sees every property.
+/// It lists every property and function that the model calls for, since a template may need them all for a list of its
+/// own. Those that the user has written are marked `isDeclaredByUser`, and the built-in templates pass them over.
 package struct EntityPlan {
     package let entity: ResolvedEntity
     package let name: TypeName
@@ -43,7 +44,7 @@ package struct EntityPlan {
     /// The parent's class, the user's base class or the back end's, as it is spelled.
     let superclass: String
     let objcName: String?
-    /// What the user declares of it. The plan holds those members too, and `MemberFilter` leaves them out.
+    /// What the user declares of it.
     package let userClass: UserClass
     /// Whether the user's class is less visible than the generated code.
     let isLessVisible: Bool
@@ -51,7 +52,7 @@ package struct EntityPlan {
     let access: GeneratorOptions.Access?
     /// False where the user declares the class.
     let needsClass: Bool
-    /// False where the class keeps the `fetchRequest()` that it inherits or has from Objective-C.
+    /// False where the class keeps a `fetchRequest()` that it inherits, or that the user declares.
     let needsFetchRequest: Bool
     /// Whether the class inherits directly from the back end's base class.
     let extendsLibrary: Bool
@@ -62,6 +63,9 @@ package struct EntityPlan {
     let fetchedProperties: [PropertyPlan]
     /// Whether the class needs its own helpers for primitive values, having no library to take them from.
     let needsPrimitives: Bool
+    /// The same of each of the two helpers, unless the user declares it.
+    let needsPrimitiveGetter: Bool
+    let needsPrimitiveSetter: Bool
     /// Nil where it inherits the one that it needs.
     package let initializer: InitializerPlan?
     let toManys: [ToManyPlan]

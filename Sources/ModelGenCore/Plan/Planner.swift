@@ -7,12 +7,15 @@ import ModelGenSchema
 /// ends is asked of a `Backend`.
 package enum Planner {
     /// The plan is of no use if a diagnostic is an error.
+    ///
+    /// The members that `sources` declare are marked as the user's, unless it `keepsDeclared`.
     package static func plan(
-        _ model: ResolvedModel, options: GeneratorOptions, sources: UserSources = .none
+        _ model: ResolvedModel, options: GeneratorOptions, sources: UserSources = .none, keepsDeclared: Bool = false
     ) -> (plan: ModelPlan, diagnostics: [Diagnostic]) {
         let diagnostics = DiagnosticCollector()
         diagnostics.add(OptionChecker.diagnostics(for: options, model: model))
-        let context = PlanningContext(model: model, options: options, sources: sources, diagnostics: diagnostics)
+        let context = PlanningContext(
+            model: model, options: options, sources: sources, keepsDeclared: keepsDeclared, diagnostics: diagnostics)
         let backend = context.backend
         let types = context.types
         let included = model.entities.filter { types[$0] != nil }
@@ -21,7 +24,7 @@ package enum Planner {
         let members = MemberTable(context: context)
         let plan = ModelPlan(
             model: model, options: options, module: backend.module, needsImportLevel: backend.needsImportLevel,
-            contextType: types.library[backend.contextClass],
+            contextType: context.contextType,
             schemaName: types.schema, libraryTypes: types.library,
             entities: EntityPlanner(context: context, members: members).plans(),
             composites: model.description.composites.compactMap(CompositePlanner(context: context).plan),

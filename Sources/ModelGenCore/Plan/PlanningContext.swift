@@ -9,9 +9,14 @@ final class PlanningContext {
     let backend: any Backend
     let types: TypeNames
     let userClasses: UserClasses
+    /// Whether the members that the user declares are planned all the same, to compare them with.
+    let keepsDeclared: Bool
     let diagnostics: DiagnosticCollector
 
-    init(model: ResolvedModel, options: GeneratorOptions, sources: UserSources, diagnostics: DiagnosticCollector) {
+    init(
+        model: ResolvedModel, options: GeneratorOptions, sources: UserSources, keepsDeclared: Bool,
+        diagnostics: DiagnosticCollector
+    ) {
         let backend = options.makeBackend()
         let types = TypeNames(
             model: model, options: options, backend: backend, sources: sources, diagnostics: diagnostics)
@@ -22,7 +27,17 @@ final class PlanningContext {
         self.userClasses = UserClasses(
             sources: sources, model: model, baseClass: options.baseClass ?? backend.baseClass,
             className: { types[$0]?.bare })
+        self.keepsDeclared = keepsDeclared
         self.diagnostics = diagnostics
+    }
+
+    /// The type of the back end's contexts.
+    var contextType: SwiftType { types.library[backend.contextClass] }
+
+    /// Whether a member of the user's takes the place of this one, which is then not generated.
+    func userDeclares(_ member: @autoclosure () -> Declaration, in entity: ResolvedEntity) -> Bool {
+        let userClass = userClasses[entity]
+        return !keepsDeclared && userClass.declaresMembers && userClass.replacement(for: member()) != nil
     }
 
     /// The type of a member on this back end, and the code behind it.

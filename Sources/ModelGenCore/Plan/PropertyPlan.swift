@@ -13,6 +13,15 @@ package struct PropertyPlan {
     package let facts: PropertyFacts
     /// Its level, where that is not the model's.
     var access: GeneratorOptions.Access?
+    /// Only ever true for a property of a class.
+    var isDeclaredByUser: Bool = false
+
+    /// What stands between its braces, where it has accessors of its own.
+    var accessorCode: [SwiftCode] {
+        guard let getter = accessors.getter else { return [] }
+        guard !isReadOnly, let setter = accessors.setter else { return [getter] }
+        return [.block(head: "get", body: getter), .block(head: "set", body: setter)]
+    }
 }
 
 /// What the model says of a property, for templates that write declarations of their own.
@@ -50,21 +59,17 @@ struct ToManyPlan {
     let isOrdered: Bool
     /// The methods' level, where that is not the model's.
     let access: GeneratorOptions.Access?
+    /// Less those that the user declares.
+    var methods: [ToManyMethodPlan] = []
 }
 
 /// A member of `Fields`, which stands for a property in filters.
 struct FieldPlan {
-    enum Kind {
-        case attribute
-        /// An attribute that has the user's `RawRepresentable` as its type.
-        case rawAttribute
-        case toOne, toMany
-    }
-
     let name: Identifier
-    /// Its name in the model, as a literal.
-    let key: String
-    let kind: Kind
+    /// The label and the value of the argument by which the library's type learns the property's key.
+    let keyArgument: (label: String, value: String)
+    /// The class that is filtered.
+    let root: SwiftType
     /// The library's generic type, less its arguments.
     let genericType: SwiftType
     /// The type of an attribute's values, or the `Fields` of a relationship's destination.
@@ -73,4 +78,12 @@ struct FieldPlan {
     var isBoolean: Bool = false
     /// Its level, where that is not the model's.
     var access: GeneratorOptions.Access?
+
+    /// All that follows `var`.
+    var code: SwiftCode {
+        let type = genericType.description + "<" + root.description + ", " + valueType.description + ">"
+        return .block(
+            head: .chain([.text(name.declared + ":"), .text(type)], separator: " "),
+            body: .text(".init(" + keyArgument.label + ": " + keyArgument.value + ", in: _scope)"))
+    }
 }

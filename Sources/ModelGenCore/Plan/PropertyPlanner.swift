@@ -44,26 +44,30 @@ struct PropertyPlanner {
         guard case .relationship(let link, let destination) = member.content, link.isToMany, !member.isReadOnly else {
             return nil
         }
-        return ToManyPlan(
+        var plan = ToManyPlan(
             capitalizedName: SwiftNames.capitalized(member.name.bare),
             objcName: SwiftNames.capitalized(SwiftNames.identifier(from: link.name)),
             key: member.key,
             collection: context.accessors(for: member).type.nonOptional,
             destination: destination, isOrdered: link.isOrdered,
             access: context.reducedAccess(naming: [link.destination]))
+        plan.methods = context.backend.methods(of: plan, types: types).filter {
+            !context.userDeclares(Declaration($0.signature, selector: $0.selector), in: link.owner)
+        }
+        return plan
     }
 
     /// Nil where a store cannot filter by it.
-    func field(for member: Member) -> FieldPlan? {
+    func field(for member: Member, of root: SwiftType) -> FieldPlan? {
         guard member.isComparable else { return nil }
         switch member.content {
         case .attribute(_, let type):
             return FieldPlan(
-                name: member.name, key: member.key, kind: type.isRaw ? .rawAttribute : .attribute,
+                name: member.name, keyArgument: (type.isRaw ? "_rawKey" : "key", member.key), root: root,
                 genericType: types["Field"], valueType: type.base, isBoolean: type.base == types["Bool"])
         case .relationship(let link, let destination):
             return FieldPlan(
-                name: member.name, key: member.key, kind: link.isToMany ? .toMany : .toOne,
+                name: member.name, keyArgument: ("_keys", "[\(member.key)]"), root: root,
                 genericType: types[link.isToMany ? "ToManyField" : "ToOneField"],
                 valueType: .named("\(destination).Fields"), access: context.reducedAccess(naming: [link.destination]))
         }

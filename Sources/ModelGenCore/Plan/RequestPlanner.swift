@@ -15,7 +15,7 @@ struct RequestPlanner {
 
     /// An expression that makes a request where its type is known, and the parameters that it uses.
     private struct Call {
-        let expression: String
+        let expression: SwiftCode
         let parameters: [Parameter]
     }
 
@@ -30,27 +30,37 @@ struct RequestPlanner {
     }
 
     /// Nil for a key that holds something which cannot be compared.
-    func finder(for key: [ResolvedProperty]) -> FinderPlan? {
+    func finder(for key: [ResolvedProperty], of entity: ResolvedEntity) -> FinderPlan? {
         let parts = key.compactMap { members[$0] }
         guard parts.count == key.count, parts.allSatisfy(\.isComparable), Set(key.map(\.slot)).count == key.count else {
             return nil
         }
         let parameters = parts.map { Parameter($0, type: argument(for: $0).type, among: parts) }
         let arguments = zip(parts, parameters).map {
-            ($0.property.name, argument(for: $0).expression($1.local.declared))
+            ($0.property.name, SwiftCode.text(argument(for: $0).expression($1.local.declared)))
         }
-        return FinderPlan(parameters: parameters, arguments: arguments)
+        let signature = FunctionSignature(
+            kind: .staticMethod, name: Identifier("find"),
+            parameters: parameters + [Parameter("in", "context", type: context.contextType)], isThrowing: true,
+            result: .optional(.named("Self")))
+        return FinderPlan(
+            signature: signature, arguments: .dictionary(arguments),
+            isDeclaredByUser: context.userDeclares(Declaration(signature), in: entity))
     }
 
     /// A request whose predicate is wrong draws a warning, and is left out.
-    func helpers(of entity: ResolvedEntity, in scope: inout MemberScope) -> [FetchRequestPlan] {
+    func helpers(of entity: ResolvedEntity, named name: TypeName, in scope: inout MemberScope) -> [FetchRequestPlan] {
         var plans: [FetchRequestPlan] = []
         for request in requestsByEntity[entity.name] ?? [] {
             do {
                 let call = try call(for: request, on: entity, source: nil)
+                let signature = FunctionSignature(
+                    kind: .staticMethod, name: scope.nameHelper(for: request), parameters: call.parameters,
+                    result: context.types.library["EntityRequest", of: name.type])
                 plans.append(
                     FetchRequestPlan(
-                        name: scope.nameHelper(for: request), parameters: call.parameters, expression: call.expression))
+                        signature: signature, expression: call.expression,
+                        isDeclaredByUser: context.userDeclares(Declaration(signature), in: entity)))
             } catch {
                 context.diagnostics.warning(
                     "the fetch request '\(request.name)' gets no helper: \(error)", at: request.origin)
@@ -69,7 +79,7 @@ struct RequestPlanner {
             do {
                 let getter =
                     try context.backend.fetchedPropertyGetter(named: property.name, element: element)
-                    ?? "_fetched(\(call(for: property.request, on: target, source: entity).expression))"
+                    ?? .call("_fetched", [call(for: property.request, on: target, source: entity).expression])
                 plans.append(
                     PropertyPlan(
                         name: name, storedName: property.name,
@@ -91,7 +101,7 @@ struct RequestPlanner {
     ) throws(ModelError) -> Call {
         let format = request.predicate.flatMap { $0.allSatisfy(\.isWhitespace) ? nil : $0 } ?? "TRUEPREDICATE"
         var parameters: [Parameter] = []
-        var arguments: [(key: String, value: String)] = []
+        var arguments: [(key: String, value: SwiftCode)] = []
         for variable in try ParsedPredicate(format: format, entity: entity, fetchSource: source).variables {
             if let path = variable.sourcePath {
                 arguments.append((variable.name, try sourceArgument(path)))
@@ -111,13 +121,14 @@ struct RequestPlanner {
                     (variable.name, "_Argument(list: \(label.declared).map { \(argument.expression("$0")) })"))
             } else {
                 parameters.append(Parameter(label: label, type: argument.type))
-                arguments.append((variable.name, argument.expression(label.declared)))
+                arguments.append((variable.name, .text(argument.expression(label.declared))))
             }
         }
-        let values = arguments.isEmpty ? "" : ", " + SwiftLiteral.dictionary(arguments)
+        let predicate: SwiftCode = "_predicate: \(SwiftLiteral.string(format))"
+        let items: [SwiftCode] = arguments.isEmpty ? [predicate] : [predicate, .dictionary(arguments)]
         let limit = request.limit.flatMap { $0 > 0 ? ".limit(\($0))" : nil } ?? ""
         return Call(
-            expression: ".init(_predicate: \(SwiftLiteral.string(format))\(values))\(limit)", parameters: parameters)
+            expression: .list(opening: ".init(", items: items, closing: ")" + limit), parameters: parameters)
     }
 
     private func label(for variable: ParsedPredicate.Variable, after others: [Parameter]) -> Identifier {
@@ -154,7 +165,7 @@ struct RequestPlanner {
     }
 
     /// Passes `$FETCH_SOURCE`, or the value at the end of a path from it.
-    private func sourceArgument(_ path: [ResolvedProperty]) throws(ModelError) -> String {
+    private func sourceArgument(_ path: [ResolvedProperty]) throws(ModelError) -> SwiftCode {
         var steps: [Member] = []
         for property in path {
             guard let member = members[property] else { throw ModelError("\(property.qualifiedName) is excluded") }
@@ -167,16 +178,17 @@ struct RequestPlanner {
         switch last.content {
         case .attribute:
             // By the stored value, which is the same whatever type the style or a swiftType gives the property.
-            return "_Argument(stored: \(owner)._value(\(last.key)))"
+            return .call("_Argument", [.chain(["stored: \(owner)", "._value(\(last.key))"], separator: "")])
         case .relationship(let link, let destination) where link.isToMany:
             // Xcode's collections are optional, and do not know the type of their members.
             let declared = declaredType(of: last)
             let isTyped = declared.map { $0.nonOptional.emptyCollection != nil } ?? context.backend.usesSwiftTypes
             let unwrap = declared?.isOptional ?? !isTyped ? "?" : ""
-            let objects =
-                "\(owner).\(last.name.bare)\(unwrap)" + (isTyped ? "" : ".compactMap { $0 as? \(destination) }")
-            let fallback = unwrap.isEmpty && !owner.contains("?") ? "" : " ?? []"
-            return "_Argument(list: \(objects).map { _Argument(object: $0) }\(fallback))"
+            var calls: [SwiftCode] = ["list: \(owner).\(last.name.bare)\(unwrap)"]
+            if !isTyped { calls.append(".compactMap { $0 as? \(destination) }") }
+            calls.append(".map { _Argument(object: $0) }")
+            let fallback = unwrap.isEmpty && !owner.contains("?") ? nil : "[]"
+            return .call("_Argument", [SwiftCode.chain(calls, separator: "").coalescing(fallback)])
         case .relationship:
             return "_Argument(object: \(owner).\(last.name.bare))"
         }

@@ -68,11 +68,6 @@ package enum SwiftLiteral {
         return "_compositeValue(\(storedValue(value)))"
     }
 
-    /// A dictionary literal of keys and expressions.
-    static func dictionary(_ pairs: [(key: String, value: String)]) -> String {
-        pairs.isEmpty ? "[:]" : "[" + pairs.map { "\(string($0.key)): \($0.value)" }.joined(separator: ", ") + "]"
-    }
-
     /// What a required attribute reads as until it is set, as `AttributeValue._empty` has it.
     static func emptyValue(of type: AttributeType) -> String {
         switch type {
@@ -92,7 +87,8 @@ package enum SwiftLiteral {
         switch value {
         case .null: return ".null"
         case .composite(let members):
-            return ".composite(\(dictionary(members.sorted { $0.key < $1.key }.map { ($0, storedValue($1)) })))"
+            let pairs = members.sorted { $0.key < $1.key }.map { ($0, SwiftCode.text(storedValue($1))) }
+            return ".composite(\(SwiftCode.dictionary(pairs)))"
         case .integer: name = "integer"
         case .double: name = "double"
         case .bool: name = "bool"

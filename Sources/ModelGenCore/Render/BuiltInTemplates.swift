@@ -6,16 +6,9 @@ package enum BuiltInTemplates {
     /// The text of each, by its file's name less `.mustache`.
     package static let all: [String: String] = [
         "accessors": ###"""
-            {{access}}func addTo{{name}}(_ value: {{destination}}) { _add({{key}}, [value]) }
-            {{access}}func addTo{{name}}(_ values: {{type}}) { _add({{key}}, values) }
-            {{access}}func removeFrom{{name}}(_ value: {{destination}}) { _remove({{key}}, [value]) }
-            {{access}}func removeFrom{{name}}(_ values: {{type}}) { _remove({{key}}, values) }
-            {{#isOrdered}}
-            {{access}}func insertInto{{name}}(_ value: {{destination}}, at index: {{types.Int}}) { _insert({{key}}, [value], at: index) }
-            {{access}}func insertInto{{name}}(_ values: {{type}}, at index: {{types.Int}}) { _insert({{key}}, values, at: index) }
-            {{access}}func removeFrom{{name}}(at index: {{types.Int}}) { _remove({{key}}, at: index) }
-            {{access}}func replace{{name}}(at index: {{types.Int}}, with value: {{destination}}) { _replace({{key}}, at: index, with: value) }
-            {{/isOrdered}}
+            {{#methods}}
+            {{access}}func {{declaration}}
+            {{/methods}}
 
             """###,
         "class": ###"""
@@ -43,7 +36,7 @@ package enum BuiltInTemplates {
                 {{access}}var {{name}}: {{type}}
             {{/properties}}
 
-                {{access}}init({{parameters}}) {
+                {{access}}{{signature}} {
             {{#properties}}
                     self.{{name}} = {{name}}
             {{/properties}}
@@ -88,29 +81,23 @@ package enum BuiltInTemplates {
             {{/isOrdered}}
             {{#isOrdered}}
             {{#isXcodeStyle}}
-            @objc(insertObject:in{{objcName}}AtIndex:) @NSManaged {{access}}func insertInto{{name}}(_ value: {{destination}}, at idx: {{types.Int}})
-            @objc(removeObjectFrom{{objcName}}AtIndex:) @NSManaged {{access}}func removeFrom{{name}}(at idx: {{types.Int}})
-            @objc(insert{{objcName}}:atIndexes:) @NSManaged {{access}}func insertInto{{name}}(_ values: [{{destination}}], at indexes: {{types.NSIndexSet}})
-            @objc(remove{{objcName}}AtIndexes:) @NSManaged {{access}}func removeFrom{{name}}(at indexes: {{types.NSIndexSet}})
-            @objc(replaceObjectIn{{objcName}}AtIndex:withObject:) @NSManaged {{access}}func replace{{name}}(at idx: {{types.Int}}, with value: {{destination}})
-            @objc(replace{{objcName}}AtIndexes:with{{objcName}}:) @NSManaged {{access}}func replace{{name}}(at indexes: {{types.NSIndexSet}}, with values: [{{destination}}])
+            {{#methods}}
+            @objc({{selector}})
+            @NSManaged {{access}}func {{declaration}}
+            {{/methods}}
             {{>managedAccessors}}
             {{/isXcodeStyle}}
             {{^isXcodeStyle}}
-            {{access}}func addTo{{name}}(_ value: {{destination}}) { mutableOrderedSetValue(forKey: {{key}}).add(value) }
-            {{access}}func addTo{{name}}(_ values: {{type}}) { mutableOrderedSetValue(forKey: {{key}}).addObjects(from: values) }
-            {{access}}func removeFrom{{name}}(_ value: {{destination}}) { mutableOrderedSetValue(forKey: {{key}}).remove(value) }
-            {{access}}func removeFrom{{name}}(_ values: {{type}}) { mutableOrderedSetValue(forKey: {{key}}).removeObjects(in: values) }
-            {{access}}func insertInto{{name}}(_ value: {{destination}}, at index: {{types.Int}}) { mutableOrderedSetValue(forKey: {{key}}).insert(value, at: index) }
-            {{access}}func insertInto{{name}}(_ values: {{type}}, at index: {{types.Int}}) { mutableOrderedSetValue(forKey: {{key}}).insert(values, at: .init(index..<index + values.count)) }
-            {{access}}func removeFrom{{name}}(at index: {{types.Int}}) { mutableOrderedSetValue(forKey: {{key}}).removeObject(at: index) }
-            {{access}}func replace{{name}}(at index: {{types.Int}}, with value: {{destination}}) { mutableOrderedSetValue(forKey: {{key}}).replaceObject(at: index, with: value) }
+            {{#methods}}
+            {{access}}func {{declaration}}
+            {{/methods}}
             {{/isXcodeStyle}}
             {{/isOrdered}}
 
             """###,
         "coreDataProperties": ###"""
             {{#properties}}
+            {{^isDeclaredByUser}}
 
             {{#doc}}
             {{.}}
@@ -119,16 +106,11 @@ package enum BuiltInTemplates {
             @NSManaged {{access}}{{#isReadOnly}}private(set) {{/isReadOnly}}var {{name}}: {{type}}
             {{/getter}}
             {{#getter}}
-            {{#isReadOnly}}
-            {{#isObjC}}@objc {{/isObjC}}{{access}}var {{name}}: {{type}} { {{getter}} }
-            {{/isReadOnly}}
-            {{^isReadOnly}}
             {{#isObjC}}@objc {{/isObjC}}{{access}}var {{name}}: {{type}} {
-                get { {{getter}} }
-                set { {{setter}} }
+                {{accessors}}
             }
-            {{/isReadOnly}}
             {{/getter}}
+            {{/isDeclaredByUser}}
             {{/properties}}
 
             """###,
@@ -144,10 +126,10 @@ package enum BuiltInTemplates {
 
             """###,
         "managedAccessors": ###"""
-            @objc(add{{objcName}}Object:) @NSManaged {{access}}func addTo{{name}}(_ value: {{destination}})
-            @objc(remove{{objcName}}Object:) @NSManaged {{access}}func removeFrom{{name}}(_ value: {{destination}})
-            @objc(add{{objcName}}:) @NSManaged {{access}}func addTo{{name}}(_ values: {{type}})
-            @objc(remove{{objcName}}:) @NSManaged {{access}}func removeFrom{{name}}(_ values: {{type}})
+            {{#managedMethods}}
+            @objc({{selector}})
+            @NSManaged {{access}}func {{declaration}}
+            {{/managedMethods}}
 
             """###,
         "properties": ###"""
@@ -158,22 +140,26 @@ package enum BuiltInTemplates {
             {{/alias}}
             nonisolated extension {{className}}{{#conformances}}: {{conformances}}{{/conformances}} {
             {{#isCoreData}}
+            {{#needsFetchRequest}}
                 @nonobjc {{access}}class func fetchRequest() -> {{types.NSFetchRequest}}<{{classType}}> {
                     .init(entityName: {{entityName}})
                 }
+            {{/needsFetchRequest}}
                 {{>coreDataProperties}}
             {{/isCoreData}}
             {{^isCoreData}}
                 {{>slotProperties}}
             {{/isCoreData}}
             {{#initializer}}
+            {{^isDeclaredByUser}}
 
-                {{access}}convenience init(context: {{contextType}}, {{parameters}}) {
+                {{access}}convenience {{signature}} {
                     self.init(context: context)
             {{#statements}}
                     {{.}}
             {{/statements}}
                 }
+            {{/isDeclaredByUser}}
             {{/initializer}}
             {{#toManys}}
 
@@ -184,20 +170,22 @@ package enum BuiltInTemplates {
                 {{>coreDataAccessors}}
             {{/isCoreData}}
             {{/toManys}}
-            {{#needsPrimitives}}
+            {{#needsPrimitiveGetter}}
 
                 private func _primitive(_ key: {{types.String}}) -> Any? {
                     willAccessValue(forKey: key)
                     defer { didAccessValue(forKey: key) }
                     return primitiveValue(forKey: key)
                 }
+            {{/needsPrimitiveGetter}}
+            {{#needsPrimitiveSetter}}
 
                 private func _setPrimitive(_ key: {{types.String}}, _ value: Any?) {
                     willChangeValue(forKey: key)
                     setPrimitiveValue(value, forKey: key)
                     didChangeValue(forKey: key)
                 }
-            {{/needsPrimitives}}
+            {{/needsPrimitiveSetter}}
             {{^isPlain}}
 
                 {{>queries}}
@@ -213,7 +201,10 @@ package enum BuiltInTemplates {
             nonisolated extension {{types.EntityFields}} where Self == {{classType}}.Fields {
             {{#fields}}
             {{#isBoolean}}
-                @_disfavoredOverload {{access}}var {{name}}: {{types.Filter}}<{{classType}}> { (self.{{name}} as {{kind}})._filter }
+                @_disfavoredOverload
+                {{access}}var {{name}}: {{types.Filter}}<{{classType}}> {
+                    (self.{{name}} as {{kind}})._filter
+                }
             {{/isBoolean}}
             {{/fields}}
             }
@@ -234,20 +225,24 @@ package enum BuiltInTemplates {
                 public init() {}
 
             {{#fields}}
-                {{access}}var {{name}}: {{kind}}<{{classType}}, {{type}}> { .init({{label}}: {{key}}, in: _scope) }
+                {{access}}var {{declaration}}
             {{/fields}}
             }
             {{#finders}}
+            {{^isDeclaredByUser}}
 
-            {{access}}static func find({{parameters}}, in context: {{contextType}}) throws -> Self? {
-                try _find({{arguments}}, in: context)
+            {{access}}static func {{signature}} {
+                {{body}}
             }
+            {{/isDeclaredByUser}}
             {{/finders}}
             {{#fetchRequests}}
+            {{^isDeclaredByUser}}
 
-            {{access}}static func {{name}}({{parameters}}) -> {{types.EntityRequest}}<{{classType}}> {
-                {{getter}}
+            {{access}}static func {{signature}} {
+                {{body}}
             }
+            {{/isDeclaredByUser}}
             {{/fetchRequests}}
             {{#isCoreData}}
             {{#isRoot}}
@@ -280,7 +275,7 @@ package enum BuiltInTemplates {
                     ]{{#hasTransformables}},
                     transformables: [
             {{#transformables}}
-                        {{key}}: {{type}}.self,
+                        {{entry}},
             {{/transformables}}
                     ]{{/hasTransformables}}
                 )
@@ -295,19 +290,15 @@ package enum BuiltInTemplates {
             """###,
         "slotProperties": ###"""
             {{#properties}}
+            {{^isDeclaredByUser}}
 
             {{#doc}}
             {{.}}
             {{/doc}}
-            {{#isReadOnly}}
-            {{access}}var {{name}}: {{type}} { {{getter}} }
-            {{/isReadOnly}}
-            {{^isReadOnly}}
             {{access}}var {{name}}: {{type}} {
-                get { {{getter}} }
-                set { {{setter}} }
+                {{accessors}}
             }
-            {{/isReadOnly}}
+            {{/isDeclaredByUser}}
             {{/properties}}
 
             """###,
@@ -335,7 +326,11 @@ package enum BuiltInTemplates {
             nonisolated extension {{types.EntityRequest}} where Root == {{classType}} {
                 {{! Disfavoured so that Swift tries the library's first, or a mistake in a root entity's filter is searched for once more with each sub-entity. }}
                 @_disfavoredOverload
-                {{access}}func filter(_ build: ({{classType}}.Fields) -> {{types.Filter}}<Root>) -> Self { filter(.init(_building: build)) }
+                {{access}}func filter(
+                    _ build: ({{classType}}.Fields) -> {{types.Filter}}<Root>
+                ) -> Self {
+                    filter(.init(_building: build))
+                }
 
                 {{access}}func sorted<Value>(
                     by key: {{types.KeyPath}}<{{classType}}.Fields, {{types.Field}}<Root, Value>>,
@@ -344,11 +339,15 @@ package enum BuiltInTemplates {
                     sorted(by: {{classType}}.Fields()[keyPath: key], direction, options: options)
                 }
 
-                {{access}}func prefetching(_ key: {{types.KeyPath}}<{{classType}}.Fields, some {{types.RelationshipField}}>) -> Self {
+                {{access}}func prefetching(
+                    _ key: {{types.KeyPath}}<{{classType}}.Fields, some {{types.RelationshipField}}>
+                ) -> Self {
                     _prefetching({{classType}}.Fields()[keyPath: key])
                 }
 
-                {{access}}func values<Value>(of key: {{types.KeyPath}}<{{classType}}.Fields, {{types.Field}}<Root, Value>>) -> {{types.FieldValues}}<Root, Value> {
+                {{access}}func values<Value>(
+                    of key: {{types.KeyPath}}<{{classType}}.Fields, {{types.Field}}<Root, Value>>
+                ) -> {{types.FieldValues}}<Root, Value> {
                     _values(of: {{classType}}.Fields()[keyPath: key])
                 }
             }
@@ -370,7 +369,9 @@ package enum BuiltInTemplates {
 
             nonisolated extension {{types.EntityRequest}} where Root: {{classType}} {
                 @_disfavoredOverload
-                {{access}}func filter(_ filter: {{types.Filter}}<{{classType}}>) -> Self { self.filter({{types.Filter}}<Root>(_inherited: filter)) }
+                {{access}}func filter(_ filter: {{types.Filter}}<{{classType}}>) -> Self {
+                    self.filter({{types.Filter}}<Root>(_inherited: filter))
+                }
             }
 
             nonisolated extension {{types.Filter}} where Root: {{classType}} {

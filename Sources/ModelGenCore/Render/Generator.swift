@@ -9,7 +9,8 @@ package struct Generator {
     private let plan: ModelPlan
     private let modelScope: MustacheValue
     private let templates: [String: MustacheTemplate]
-    private let keepsDeclared: Bool
+    /// Whether templates of the user's may write members that the user declares too. See `MemberFilter`.
+    private let filtersMembers: Bool
     private var renderer: MustacheRenderer
 
     /// There are no files if any diagnostic is an error.
@@ -18,11 +19,13 @@ package struct Generator {
     package static func generate(
         _ model: ResolvedModel, options: GeneratorOptions, sources: UserSources = .none, keepsDeclared: Bool = false
     ) -> (files: [GeneratedFile], diagnostics: [Diagnostic]) {
-        let (plan, planDiagnostics) = Planner.plan(model, options: options, sources: sources)
+        let (plan, planDiagnostics) = Planner.plan(
+            model, options: options, sources: sources, keepsDeclared: keepsDeclared)
         let templates = TemplateSet(custom: options.templates)
         let diagnostics = planDiagnostics + templates.diagnostics
         guard !diagnostics.hasErrors else { return ([], diagnostics) }
-        var generator = Generator(plan: plan, templates: templates.templates, keepsDeclared: keepsDeclared)
+        var generator = Generator(
+            plan: plan, templates: templates.templates, filtersMembers: !options.templates.isEmpty && !keepsDeclared)
         do {
             return (options.singleFile ? [try generator.singleFile()] : try generator.filePairs(), diagnostics)
         } catch {
@@ -30,11 +33,11 @@ package struct Generator {
         }
     }
 
-    private init(plan: ModelPlan, templates: [String: MustacheTemplate], keepsDeclared: Bool) {
+    private init(plan: ModelPlan, templates: [String: MustacheTemplate], filtersMembers: Bool) {
         self.plan = plan
         self.modelScope = TemplateContext.model.scope(of: plan)
         self.templates = templates
-        self.keepsDeclared = keepsDeclared
+        self.filtersMembers = filtersMembers
         // Far more than any useful template needs, and little enough that a runaway one is stopped within seconds.
         let size = plan.model.entities.reduce(0) { $0 + $1.properties.count + 4 }
         self.renderer = MustacheRenderer(
@@ -108,8 +111,8 @@ package struct Generator {
 
     private mutating func part(_ part: FilePart, of entity: EntityPlan? = nil) throws(MustacheError) -> String {
         let entityScope = entity.map { [TemplateContext.entity.scope(of: $0)] } ?? []
-        return try render(part, context: [modelScope] + entityScope) { [keepsDeclared] code in
-            guard part == .properties, !keepsDeclared, let entity else { return code }
+        return try render(part, context: [modelScope] + entityScope) { [filtersMembers] code in
+            guard part == .properties, filtersMembers, let entity else { return code }
             return MemberFilter.removingDeclared(from: code, of: entity)
         }
     }
@@ -118,6 +121,6 @@ package struct Generator {
         throws(MustacheError) -> String
     {
         guard let template = templates[part.rawValue] else { return "" }
-        return SourceFormatter.format(filter(try renderer.render(template, context: context)))
+        return BlankLineFilter.apply(to: filter(try renderer.render(template, context: context)))
     }
 }

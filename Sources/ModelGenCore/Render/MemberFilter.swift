@@ -1,7 +1,7 @@
-/// Takes the members that the user declares out of a class's generated extension.
+/// Takes the members that the user declares out of what the user's own templates wrote.
 ///
-/// It works on what the templates wrote, and not on the plan, so that it holds for a user's templates too: they may write
-/// `fetchRequest()` or any other member in their own way, and may need every property for a list of their own.
+/// The built-in templates never need it: the plan tells them what to leave out. But the plan cannot know a member that
+/// only a user's template writes, and the manual promises that such a one gives way to a declaration too.
 enum MemberFilter {
     static func removingDeclared(from code: [UInt8], of entity: EntityPlan) -> [UInt8] {
         let userClass = entity.userClass

@@ -28,7 +28,7 @@ enum SchemaLiteral {
         // JSON allows a bare DEL, and Swift does not.
         literal += line.contains(0x7F) ? line.flatMap { $0 == 0x7F ? Array("\\u007f".utf8) : [$0] }[...] : line
         if needsComma { literal.append(.comma) }
-        if literal.count - start > SourceFormatter.width {
+        if literal.count - start > CodeLayout.width {
             literal.replaceSubrange(start..., with: wrapped(Array(literal[start...])))
         }
         literal.append(.lineFeed)
@@ -39,7 +39,7 @@ enum SchemaLiteral {
         let indentation = line.prefix { $0 == .space } + [.space]
         var lines: [[UInt8]] = [[]]
         for piece in pieces(of: line) {
-            if let last = lines.last, !last.isEmpty, last.columnCount + piece.columnCount > SourceFormatter.width {
+            if let last = lines.last, !last.isEmpty, last.columnCount + piece.columnCount > CodeLayout.width {
                 lines.append(Array(indentation))
             }
             lines[lines.count - 1] += piece

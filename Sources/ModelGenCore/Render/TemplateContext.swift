@@ -11,9 +11,19 @@ package enum TemplateContext {
     /// The outline of every kind of section, outermost first.
     static let outlines: [ContextOutline] = [
         model.outline, file.outline, entity.outline, composite.outline, property.outline, toMany.outline,
+        method.outline,
         field.outline, initializer.outline, finder.outline, fetchRequest.outline, snapshot.outline,
         transformable.outline,
     ]
+
+    // Where the built-in templates put a value: at the top level, in a type, and in a member of a type.
+    private static let topLevel: CodeLayout = CodeLayout(indentation: 0)
+    private static let inType: CodeLayout = CodeLayout(indentation: 4)
+    private static let inMember: CodeLayout = CodeLayout(indentation: 8)
+    private static let inNestedMember: CodeLayout = CodeLayout(indentation: 12)
+
+    /// Room is left for the longest level, so that changing the level moves no line break.
+    private static let access: String = "package "
 
     static let model: ContextTable<ModelPlan> = ContextTable(
         "the model",
@@ -54,7 +64,7 @@ package enum TemplateContext {
             "isRoot": .flag { $0.parent == nil },
             "hasSubentities": .flag { !$0.entity.children.isEmpty },
             "isAbstract": .flag { $0.entity.description.isAbstract },
-            "doc": .texts { docComment($0.entity.description.doc) },
+            "doc": .texts { topLevel.docComment($0.entity.description.doc) },
             "userInfo": .open("userInfo") { UserInfoScope($0.entity.description.userInfo) },
             "attributes": .list(property) { $0.attributes },
             "hasAttributes": .flag { !$0.attributes.isEmpty },
@@ -65,6 +75,9 @@ package enum TemplateContext {
                 !($0.attributes.isEmpty && $0.relationships.isEmpty && $0.fetchedProperties.isEmpty)
             },
             "needsPrimitives": .flag { $0.needsPrimitives },
+            "needsPrimitiveGetter": .flag { $0.needsPrimitiveGetter },
+            "needsPrimitiveSetter": .flag { $0.needsPrimitiveSetter },
+            "needsFetchRequest": .flag { $0.needsFetchRequest },
             "initializer": .object(initializer) { $0.initializer },
             "toManys": .list(toMany) { $0.toManys },
             "fields": .list(field) { $0.fields },
@@ -82,33 +95,44 @@ package enum TemplateContext {
             "properties": .list(property) { $0.properties },
             "hasProperties": .flag { !$0.properties.isEmpty },
             "parameters": .text { declaration(of: $0.parameters) },
+            "signature": .text { signature(.initializer($0.parameters), after: "") },
             "hasRenamedProperties": .flag { $0.hasRenamedProperties },
         ])
 
-    private static let property: ContextTable<PropertyPlan> = ContextTable(
-        "a property",
-        [
-            "name": .text { $0.name.declared },
-            "label": .text { SwiftLiteral.string($0.name.bare) },
-            "type": .text { $0.accessors.type.description },
-            "access": .access { $0.access },
-            "key": .text { SwiftLiteral.string($0.storedName) },
-            "getter": .text { $0.accessors.getter },
-            "setter": .text { $0.isReadOnly ? nil : $0.accessors.setter },
-            "isReadOnly": .flag { $0.isReadOnly },
-            "isObjC": .flag { $0.accessors.isObjC },
-            "isOptional": .flag { $0.facts.isOptional },
-            "isTransient": .flag { $0.facts.isTransient },
-            "attributeType": .text { $0.facts.attributeType?.rawValue },
-            "defaultValue": .text { $0.facts.defaultValue },
-            "isToMany": .flag { $0.facts.relationship?.isToMany == true },
-            "isOrdered": .flag { $0.facts.relationship?.isOrdered == true },
-            "destination": .text { $0.facts.destination?.description },
-            "inverse": .text { $0.facts.inverse?.declared },
-            "deleteRule": .text { $0.facts.relationship?.description.deleteRule.rawValue },
-            "doc": .texts { docComment($0.documentation) },
-            "userInfo": .open("userInfo") { UserInfoScope($0.userInfo) },
-        ])
+    private static let property: ContextTable<PropertyPlan> = propertyTable(at: inType, accessorsAt: inMember)
+    private static let snapshotProperty: ContextTable<PropertyPlan> = propertyTable(
+        at: inMember, accessorsAt: inNestedMember)
+
+    private static func propertyTable(at layout: CodeLayout, accessorsAt inner: CodeLayout) -> ContextTable<
+        PropertyPlan
+    > {
+        ContextTable(
+            "a property",
+            [
+                "name": .text { $0.name.declared },
+                "label": .text { SwiftLiteral.string($0.name.bare) },
+                "type": .text { $0.accessors.type.description },
+                "access": .access { $0.access },
+                "key": .text { SwiftLiteral.string($0.storedName) },
+                "getter": .text { $0.accessors.getter?.description },
+                "setter": .text { $0.isReadOnly ? nil : $0.accessors.setter?.description },
+                "accessors": .text { inner.text(ofEach: $0.accessorCode) },
+                "isDeclaredByUser": .flag { $0.isDeclaredByUser },
+                "isReadOnly": .flag { $0.isReadOnly },
+                "isObjC": .flag { $0.accessors.isObjC },
+                "isOptional": .flag { $0.facts.isOptional },
+                "isTransient": .flag { $0.facts.isTransient },
+                "attributeType": .text { $0.facts.attributeType?.rawValue },
+                "defaultValue": .text { $0.facts.defaultValue },
+                "isToMany": .flag { $0.facts.relationship?.isToMany == true },
+                "isOrdered": .flag { $0.facts.relationship?.isOrdered == true },
+                "destination": .text { $0.facts.destination?.description },
+                "inverse": .text { $0.facts.inverse?.declared },
+                "deleteRule": .text { $0.facts.relationship?.description.deleteRule.rawValue },
+                "doc": .texts { layout.docComment($0.documentation) },
+                "userInfo": .open("userInfo") { UserInfoScope($0.userInfo) },
+            ])
+    }
 
     private static let toMany: ContextTable<ToManyPlan> = ContextTable(
         "a to-many",
@@ -120,6 +144,17 @@ package enum TemplateContext {
             "type": .text { $0.collection.description },
             "destination": .text { $0.destination.description },
             "isOrdered": .flag { $0.isOrdered },
+            "methods": .list(method) { $0.methods.filter { $0.selector == nil || $0.operation.needsOrder } },
+            "managedMethods": .list(method) { $0.methods.filter { $0.selector != nil && !$0.operation.needsOrder } },
+        ])
+
+    private static let method: ContextTable<ToManyMethodPlan> = ContextTable(
+        "a method of a to-many",
+        [
+            "selector": .text { $0.selector },
+            "declaration": .text {
+                inType.text(of: $0.code, after: ($0.selector == nil ? "" : "@NSManaged ") + access + "func ")
+            },
         ])
 
     private static let field: ContextTable<FieldPlan> = ContextTable(
@@ -130,19 +165,9 @@ package enum TemplateContext {
             "kind": .text { $0.genericType.description },
             "isBoolean": .flag { $0.isBoolean },
             "type": .text { $0.valueType.description },
-            "label": .text {
-                switch $0.kind {
-                case .attribute: "key"
-                case .rawAttribute: "_rawKey"
-                case .toOne, .toMany: "_keys"
-                }
-            },
-            "key": .text {
-                switch $0.kind {
-                case .attribute, .rawAttribute: $0.key
-                case .toOne, .toMany: "[\($0.key)]"
-                }
-            },
+            "label": .text { $0.keyArgument.label },
+            "key": .text { $0.keyArgument.value },
+            "declaration": .text { inMember.text(of: $0.code, after: access + "var ") },
         ])
 
     private static let initializer: ContextTable<InitializerPlan> = ContextTable(
@@ -150,51 +175,57 @@ package enum TemplateContext {
         [
             "access": .access { $0.access },
             "parameters": .text { declaration(of: $0.parameters) },
-            "statements": .texts { $0.statements },
+            "signature": .text { signature($0.signature, after: "convenience ") },
+            "statements": .texts { $0.statements.map { inMember.text(of: $0) } },
+            "isDeclaredByUser": .flag { $0.isDeclaredByUser },
         ])
 
     private static let finder: ContextTable<FinderPlan> = ContextTable(
         "a finder",
         [
             "parameters": .text { declaration(of: $0.parameters) },
-            "arguments": .text { SwiftLiteral.dictionary($0.arguments) },
+            "arguments": .text { $0.arguments.description },
+            "signature": .text { signature($0.signature, after: "static func ") },
+            "body": .text { inMember.text(of: $0.body) },
+            "isDeclaredByUser": .flag { $0.isDeclaredByUser },
         ])
 
     private static let fetchRequest: ContextTable<FetchRequestPlan> = ContextTable(
         "a fetch request",
         [
-            "name": .text { $0.name.declared },
-            "parameters": .text { declaration(of: $0.parameters) },
-            "getter": .text { $0.expression },
+            "name": .text { $0.signature.name.declared },
+            "parameters": .text { declaration(of: $0.signature.parameters) },
+            "getter": .text { $0.expression.description },
+            "signature": .text { signature($0.signature, after: "static func ") },
+            "body": .text { inMember.text(of: $0.expression) },
+            "isDeclaredByUser": .flag { $0.isDeclaredByUser },
         ])
 
     private static let snapshot: ContextTable<[PropertyPlan]> = ContextTable(
         "the snapshot",
         [
-            "properties": .list(property) { $0 },
+            "properties": .list(snapshotProperty) { $0 },
             "hasProperties": .flag { !$0.isEmpty },
-            "arguments": .text { SwiftLiteral.dictionary($0.map { ($0.name.bare, $0.name.declared) }) },
+            "arguments": .text { SwiftCode.dictionary($0.map { ($0.name.bare, .text($0.name.declared)) }).description },
         ])
 
     private static let transformable: ContextTable<ModelPlan.Transformable> = ContextTable(
         "a transformable",
-        ["key": .text { SwiftLiteral.string($0.qualifiedName) }, "type": .text { $0.type.description }])
+        [
+            "key": .text { SwiftLiteral.string($0.qualifiedName) },
+            "type": .text { $0.type.description },
+            "entry": .text {
+                let parts: [SwiftCode] = ["\(SwiftLiteral.string($0.qualifiedName)):", "\($0.type).self"]
+                return inNestedMember.text(of: .chain(parts, separator: " "), before: ",")
+            },
+        ])
 
-    private static func docComment(_ text: String?) -> [String] {
-        guard let text else { return [] }
-        return SwiftLiteral.commentLines(text).map { $0.isEmpty ? "///" : "/// " + $0 }
+    private static func signature(_ signature: FunctionSignature, after keywords: String) -> String {
+        inType.text(of: signature.code, after: access + keywords, before: " {")
     }
 
     private static func declaration(of parameters: [Parameter]) -> String {
-        var text = ""
-        for parameter in parameters {
-            if !text.isEmpty { text += ", " }
-            text += parameter.label.declared
-            if parameter.local.bare != parameter.label.bare { text += " " + parameter.local.declared }
-            text += ": " + parameter.type.description
-            if let value = parameter.defaultValue { text += " = " + value }
-        }
-        return text
+        parameters.map(\.code.description).joined(separator: ", ")
     }
 }
 

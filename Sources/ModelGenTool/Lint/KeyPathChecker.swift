@@ -28,7 +28,7 @@ struct KeyPathChecker {
                 guard let owner = lineage.first(where: { $0.properties.contains { $0.name.bare == name } }),
                     let property = owner.properties.first(where: { $0.name.bare == name })
                 else { return nil }
-                let isVisible = property.accessors.getter == nil || property.accessors.isObjC
+                let isVisible = property.accessors.isVisibleToObjC
                 if !isVisible, owner.userClass.property(named: name) == nil { return (owner, property) }
                 guard let link = property.facts.relationship else { return nil }
                 entity = link.destination

@@ -115,14 +115,7 @@ package struct SourceChecker {
         let judged = plan.userClass.own.all.filter { $0.kind == .function }.compactMap {
             Self.key(of: $0, in: plan.entity).map(SwiftNames.capitalized)
         }
-        let known = (keys + judged).flatMap { key in
-            [
-                "add\(key)Object:", "remove\(key)Object:", "add\(key):", "remove\(key):",
-                "insertObject:in\(key)AtIndex:", "removeObjectFrom\(key)AtIndex:", "insert\(key):atIndexes:",
-                "remove\(key)AtIndexes:", "replaceObjectIn\(key)AtIndex:withObject:",
-                "replace\(key)AtIndexes:with\(key):",
-            ]
-        }
+        let known = (keys + judged).flatMap { key in ToManyOperation.allCases.map { $0.selector(forKey: key) } }
         return plan.userClass.own.all.compactMap { member in
             guard member.isManaged, member.kind == .function, let selector = member.selector,
                 ["add", "remove", "insert", "replace"].contains(where: selector.hasPrefix),

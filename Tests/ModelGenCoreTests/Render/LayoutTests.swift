@@ -84,14 +84,13 @@ import Testing
         return String(try #require(output["A+CoreDataProperties.swift"]).split(separator: "Runtime\n\n")[1])
     }
 
-    @Test func aListIsBrokenAsAWholeAndThenByElement() throws {
-        let (a, b) = (String(repeating: "a", count: 50), String(repeating: "b", count: 50))
-        #expect(
-            try formatted("func long(\(a): Int, \(b): Int) { f() }\n")
-                == "func long(\n    \(a): Int, \(b): Int\n) {\n    f()\n}\n")
-        #expect(
-            try formatted("f(\(a): Map<A, B>(), \(b): \"x, (\", \(a))\n")
-                == "f(\n    \(a): Map<A, B>(),\n    \(b): \"x, (\",\n    \(a)\n)\n")
+    @Test(arguments: [(5, ", ", ""), (30, ", ", "\n        "), (50, ",\n        ", "\n        ")])
+    func aListIsBrokenAsAWholeAndThenByElement(length: Int, separator: String, start: String) throws {
+        let names = ["a", "b"].map { String(repeating: $0, count: length) }
+        let attributes = names.map { #"{"name": "\#($0)", "type": "bool"}"# }.joined(separator: ",")
+        let output = try Output(json: #""entities": [{"name": "A", "attributes": [\#(attributes)]}]"#)
+        let list = (["context: ManagedObjectContext"] + names.map { $0 + ": Bool" }).joined(separator: separator)
+        #expect(output.text.contains("    convenience init(\(start)\(list)\(start.dropLast(4))) {\n"))
     }
 
     @Test func whatATemplateWritesKeepsItsMeaning() throws {

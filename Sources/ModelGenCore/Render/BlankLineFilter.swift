@@ -1,23 +1,20 @@
-/// Tidies what a template wrote, so that no template has to know how long a name is or which of its parts are empty.
+/// Drops the blank lines that a reader would not have left: after an opening brace, before a closing one, and after
+/// another. So a template can put one before every member, without knowing which of its parts are empty.
 ///
-/// It breaks lines that are too long, and drops the blank lines that a reader would not have left: after an opening
-/// brace, before a closing one, and after another. It changes nothing inside a multi-line string.
-struct SourceFormatter {
-    /// The column by which lines end, unless a name or a literal is too long for that.
-    static let width: Int = 120
-
+/// It changes no other line, and nothing inside a multi-line string.
+struct BlankLineFilter {
     private var output: [UInt8] = []
     /// The delimiter that ends the multi-line string which the last line began or continued.
     private var openLiteral: [UInt8]?
     private var hasPendingBlankLine: Bool = false
     private var followsOpeningBrace: Bool = false
 
-    static func format(_ source: [UInt8]) -> String {
-        var formatter = SourceFormatter()
-        formatter.output.reserveCapacity(source.count)
-        source.forEachLine { formatter.add($0, endsInLineFeed: $0.endIndex < source.count) }
-        if formatter.hasPendingBlankLine { formatter.output.append(.lineFeed) }
-        return String(decoding: formatter.output, as: UTF8.self)
+    static func apply(to source: [UInt8]) -> String {
+        var filter = BlankLineFilter()
+        filter.output.reserveCapacity(source.count)
+        source.forEachLine { filter.add($0, endsInLineFeed: $0.endIndex < source.count) }
+        if filter.hasPendingBlankLine { filter.output.append(.lineFeed) }
+        return String(decoding: filter.output, as: UTF8.self)
     }
 
     private mutating func add(_ line: ArraySlice<UInt8>, endsInLineFeed: Bool) {
@@ -33,11 +30,7 @@ struct SourceFormatter {
             hasPendingBlankLine = false
             followsOpeningBrace = code.last == UInt8(ascii: "{")
             openLiteral = Self.literalOpened(by: code)
-            if line.count > Self.width, openLiteral == nil {
-                output += LineBreaker.lines(of: line).joined(separator: [.lineFeed])
-            } else {
-                output += line
-            }
+            output += line
         }
         if endsInLineFeed { output.append(.lineFeed) }
     }

@@ -1,0 +1,43 @@
+/// An expression, a statement or a declaration that a plan holds, with the places at which it may be broken.
+///
+/// The planner knows what a piece of code is made of, but not where it will stand. So it records the parts, and
+/// `CodeLayout` decides on the lines when a template asks for the text. `description` is the code on one line.
+indirect enum SwiftCode: CustomStringConvertible, ExpressibleByStringInterpolation {
+    /// It is never broken.
+    case text(String)
+    /// Items with commas between them, such as the arguments between `f(` and `)`.
+    case list(opening: String, items: [SwiftCode], closing: String)
+    /// Parts of which each may start a line, such as chained calls or the operands of `??`.
+    case chain([SwiftCode], separator: String)
+    /// `head { body }`.
+    case block(head: SwiftCode, body: SwiftCode)
+
+    init(stringLiteral text: String) {
+        self = .text(text)
+    }
+
+    static func call(_ function: String, _ arguments: [SwiftCode]) -> SwiftCode {
+        .list(opening: function + "(", items: arguments, closing: ")")
+    }
+
+    /// A dictionary literal whose keys are these strings.
+    static func dictionary(_ pairs: [(key: String, value: SwiftCode)]) -> SwiftCode {
+        let entries = pairs.map { SwiftCode.chain(["\(SwiftLiteral.string($0.key)):", $0.value], separator: " ") }
+        return entries.isEmpty ? "[:]" : .list(opening: "[", items: entries, closing: "]")
+    }
+
+    /// This expression and then `?? fallback`, if there is one.
+    func coalescing(_ fallback: String?) -> SwiftCode {
+        fallback.map { .chain([self, "?? \($0)"], separator: " ") } ?? self
+    }
+
+    var description: String {
+        switch self {
+        case .text(let text): text
+        case .list(let opening, let items, let closing):
+            opening + items.map(\.description).joined(separator: ", ") + closing
+        case .chain(let parts, let separator): parts.map(\.description).joined(separator: separator)
+        case .block(let head, let body): head.description + " { " + body.description + " }"
+        }
+    }
+}
