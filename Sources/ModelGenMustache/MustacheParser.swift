@@ -1,4 +1,7 @@
 /// Turns a template's text into a tree of nodes in one pass.
+///
+/// It settles all that does not depend on values, such as delimiters and the lines that a lone tag takes with it. A
+/// malformed template is thrown as an error at its line.
 struct MustacheParser {
     typealias Node = MustacheTemplate.Node
 

@@ -1,6 +1,12 @@
 import ModelGenCore
 import ModelGenSchema
 
+#if canImport(FoundationEssentials)
+    import FoundationEssentials
+#else
+    import Foundation
+#endif
+
 /// The build plugin's tool, which writes one model to the file that the plugin has promised.
 ///
 /// It is a program of its own so that a user's first build compiles nothing that only `modelgen`'s commands need. Its
@@ -96,8 +102,10 @@ struct BuildStep {
     /// The file is nobody's but the build's. One that is current is left alone, so that it is not compiled again.
     private func write(_ text: String, to path: FilePath) throws(ToolError) {
         guard (try? FileSystem.read(path)) != Array(text.utf8) else { return }
-        var transaction = FileTransaction()
-        transaction.write(text, to: path, replacing: true)
-        try transaction.commit()
+        do {
+            try Data(text.utf8).write(to: URL(fileURLWithPath: path.string), options: .atomic)
+        } catch {
+            throw ToolError("cannot write: \(error)", file: path)
+        }
     }
 }

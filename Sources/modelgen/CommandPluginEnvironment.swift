@@ -12,7 +12,7 @@ enum CommandPluginEnvironment {
     /// The targets' configurations for which to run the command in turn.
     ///
     /// There are none where the arguments or the package's own `modelgen.json` say what to work on.
-    static func targetConfigurations(for arguments: Arguments) throws(ToolError) -> [FilePath] {
+    static func targetConfigurations(for arguments: CommandArguments) throws(ToolError) -> [FilePath] {
         guard arguments.command.flags.contains(.config), arguments.operands.isEmpty, !arguments.has(.config),
             !FileSystem.exists(Configuration.defaultPath)
         else { return [] }

@@ -13,18 +13,18 @@ protocol CommandRunner {
 }
 
 extension CommandRunner {
-    var arguments: Arguments { invocation.arguments }
+    var arguments: CommandArguments { invocation.arguments }
 }
 
 /// One run of a command: its arguments, its pipeline, and the steps that several commands share.
 ///
 /// The pipeline gathers diagnostics as it works. This prints each of them once, before whatever the command says next.
 final class Invocation {
-    let arguments: Arguments
+    let arguments: CommandArguments
     var pipeline: Pipeline = Pipeline()
     private var reportedCount: Int = 0
 
-    init(arguments: Arguments) {
+    init(arguments: CommandArguments) {
         self.arguments = arguments
     }
 

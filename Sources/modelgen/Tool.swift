@@ -17,11 +17,11 @@ enum Tool {
     }
 
     /// Goes on after a failure, so that one run shows the faults of all. The status is that of the first to fail.
-    private static func run(_ arguments: Arguments, withEachOf configurations: [FilePath]) -> ExitStatus {
+    private static func run(_ arguments: CommandArguments, withEachOf configurations: [FilePath]) -> ExitStatus {
         let statuses = configurations.map { (path: FilePath) -> ExitStatus in
             do throws(ToolError) {
                 let words = arguments.words + [Flag.config.spelling, path.string]
-                return try Invocation(arguments: Arguments(command: arguments.command, words: words)).run()
+                return try Invocation(arguments: CommandArguments(command: arguments.command, words: words)).run()
             } catch {
                 Console.report(error.diagnostics)
                 return .failed
@@ -31,7 +31,7 @@ enum Tool {
     }
 
     /// Nil where the words ask only for help or the version, which is then printed.
-    private static func arguments(from words: [String]) throws(ToolError) -> Arguments? {
+    private static func arguments(from words: [String]) throws(ToolError) -> CommandArguments? {
         guard let first = words.first else { throw ToolError("no command is given\n\n" + Help.overview.dropLast()) }
         let options = words.prefix { $0 != "--" }
         if first == "help" || options.contains("--help") || options.contains("-h") {
@@ -48,6 +48,6 @@ enum Tool {
             let guess = FileSystem.exists(FilePath(first)) ? "; did you mean 'modelgen generate \(first)'?" : ""
             throw ToolError("unknown command '\(first)'\(hint.isEmpty ? guess : hint)\nsee 'modelgen --help'")
         }
-        return try Arguments(command: command, words: Array(words.dropFirst()))
+        return try CommandArguments(command: command, words: Array(words.dropFirst()))
     }
 }

@@ -29,7 +29,7 @@ protocol Backend {
     func diagnostics(for model: ResolvedModel, generating entities: [ResolvedEntity]) -> [Diagnostic]
 
     /// The type of a transformable or untyped attribute. It calls `warn` where that is not the type that was asked for.
-    func valueType(of transformable: Transformable, types: LibraryTypes, warn: (String) -> Void) -> ValueType
+    func valueType(of transformable: TransformableAttribute, types: LibraryTypes, warn: (String) -> Void) -> ValueType
 
     /// A setter is given even for a read-only property, since the initializer may need one.
     func accessors(for member: Member, assigning value: AssignedValue, types: LibraryTypes) -> Accessors
@@ -53,7 +53,7 @@ extension Backend {
 }
 
 /// A transformable or untyped attribute, with what the model says of its type.
-struct Transformable {
+struct TransformableAttribute {
     let attribute: AttributeDescription
     /// Its `swiftType`, or else Xcode's Custom Class.
     let namedType: SwiftType?

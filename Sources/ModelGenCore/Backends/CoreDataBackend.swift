@@ -34,7 +34,7 @@ struct CoreDataBackend: Backend {
     }
 
     /// Core Data's transformer archives an object of any class, unless modelgen's library encodes a `swiftType` first.
-    func valueType(of transformable: Transformable, types: LibraryTypes, warn: (String) -> Void) -> ValueType {
+    func valueType(of transformable: TransformableAttribute, types: LibraryTypes, warn: (String) -> Void) -> ValueType {
         let attribute = transformable.attribute
         let object = types["NSObject"]
         if attribute.isTransient {

@@ -24,7 +24,7 @@ struct RuntimeBackend: Backend {
     }
 
     /// The runtime stores a transformable as JSON, so it needs a type that is known to be `Codable`.
-    func valueType(of transformable: Transformable, types: LibraryTypes, warn: (String) -> Void) -> ValueType {
+    func valueType(of transformable: TransformableAttribute, types: LibraryTypes, warn: (String) -> Void) -> ValueType {
         // A class that only Xcode's field names may not exist where the runtime runs.
         let known = transformable.namedType.flatMap { transformable.hasSwiftType || $0.isStandard ? $0 : nil }
         if transformable.attribute.isTransient { return .opaque(known ?? .any) }

@@ -38,11 +38,11 @@ package enum ToManyOperation: CaseIterable, Sendable {
     }
 
     private func signature(for toMany: ToManyPlan, types: LibraryTypes, isManaged: Bool) -> FunctionSignature {
-        let value = Parameter("_", "value", type: toMany.destination)
-        let values = Parameter("_", "values", type: toMany.collection)
-        var index: Parameter { Parameter("at", isManaged ? "idx" : "index", type: types["Int"]) }
-        var indexes: Parameter { Parameter("at", "indexes", type: types["NSIndexSet"]) }
-        func method(_ verb: String, _ parameters: Parameter...) -> FunctionSignature {
+        let value = ParameterPlan("_", "value", type: toMany.destination)
+        let values = ParameterPlan("_", "values", type: toMany.collection)
+        var index: ParameterPlan { ParameterPlan("at", isManaged ? "idx" : "index", type: types["Int"]) }
+        var indexes: ParameterPlan { ParameterPlan("at", "indexes", type: types["NSIndexSet"]) }
+        func method(_ verb: String, _ parameters: ParameterPlan...) -> FunctionSignature {
             FunctionSignature(kind: .method, name: Identifier(verb + toMany.capitalizedName), parameters: parameters)
         }
         return switch self {
@@ -52,13 +52,13 @@ package enum ToManyOperation: CaseIterable, Sendable {
         case .removeMany: method("removeFrom", values)
         case .insertOne: method("insertInto", value, index)
         case .insertMany where isManaged:
-            method("insertInto", Parameter("_", "values", type: .array(toMany.destination)), indexes)
+            method("insertInto", ParameterPlan("_", "values", type: .array(toMany.destination)), indexes)
         case .insertMany: method("insertInto", values, index)
         case .removeAtIndex: method("removeFrom", index)
-        case .replaceAtIndex: method("replace", index, Parameter("with", "value", type: toMany.destination))
+        case .replaceAtIndex: method("replace", index, ParameterPlan("with", "value", type: toMany.destination))
         case .removeAtIndexes: method("removeFrom", indexes)
         case .replaceAtIndexes:
-            method("replace", indexes, Parameter("with", "values", type: .array(toMany.destination)))
+            method("replace", indexes, ParameterPlan("with", "values", type: .array(toMany.destination)))
         }
     }
 }

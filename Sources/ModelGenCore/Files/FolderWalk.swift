@@ -11,8 +11,9 @@ package enum FolderWalk {
 
     /// The files and folders whose names have one of the suffixes, in order of name, each once however links lead to it.
     ///
-    /// A root is searched whatever its own name is. A folder that may not be read is an error, unless it is only `glancing`.
-    package static func paths(under roots: [FilePath], endingIn suffixes: [String], glancing: Bool = false)
+    /// A root is searched whatever its own name is. A folder that may not be read is an error, unless it
+    /// `skipsUnreadable`.
+    package static func paths(under roots: [FilePath], endingIn suffixes: [String], skipsUnreadable: Bool = false)
         throws(ToolError) -> [FilePath]
     {
         var found: [FilePath] = []
@@ -20,7 +21,7 @@ package enum FolderWalk {
         var pending = Array(roots.reversed())
         while let path = pending.popLast() {
             guard seen.insert(FileSystem.canonical(path)).inserted else { continue }
-            if glancing, !FileSystem.isReadable(path) { continue }
+            if skipsUnreadable, !FileSystem.isReadable(path) { continue }
             if suffixes.contains(where: path.name.hasSuffix) {
                 found.append(path)
                 // A package may be named like a file: `GRDB.swift`.

@@ -7,6 +7,8 @@ import ModelGenSchema
 #endif
 
 /// An `.xcdatamodeld` folder: the versions of a model, and a file that names the current one.
+///
+/// It lists the folder once, when it is made, and parses no model: `ModelReader` does that for the version that is chosen.
 package struct ModelBundle {
     package static let suffix: String = ".xcdatamodeld"
     package static let versionSuffix: String = ".xcdatamodel"

@@ -11,7 +11,8 @@ struct AttributeTyper {
         switch attribute.type {
         case .transformable, .undefined:
             let named = swiftType ?? description.customClassName.flatMap { parse($0, of: attribute) }
-            let transformable = Transformable(attribute: description, namedType: named, hasSwiftType: swiftType != nil)
+            let transformable = TransformableAttribute(
+                attribute: description, namedType: named, hasSwiftType: swiftType != nil)
             return context.backend.valueType(of: transformable, types: types) { warn($0, about: attribute) }
         case .composite:
             if swiftType != nil { warn("a composite cannot have a swiftType, so that is ignored", about: attribute) }

@@ -9,7 +9,7 @@ struct CompositePlanner {
         guard let name = context.types.composites[composite.name] else { return nil }
         var scope = MemberScope(reserved: SwiftNames.compositeMembers, diagnostics: context.diagnostics)
         var properties: [PropertyPlan] = []
-        var parameters: [Parameter] = []
+        var parameters: [ParameterPlan] = []
         for attribute in composite.attributes where attribute.type != .undefined {
             if attribute.swiftType != nil {
                 context.diagnostics.warning(
@@ -22,7 +22,7 @@ struct CompositePlanner {
                 ?? context.types.library[attribute.type]
             let type = base.optional(if: attribute.isOptional)
             let defaultValue = SwiftLiteral.defaultValue(of: attribute) ?? (attribute.isOptional ? "nil" : nil)
-            parameters.append(Parameter(label: member, type: type, defaultValue: defaultValue))
+            parameters.append(ParameterPlan(label: member, type: type, defaultValue: defaultValue))
             properties.append(
                 PropertyPlan(
                     name: member, storedName: attribute.name, accessors: Accessors(type: type),

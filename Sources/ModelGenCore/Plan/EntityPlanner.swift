@@ -125,7 +125,7 @@ struct EntityPlanner {
 
     /// A user who copies the accessors of plain output must copy the helpers that those call too.
     private var primitiveGetter: Declaration {
-        let parameters = [Parameter("_", "key", type: .named("String"))]
+        let parameters = [ParameterPlan("_", "key", type: .named("String"))]
         return Declaration(
             FunctionSignature(
                 kind: .method, name: Identifier("_primitive"), parameters: parameters, result: .optional(.any)))
@@ -133,7 +133,7 @@ struct EntityPlanner {
 
     private var primitiveSetter: Declaration {
         let parameters = [
-            Parameter("_", "key", type: .named("String")), Parameter("_", "value", type: .optional(.any)),
+            ParameterPlan("_", "key", type: .named("String")), ParameterPlan("_", "value", type: .optional(.any)),
         ]
         return Declaration(FunctionSignature(kind: .method, name: Identifier("_setPrimitive"), parameters: parameters))
     }

@@ -1,5 +1,5 @@
 /// A parameter of a generated function.
-package struct Parameter {
+package struct ParameterPlan {
     package let label: Identifier
     /// Its name inside the function.
     let local: Identifier
@@ -52,11 +52,11 @@ struct FunctionSignature {
 
     let kind: Kind
     let name: Identifier
-    let parameters: [Parameter]
+    let parameters: [ParameterPlan]
     var isThrowing: Bool = false
     var result: SwiftType?
 
-    static func initializer(_ parameters: [Parameter]) -> FunctionSignature {
+    static func initializer(_ parameters: [ParameterPlan]) -> FunctionSignature {
         FunctionSignature(kind: .initializer, name: Identifier("init"), parameters: parameters)
     }
 
@@ -79,7 +79,7 @@ package struct InitializerPlan {
     let isDeclaredByUser: Bool
 
     /// Those after the context.
-    package var parameters: [Parameter] { Array(signature.parameters.dropFirst()) }
+    package var parameters: [ParameterPlan] { Array(signature.parameters.dropFirst()) }
 }
 
 /// The `find` of one unique key.
@@ -90,7 +90,7 @@ struct FinderPlan {
     let isDeclaredByUser: Bool
 
     /// Those before the context.
-    var parameters: [Parameter] { signature.parameters.dropLast() }
+    var parameters: [ParameterPlan] { signature.parameters.dropLast() }
     var body: SwiftCode { .call("try _find", [arguments, "in: context"]) }
 }
 

@@ -10,7 +10,7 @@ struct InitializerPlanner {
         guard context.backend.addsConveniences, context.userClasses[entity].hasContextInitializer else { return nil }
         let required = members.filter(\.property.needsInitialValue)
         guard required.last?.property.owner === entity else { return nil }
-        var parameters: [Parameter] = []
+        var parameters: [ParameterPlan] = []
         var statements: [SwiftCode] = []
         var setsByKey = false
         for member in required {
@@ -27,20 +27,20 @@ struct InitializerPlanner {
         }
         let destinations = required.compactMap { ($0.property as? ResolvedRelationship)?.destination }
         let signature = FunctionSignature.initializer(
-            [Parameter(label: Identifier("context"), type: context.contextType)] + parameters)
+            [ParameterPlan(label: Identifier("context"), type: context.contextType)] + parameters)
         return InitializerPlan(
             signature: signature, statements: statements, setsByKey: setsByKey,
             access: context.reducedAccess(naming: destinations),
             isDeclaredByUser: context.userDeclares(Declaration(signature), in: entity))
     }
 
-    private func parameter(for member: Member, among required: [Member]) -> Parameter {
+    private func parameter(for member: Member, among required: [Member]) -> ParameterPlan {
         let type = context.accessors(for: member).type
         let link = member.property as? ResolvedRelationship
         let mayBeEmpty = link?.isToMany == true && link?.description.minCount ?? 0 == 0
         // Xcode's style has Foundation's sets in place of Swift's collections.
         let empty = mayBeEmpty ? type.emptyCollection ?? ".init(array: [])" : nil
-        return Parameter(member, type: type.nonOptional, defaultValue: empty, among: required)
+        return ParameterPlan(member, type: type.nonOptional, defaultValue: empty, among: required)
     }
 
     /// False for a read-only property, and for one of the user's that has another type or no setter.

@@ -21,7 +21,7 @@ struct AssignedValue {
 
     static let newValue: AssignedValue = AssignedValue(expression: "newValue", hasPropertyType: true)
 
-    static func parameter(_ parameter: Parameter) -> AssignedValue {
+    static func parameter(_ parameter: ParameterPlan) -> AssignedValue {
         AssignedValue(expression: parameter.local.declared, hasPropertyType: false)
     }
 }

@@ -6,7 +6,7 @@ import ModelGenSchema
 /// another entity's attribute, and a comment can name another entity's relationship.
 struct MemberTable {
     /// What one entity adds to those that it inherits from.
-    private struct Row {
+    private struct OwnMembers {
         /// The slot of its first own property.
         var firstSlot: Int = 0
         /// From that slot on. Nil for a relationship to an entity that is excluded.
@@ -18,11 +18,11 @@ struct MemberTable {
 
     private let context: PlanningContext
     /// By entity index.
-    private var rows: [Row]
+    private var rows: [OwnMembers]
 
     init(context: PlanningContext) {
         self.context = context
-        self.rows = Array(repeating: Row(), count: context.model.entities.count)
+        self.rows = Array(repeating: OwnMembers(), count: context.model.entities.count)
         let scope = MemberScope(reserved: context.backend.reservedMembers, diagnostics: context.diagnostics)
         for root in context.model.entities where root.parent == nil { addFamily(of: root, inheriting: scope) }
     }
@@ -48,7 +48,7 @@ struct MemberTable {
     private mutating func addFamily(of entity: ResolvedEntity, inheriting inherited: MemberScope) {
         guard context.types[entity] != nil else { return }
         var scope = inherited
-        var row = Row(firstSlot: entity.parent?.properties.count ?? 0)
+        var row = OwnMembers(firstSlot: entity.parent?.properties.count ?? 0)
         let typer = AttributeTyper(context: context)
         for attribute in entity.ownAttributes {
             row.members.append(name(.attribute(attribute, typer.type(of: attribute)), for: attribute, in: &scope))

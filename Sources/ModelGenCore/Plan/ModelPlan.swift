@@ -4,13 +4,6 @@ import ModelGenSchema
 ///
 /// `Planner` makes it, and `Render` turns it into text. It knows nothing of templates or of layout.
 package struct ModelPlan {
-    /// A transformable or composite attribute whose type the schema must know, to code it and to check its accessors.
-    struct Transformable {
-        /// `Entity.attribute`.
-        let qualifiedName: String
-        let type: SwiftType
-    }
-
     let model: ResolvedModel
     let options: GeneratorOptions
     /// The module that each file imports.
@@ -19,12 +12,12 @@ package struct ModelPlan {
     let needsImportLevel: Bool
     let contextType: SwiftType
     /// Nil for plain output, which has no schema.
-    package let schemaName: TypeName?
+    let schemaName: TypeName?
     let libraryTypes: LibraryTypes
     /// In the model's order, less those that are excluded.
     package let entities: [EntityPlan]
     let composites: [CompositePlan]
-    let transformables: [Transformable]
+    let transformables: [TransformablePlan]
 
     var name: String { model.description.name }
 
@@ -82,11 +75,18 @@ package struct EntityPlan {
     var bareSuperclass: String { parent?.bare ?? superclass.split(separator: ".").last.map(String.init) ?? superclass }
 }
 
+/// A transformable or composite attribute whose type the schema must know, to code it and to check its accessors.
+struct TransformablePlan {
+    /// `Entity.attribute`.
+    let qualifiedName: String
+    let type: SwiftType
+}
+
 /// The struct of a composite.
 struct CompositePlan {
     let name: TypeName
     let properties: [PropertyPlan]
-    let parameters: [Parameter]
+    let parameters: [ParameterPlan]
 
     /// Whether it needs `CodingKeys` to keep the model's spelling in JSON.
     var hasRenamedProperties: Bool { properties.contains { $0.name.bare != $0.storedName } }

@@ -32,12 +32,12 @@ package enum Planner {
         return (plan, diagnostics.diagnostics.sortedByPosition)
     }
 
-    private static func transformables(of model: ResolvedModel, members: MemberTable) -> [ModelPlan.Transformable] {
+    private static func transformables(of model: ResolvedModel, members: MemberTable) -> [TransformablePlan] {
         let entities = model.entities.filter { $0.parent == nil }.flatMap(\.family)
         return entities.flatMap(\.ownAttributes).filter { $0.type == .transformable || $0.type == .composite }
             .compactMap { attribute in
                 guard case .attribute(_, let type) = members[attribute]?.content, type.isCodable else { return nil }
-                return ModelPlan.Transformable(qualifiedName: attribute.qualifiedName, type: type.base)
+                return TransformablePlan(qualifiedName: attribute.qualifiedName, type: type.base)
             }
     }
 }

@@ -1,6 +1,9 @@
 import ModelGenSchema
 
 /// Plans the declarations that one attribute or relationship gives rise to.
+///
+/// These are its property, its member of `Fields` and of `Snapshot`, and a to-many's methods. The name and the type come
+/// from `MemberTable`, so all of them agree, and the bodies come from the `Backend`.
 struct PropertyPlanner {
     private let context: PlanningContext
     private let members: MemberTable

@@ -3,6 +3,9 @@ import ModelGenPredicates
 import ModelGenSchema
 
 /// Plans the members that fetch: `find`, the helpers of the model's fetch requests, and fetched properties.
+///
+/// It parses each of the model's predicates, to give every `$VARIABLE` a typed parameter and to warn of a predicate that
+/// is wrong. The generated code holds the predicate as text, and passes the values apart from it.
 struct RequestPlanner {
     /// How one Swift value is handed to the library.
     private struct Argument {
@@ -16,7 +19,7 @@ struct RequestPlanner {
     /// An expression that makes a request where its type is known, and the parameters that it uses.
     private struct Call {
         let expression: SwiftCode
-        let parameters: [Parameter]
+        let parameters: [ParameterPlan]
     }
 
     private let context: PlanningContext
@@ -35,13 +38,13 @@ struct RequestPlanner {
         guard parts.count == key.count, parts.allSatisfy(\.isComparable), Set(key.map(\.slot)).count == key.count else {
             return nil
         }
-        let parameters = parts.map { Parameter($0, type: argument(for: $0).type, among: parts) }
+        let parameters = parts.map { ParameterPlan($0, type: argument(for: $0).type, among: parts) }
         let arguments = zip(parts, parameters).map {
             ($0.property.name, SwiftCode.text(argument(for: $0).expression($1.local.declared)))
         }
         let signature = FunctionSignature(
             kind: .staticMethod, name: Identifier("find"),
-            parameters: parameters + [Parameter("in", "context", type: context.contextType)], isThrowing: true,
+            parameters: parameters + [ParameterPlan("in", "context", type: context.contextType)], isThrowing: true,
             result: .optional(.named("Self")))
         return FinderPlan(
             signature: signature, arguments: .dictionary(arguments),
@@ -100,7 +103,7 @@ struct RequestPlanner {
         for request: FetchRequestDescription, on entity: ResolvedEntity, source: ResolvedEntity?
     ) throws(ModelError) -> Call {
         let format = request.predicate.flatMap { $0.allSatisfy(\.isWhitespace) ? nil : $0 } ?? "TRUEPREDICATE"
-        var parameters: [Parameter] = []
+        var parameters: [ParameterPlan] = []
         var arguments: [(key: String, value: SwiftCode)] = []
         for variable in try ParsedPredicate(format: format, entity: entity, fetchSource: source).variables {
             if let path = variable.sourcePath {
@@ -113,14 +116,14 @@ struct RequestPlanner {
             // The user's own type need not be `Comparable`, so its bounds are passed as a list.
             if variable.isRange, argument.label == nil {
                 parameters.append(
-                    Parameter(label: label, type: context.types.library["ClosedRange", of: argument.type]))
+                    ParameterPlan(label: label, type: context.types.library["ClosedRange", of: argument.type]))
                 arguments.append((variable.name, "_Argument(range: \(label.declared))"))
             } else if variable.isList {
-                parameters.append(Parameter(label: label, type: .array(argument.type)))
+                parameters.append(ParameterPlan(label: label, type: .array(argument.type)))
                 arguments.append(
                     (variable.name, "_Argument(list: \(label.declared).map { \(argument.expression("$0")) })"))
             } else {
-                parameters.append(Parameter(label: label, type: argument.type))
+                parameters.append(ParameterPlan(label: label, type: argument.type))
                 arguments.append((variable.name, .text(argument.expression(label.declared))))
             }
         }
@@ -131,7 +134,7 @@ struct RequestPlanner {
             expression: .list(opening: ".init(", items: items, closing: ")" + limit), parameters: parameters)
     }
 
-    private func label(for variable: ParsedPredicate.Variable, after others: [Parameter]) -> Identifier {
+    private func label(for variable: ParsedPredicate.Variable, after others: [ParameterPlan]) -> Identifier {
         var label = SwiftNames.lowerCamelCase(variable.name)
         while SwiftNames.unusableMembers.contains(label) || others.contains(where: { $0.label.bare == label }) {
             label += "_"

@@ -7,6 +7,8 @@ import ModelGenSchema
 #endif
 
 /// The only way by which a model's text and values reach Swift source.
+///
+/// Whatever the text holds, what comes back stays one literal or one line of a comment, so a model cannot add code.
 package enum SwiftLiteral {
     package static func string(_ text: String) -> String {
         var literal = "\""

@@ -7,6 +7,9 @@ package enum SwiftNames {
         LibraryTypes.modules.filter { $0.value == "Swift" || $0.value == "Foundation" }.keys
     ).union(words("Bundle Calendar Character Collection Duration Error Locale Notification Range Result Sequence Task"))
 
+    /// The name that a model's schema asks for.
+    package static func schemaName(forModel name: String) -> String { capitalized(identifier(from: name)) + "Schema" }
+
     /// The class that the model asks for, less its module; the entity's own name where it asks for none.
     package static func className(of entity: EntityDescription) -> String {
         guard hasOwnClass(entity), let name = entity.className?.split(separator: ".").last else { return entity.name }

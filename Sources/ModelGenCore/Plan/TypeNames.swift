@@ -46,7 +46,7 @@ struct TypeNames {
     subscript(entity: ResolvedEntity) -> TypeName? { classes[entity.index] }
 
     private mutating func nameSchemaAndComposites(of model: ModelDescription) {
-        let name = SwiftNames.capitalized(SwiftNames.identifier(from: model.name)) + "Schema"
+        let name = SwiftNames.schemaName(forModel: model.name)
         schema = take(name, fallback: name, for: "the schema", at: model.origin)
         for composite in model.composites {
             composites[composite.name] = take(

@@ -209,7 +209,7 @@ package enum TemplateContext {
             "arguments": .text { SwiftCode.dictionary($0.map { ($0.name.bare, .text($0.name.declared)) }).description },
         ])
 
-    private static let transformable: ContextTable<ModelPlan.Transformable> = ContextTable(
+    private static let transformable: ContextTable<TransformablePlan> = ContextTable(
         "a transformable",
         [
             "key": .text { SwiftLiteral.string($0.qualifiedName) },
@@ -224,7 +224,7 @@ package enum TemplateContext {
         inType.text(of: signature.code, after: access + keywords, before: " {")
     }
 
-    private static func declaration(of parameters: [Parameter]) -> String {
+    private static func declaration(of parameters: [ParameterPlan]) -> String {
         parameters.map(\.code.description).joined(separator: ", ")
     }
 }

@@ -16,6 +16,9 @@ enum FilePart: String, CaseIterable {
 }
 
 /// The built-in templates with the user's in their place, parsed, and what is wrong with the user's.
+///
+/// It never throws, so that one run shows every fault. Where `diagnostics` has no error, each partial that a template
+/// includes exists.
 struct TemplateSet {
     /// By the file's name less `.mustache`.
     private(set) var templates: [String: MustacheTemplate] = [:]

@@ -3,7 +3,7 @@
 /// The generator asks it which of its own declarations to leave out. It is empty where the user declares nothing.
 package struct UserClass {
     /// Members, by their names in Swift and in Objective-C.
-    package struct Members {
+    package struct MemberIndex {
         package let all: [Declaration]
         fileprivate var byName: [String: [Declaration]] = [:]
         fileprivate var bySelector: [String: Declaration] = [:]
@@ -23,9 +23,9 @@ package struct UserClass {
     package var declaration: Declaration?
     var extensions: [Declaration] = []
     /// The members of the class, its extensions, and mogenerator's `_Class`.
-    package var own: Members = Members()
+    package var own: MemberIndex = MemberIndex()
     /// Those of its superclasses and subclasses, which a member of the same name would have to override, or they it.
-    var related: Members = Members()
+    var related: MemberIndex = MemberIndex()
     /// All the members of its superclasses.
     package var inherited: [Declaration] = []
     /// The names of its superclasses, nearest first, as far as they are known.

@@ -17,7 +17,7 @@ struct ModelAdoption {
     /// To the user's Swift.
     private(set) var edits: [Adoption.Edit] = []
     private(set) var output: OutputPlan.Output?
-    private(set) var mismatches: [SourceChecker.Finding] = []
+    private(set) var mismatches: [SourceChecker.SourceFinding] = []
     /// The members that modelgen would generate, and that the user declares instead.
     private(set) var leftByHand: [RedundantDeclarations.Replacement] = []
     /// The conformances and members that each of the user's classes gains.

@@ -11,7 +11,7 @@ package struct ProjectSurvey {
 
     package static func ofWorkingFolder() throws(ToolError) -> ProjectSurvey {
         func paths(endingIn suffixes: String...) throws(ToolError) -> [FilePath] {
-            try FolderWalk.paths(under: [.workingFolder], endingIn: suffixes, glancing: true)
+            try FolderWalk.paths(under: [.workingFolder], endingIn: suffixes, skipsUnreadable: true)
         }
         var survey = ProjectSurvey()
         survey.models = try paths(endingIn: ModelBundle.suffix, ModelBundle.versionSuffix, ".model.json")

@@ -51,7 +51,7 @@ struct Takeover {
 
     /// Keeps what the generated file turns out not to have. Returns whether there was any such.
     mutating func keepWhatIsMissing(from generated: SwiftFile?) -> Bool {
-        let members = UserClass.Members(generated?.members(of: className) ?? [])
+        let members = UserClass.MemberIndex(generated?.members(of: className) ?? [])
         let isIdentifiable = generated?.declarations.contains { $0.inherited.contains("Identifiable") } == true
         let count = dropped.count
         dropped = dropped.filter {

@@ -17,7 +17,7 @@ struct KeyPathChecker {
         plans = Planner.plan(model, options: options, sources: sources).plan.entities
     }
 
-    var findings: [SourceChecker.Finding] {
+    var findings: [SourceChecker.SourceFinding] {
         let byClass = Dictionary(plans.map { ($0.name.bare, $0) }) { first, _ in first }
         let byEntity = Dictionary(plans.map { ($0.entity.name, $0) }) { first, _ in first }
 
@@ -46,7 +46,7 @@ struct KeyPathChecker {
                 else { return nil }
                 let effect =
                     isSwiftStyle ? "does not compile" : "is fine now, but would not compile without the xcode style"
-                return SourceChecker.Finding(
+                return SourceChecker.SourceFinding(
                     "\(owner.entity.name).\(property.storedName)",
                     "this #keyPath \(effect), since Objective-C cannot see a '\(property.accessors.type)' there; "
                         + "write \(SwiftLiteral.string(names.joined(separator: "."))), or declare the property yourself",

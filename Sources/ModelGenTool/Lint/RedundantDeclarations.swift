@@ -36,11 +36,11 @@ enum RedundantDeclarations {
     /// What each class would get if the user declared none of its members. Nothing where the templates have errors.
     private static func generatedMembers(
         for sources: UserSources, model: ResolvedModel, options: GeneratorOptions
-    ) -> [(EntityPlan, UserClass.Members)] {
+    ) -> [(EntityPlan, UserClass.MemberIndex)] {
         let files = Generator.generate(model, options: options, sources: sources, keepsDeclared: true).files
         let generated = Dictionary(grouping: files.flatMap { SwiftFile($0).declarations }, by: \.name)
         return Planner.plan(model, options: options, sources: sources).plan.entities.map {
-            ($0, UserClass.Members((generated[$0.name.bare] ?? []).flatMap(\.members)))
+            ($0, UserClass.MemberIndex((generated[$0.name.bare] ?? []).flatMap(\.members)))
         }
     }
 }

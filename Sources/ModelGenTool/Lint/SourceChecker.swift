@@ -6,7 +6,7 @@ import ModelGenSchema
 /// Core Data binds an `@NSManaged` property to the model only when it is used, so the compiler sees none of these faults.
 package struct SourceChecker {
     /// A finding that the key `accepted` can silence.
-    struct Finding {
+    struct SourceFinding {
         /// How `accepted` lists it.
         let key: String
         let message: String
@@ -45,7 +45,7 @@ package struct SourceChecker {
         let findings =
             unsafeOptionals + KeyPathChecker(model: model, options: options, sources: sources).findings
             + RedundantDeclarations.find(in: sources, model: model, options: options).map {
-                Finding(
+                SourceFinding(
                     "\($0.entity.name).\($0.declaration.title)", "modelgen would generate the same, so this can go",
                     at: $0.declaration.position)
             }
@@ -58,7 +58,7 @@ package struct SourceChecker {
     }
 
     /// Accepted ones too.
-    var mismatches: [Finding] {
+    var mismatches: [SourceFinding] {
         let types = ManagedTypeChecker(sources: sources, entities: entities)
         return entities.compactMap(superclassMismatch) + entities.flatMap(misnamedAccessors)
             + boundMembers.compactMap { bound in
@@ -70,44 +70,46 @@ package struct SourceChecker {
                         return nil
                     }
                     let hint = Suggestion.hint(for: key, among: bound.entities.flatMap(\.properties).map(\.name))
-                    return Finding(
+                    return SourceFinding(
                         subject,
                         "the model has no such property, so \(member.title) fails when it is used"
                             + (hint.isEmpty ? "; delete it, or add the property to the model" : hint),
                         at: member.position)
                 }
-                return types.mismatch(of: member, with: property).map { Finding(subject, $0, at: member.position) }
+                return types.mismatch(of: member, with: property).map {
+                    SourceFinding(subject, $0, at: member.position)
+                }
             }
     }
 
-    private var unsafeOptionals: [Finding] {
+    private var unsafeOptionals: [SourceFinding] {
         let types = ManagedTypeChecker(sources: sources, entities: entities)
         return boundMembers.compactMap { bound in
             guard let property = bound.property, types.hidesNil(bound.member, of: property),
                 let type = bound.member.type
             else { return nil }
-            return Finding(
+            return SourceFinding(
                 "\(bound.owner).\(property.name)",
                 "the model lets it be nil, which '\(type)' cannot hold; declare it '\(type)?', or make it required",
                 at: bound.member.position)
         }
     }
 
-    private func superclassMismatch(of plan: EntityPlan) -> Finding? {
+    private func superclassMismatch(of plan: EntityPlan) -> SourceFinding? {
         let ancestors = plan.userClass.ancestors
         let wanted = plan.parent?.bare ?? job.options.libraryBaseClass
         guard let declaration = plan.userClass.declaration, let root = ancestors.last, !ancestors.contains(wanted),
             // A class from another module may inherit from anything.
             ClassFinder.baseClasses.contains(root)
         else { return nil }
-        return Finding(
+        return SourceFinding(
             plan.entity.name,
             "wrong superclass: \(plan.name.bare) inherits from \(ancestors[0]), not from \(wanted); edit this line",
             at: declaration.position)
     }
 
     /// The `@NSManaged` methods that name a to-many, with a selector that Core Data does not implement.
-    private func misnamedAccessors(of plan: EntityPlan) -> [Finding] {
+    private func misnamedAccessors(of plan: EntityPlan) -> [SourceFinding] {
         let keys = plan.entity.properties.filter { ($0 as? ResolvedRelationship)?.isToMany == true }.map {
             SwiftNames.capitalized($0.name)
         }
@@ -121,7 +123,7 @@ package struct SourceChecker {
                 ["add", "remove", "insert", "replace"].contains(where: selector.hasPrefix),
                 keys.contains(where: { selector.contains($0) }), !known.contains(selector)
             else { return nil }
-            return Finding(
+            return SourceFinding(
                 "\(plan.entity.name).\(member.title)",
                 "Core Data implements no '\(selector)', so this fails when it is used; delete it, and run generate",
                 at: member.position)

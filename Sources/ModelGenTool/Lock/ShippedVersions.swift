@@ -8,7 +8,7 @@ import ModelGenSchema
 /// that has shipped must stay in the bundle as it was, and a change belongs in a new version that is made current.
 package enum ShippedVersions {
     /// How the models compare with the lock.
-    package struct Comparison {
+    package struct LockComparison {
         /// An error for each way in which they depart from it.
         package var faults: [Diagnostic] = []
         /// How many recorded versions were compared.
@@ -79,9 +79,9 @@ package enum ShippedVersions {
 
     /// `only` limits the comparison to the models of those jobs. A model that is gone counts regardless, since no job can
     /// name it.
-    package static func compare(with lock: LockFile, only jobs: [Job]?) throws(ToolError) -> Comparison {
+    package static func compare(with lock: LockFile, only jobs: [Job]?) throws(ToolError) -> LockComparison {
         let wanted = jobs.map { Set($0.map { lock.key(for: VersionList.modelPath(holding: $0.modelPath)) }) }
-        var comparison = Comparison()
+        var comparison = LockComparison()
         for (key, recorded) in lock.models.sorted(by: { $0.key < $1.key }) {
             let path = lock.modelPath(for: key)
             let isGone = FileSystem.kind(of: path) == nil

@@ -19,9 +19,11 @@ package enum XcodeProject {
         var warnings: [Diagnostic] = []
         for bundle in Set(paths.map { FileSystem.canonical(VersionList.modelPath(holding: $0)) }).sorted()
         where bundle.name.hasSuffix(ModelBundle.suffix) && FileSystem.kind(of: bundle) == .folder {
-            guard let current = try VersionList(bundle).current else { continue }
+            // The bundle is read only where there is something to compare it with.
+            let projects = try groupsByProject(for: bundle)
+            guard !projects.isEmpty, let current = try VersionList(bundle).current else { continue }
             // A project may have two models of one name, and which is which is not worked out.
-            for groups in try groupsByProject(for: bundle) where !groups.contains(where: { $0.current == current }) {
+            for groups in projects where !groups.contains(where: { $0.current == current }) {
                 guard let group = groups.first, let named = group.current else { continue }
                 let remedy =
                     group.versions.contains(current)

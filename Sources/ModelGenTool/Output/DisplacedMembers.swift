@@ -5,7 +5,7 @@ import ModelGenSchema
 enum DisplacedMembers {
     /// A warning for each declaration of `old` that `new` lacks, or has with another type or body.
     static func warnings(of old: SwiftFile, replacedBy new: SwiftFile) -> [Diagnostic] {
-        let generated = UserClass.Members(new.declarations.flatMap(\.members))
+        let generated = UserClass.MemberIndex(new.declarations.flatMap(\.members))
         let adopted = Set(new.declarations.flatMap(\.inherited))
         var warnings = old.fault.map { [$0] } ?? []
         func warn(_ subject: String, _ fate: String, at declaration: Declaration) {

@@ -11,7 +11,7 @@ struct ConvertCommand: CommandRunner {
         invocation.reportPipeline()
         let path = FilePath(arguments.operands[1])
         let version = arguments[.addVersion]
-        let errors = try Conversion.write(model.description, to: path, version: version)
+        let errors = try ModelConverter.write(model.description, to: path, version: version)
         Console.report(errors)
         guard errors.isEmpty else { return .found }
         if version != nil { try remindOfXcodeProject(listing: path) }
@@ -32,11 +32,10 @@ struct ConvertCommand: CommandRunner {
     /// The JSON keeps the model's name, where a reader may expect the file's.
     private func noteSchemaName(of model: ResolvedModel, writtenTo path: FilePath) {
         let name = model.description.name
-        guard !arguments.has(.quiet), path.name.hasSuffix(".json"), !path.name.hasPrefix(name + "."),
-            let schema = Planner.plan(model, options: GeneratorOptions()).plan.schemaName
-        else { return }
+        guard !arguments.has(.quiet), path.name.hasSuffix(".json"), !path.name.hasPrefix(name + ".") else { return }
+        let schema = SwiftNames.schemaName(forModel: name)
         Console.printError(
-            "The model keeps its name '\(name)', so its schema is \(schema.bare). To change that, edit \"name\" in \(path).\n"
+            "The model keeps its name '\(name)', so its schema is \(schema). To change that, edit \"name\" in \(path).\n"
         )
     }
 }

@@ -1,3 +1,5 @@
+import ModelGenCore
+
 /// Changes to several files, made so that none is ever half-written.
 ///
 /// Every new text first goes to a hidden file beside its destination. Only when all of them are whole are they

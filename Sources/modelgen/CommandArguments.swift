@@ -6,7 +6,7 @@ import ModelGenTool
 ///
 /// Making one checks the words against the command's flags and operands, so a command can use them without more checks.
 /// Each mistake is thrown with the command's usage.
-struct Arguments {
+struct CommandArguments {
     let command: Command
     /// What followed the command, as it was typed.
     let words: [String]

@@ -2,7 +2,7 @@ import ModelGenCore
 import ModelGenSchema
 
 /// Writes a model in the form that a path's extension asks for. It never replaces a model.
-package enum Conversion {
+package enum ModelConverter {
     /// With `version`, the destination is a bundle, which may exist; the new version becomes its current one.
     ///
     /// Returns the errors that kept it from writing anything.
