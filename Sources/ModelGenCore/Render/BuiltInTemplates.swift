@@ -310,14 +310,16 @@ package enum BuiltInTemplates {
                 {{access}}init(_storage: _SnapshotStorage) { self._storage = _storage }
             {{/access}}
                 {{>slotProperties}}
+            {{#hasProperties}}
 
                 {{access}}var _properties: {{types.KeyValuePairs}}<{{types.String}}, Any?> {
-                    [{{^properties}}:{{/properties}}
+                    [
             {{#properties}}
                         {{label}}: {{name}},
             {{/properties}}
                     ]
                 }
+            {{/hasProperties}}
             }
 
             """###,

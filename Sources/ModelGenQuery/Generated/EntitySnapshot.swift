@@ -17,6 +17,9 @@ extension EntitySnapshot {
     /// The ID of the object that it was taken from.
     public var objectID: ManagedObjectID { _storage.id }
 
+    /// A snapshot with no properties generates none of this, so that an entity's first attribute only adds lines.
+    public var _properties: KeyValuePairs<String, Any?> { [:] }
+
     /// Its class, its ID, and the name and value of each property.
     public var description: String {
         let parts: [String] = _properties.map { (name: String, value: Any?) in
