@@ -195,7 +195,10 @@ nonisolated extension Book: _RootEntity, Identifiable {
 }
 
 nonisolated extension EntityFields where Self == Book.Fields {
-    @_disfavoredOverload var isRead: ModelGenRuntime.Filter<Book> { (self.isRead as ModelGenRuntime.Field)._filter }
+    @_disfavoredOverload
+    var isRead: ModelGenRuntime.Filter<Book> {
+        (self.isRead as ModelGenRuntime.Field)._filter
+    }
 }
 
 nonisolated class Tag: ManagedObject {}

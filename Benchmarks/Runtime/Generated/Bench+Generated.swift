@@ -282,7 +282,10 @@ nonisolated extension Item: _RootEntity, Identifiable {
 }
 
 nonisolated extension EntityFields where Self == Item.Fields {
-    @_disfavoredOverload var flag: ModelGenRuntime.Filter<Item> { (self.flag as ModelGenRuntime.Field)._filter }
+    @_disfavoredOverload
+    var flag: ModelGenRuntime.Filter<Item> {
+        (self.flag as ModelGenRuntime.Field)._filter
+    }
 }
 
 nonisolated class Parent: ManagedObject {}
@@ -326,11 +329,6 @@ nonisolated extension Parent: _RootEntity, Identifiable {
     struct Snapshot: EntitySnapshot {
         typealias _Entity = Parent
         var _storage: _SnapshotStorage
-
-        var _properties: KeyValuePairs<String, Any?> {
-            [:
-            ]
-        }
     }
 }
 
@@ -505,5 +503,8 @@ nonisolated extension Sale: _RootEntity, Identifiable {
 }
 
 nonisolated extension EntityFields where Self == Sale.Fields {
-    @_disfavoredOverload var isPaid: ModelGenRuntime.Filter<Sale> { (self.isPaid as ModelGenRuntime.Field)._filter }
+    @_disfavoredOverload
+    var isPaid: ModelGenRuntime.Filter<Sale> {
+        (self.isPaid as ModelGenRuntime.Field)._filter
+    }
 }

@@ -165,7 +165,9 @@ nonisolated extension Folder: _RootEntity, Identifiable {
     }
 
     /// Derived from `items.@count` at each save.
-    var itemCount: Int32? { _get("itemCount") }
+    var itemCount: Int32? {
+        _get("itemCount")
+    }
 
     /// Deleting the folder deletes these. The inverse is `Document.folder`.
     var items: [Document] {
@@ -239,7 +241,9 @@ nonisolated extension Folder: _RootEntity, Identifiable {
         }
 
         /// Derived from `items.@count` at each save.
-        var itemCount: Int32? { _storage._get("itemCount") }
+        var itemCount: Int32? {
+            _storage._get("itemCount")
+        }
 
         /// The ID of `cover`.
         var coverID: ManagedObjectID? {
@@ -517,7 +521,11 @@ nonisolated extension Photo {
 
 nonisolated extension EntityRequest where Root == Photo {
     @_disfavoredOverload
-    func filter(_ build: (Photo.Fields) -> ModelGenRuntime.Filter<Root>) -> Self { filter(.init(_building: build)) }
+    func filter(
+        _ build: (Photo.Fields) -> ModelGenRuntime.Filter<Root>
+    ) -> Self {
+        filter(.init(_building: build))
+    }
 
     func sorted<Value>(
         by key: KeyPath<Photo.Fields, ModelGenRuntime.Field<Root, Value>>,
@@ -526,11 +534,15 @@ nonisolated extension EntityRequest where Root == Photo {
         sorted(by: Photo.Fields()[keyPath: key], direction, options: options)
     }
 
-    func prefetching(_ key: KeyPath<Photo.Fields, some RelationshipField>) -> Self {
+    func prefetching(
+        _ key: KeyPath<Photo.Fields, some RelationshipField>
+    ) -> Self {
         _prefetching(Photo.Fields()[keyPath: key])
     }
 
-    func values<Value>(of key: KeyPath<Photo.Fields, ModelGenRuntime.Field<Root, Value>>) -> FieldValues<Root, Value> {
+    func values<Value>(
+        of key: KeyPath<Photo.Fields, ModelGenRuntime.Field<Root, Value>>
+    ) -> FieldValues<Root, Value> {
         _values(of: Photo.Fields()[keyPath: key])
     }
 }
@@ -691,12 +703,19 @@ nonisolated extension Invoice {
 }
 
 nonisolated extension EntityFields where Self == Invoice.Fields {
-    @_disfavoredOverload var isPaid: ModelGenRuntime.Filter<Invoice> { (self.isPaid as ModelGenRuntime.Field)._filter }
+    @_disfavoredOverload
+    var isPaid: ModelGenRuntime.Filter<Invoice> {
+        (self.isPaid as ModelGenRuntime.Field)._filter
+    }
 }
 
 nonisolated extension EntityRequest where Root == Invoice {
     @_disfavoredOverload
-    func filter(_ build: (Invoice.Fields) -> ModelGenRuntime.Filter<Root>) -> Self { filter(.init(_building: build)) }
+    func filter(
+        _ build: (Invoice.Fields) -> ModelGenRuntime.Filter<Root>
+    ) -> Self {
+        filter(.init(_building: build))
+    }
 
     func sorted<Value>(
         by key: KeyPath<Invoice.Fields, ModelGenRuntime.Field<Root, Value>>,
@@ -705,7 +724,9 @@ nonisolated extension EntityRequest where Root == Invoice {
         sorted(by: Invoice.Fields()[keyPath: key], direction, options: options)
     }
 
-    func prefetching(_ key: KeyPath<Invoice.Fields, some RelationshipField>) -> Self {
+    func prefetching(
+        _ key: KeyPath<Invoice.Fields, some RelationshipField>
+    ) -> Self {
         _prefetching(Invoice.Fields()[keyPath: key])
     }
 

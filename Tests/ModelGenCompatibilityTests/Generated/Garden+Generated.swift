@@ -137,7 +137,9 @@ nonisolated extension Bed: _RootEntity, Identifiable {
     }
 
     /// Derived from `plants.@count` at each save.
-    var plantCount: Int32? { _get("plantCount") }
+    var plantCount: Int32? {
+        _get("plantCount")
+    }
 
     /// Deleting the bed deletes these. The inverse is `Plant.bed`.
     var plants: [Plant] {
@@ -190,7 +192,9 @@ nonisolated extension Bed: _RootEntity, Identifiable {
         }
 
         /// Derived from `plants.@count` at each save.
-        var plantCount: Int32? { _storage._get("plantCount") }
+        var plantCount: Int32? {
+            _storage._get("plantCount")
+        }
 
         var _properties: KeyValuePairs<String, Any?> {
             [
@@ -345,7 +349,8 @@ nonisolated extension Plant: _RootEntity, Identifiable {
 }
 
 nonisolated extension EntityFields where Self == Plant.Fields {
-    @_disfavoredOverload var isEdible: ModelGenRuntime.Filter<Plant> {
+    @_disfavoredOverload
+    var isEdible: ModelGenRuntime.Filter<Plant> {
         (self.isEdible as ModelGenRuntime.Field)._filter
     }
 }
@@ -438,12 +443,19 @@ nonisolated extension Tree {
 }
 
 nonisolated extension EntityFields where Self == Tree.Fields {
-    @_disfavoredOverload var isEdible: ModelGenRuntime.Filter<Tree> { (self.isEdible as ModelGenRuntime.Field)._filter }
+    @_disfavoredOverload
+    var isEdible: ModelGenRuntime.Filter<Tree> {
+        (self.isEdible as ModelGenRuntime.Field)._filter
+    }
 }
 
 nonisolated extension EntityRequest where Root == Tree {
     @_disfavoredOverload
-    func filter(_ build: (Tree.Fields) -> ModelGenRuntime.Filter<Root>) -> Self { filter(.init(_building: build)) }
+    func filter(
+        _ build: (Tree.Fields) -> ModelGenRuntime.Filter<Root>
+    ) -> Self {
+        filter(.init(_building: build))
+    }
 
     func sorted<Value>(
         by key: KeyPath<Tree.Fields, ModelGenRuntime.Field<Root, Value>>,
@@ -452,11 +464,15 @@ nonisolated extension EntityRequest where Root == Tree {
         sorted(by: Tree.Fields()[keyPath: key], direction, options: options)
     }
 
-    func prefetching(_ key: KeyPath<Tree.Fields, some RelationshipField>) -> Self {
+    func prefetching(
+        _ key: KeyPath<Tree.Fields, some RelationshipField>
+    ) -> Self {
         _prefetching(Tree.Fields()[keyPath: key])
     }
 
-    func values<Value>(of key: KeyPath<Tree.Fields, ModelGenRuntime.Field<Root, Value>>) -> FieldValues<Root, Value> {
+    func values<Value>(
+        of key: KeyPath<Tree.Fields, ModelGenRuntime.Field<Root, Value>>
+    ) -> FieldValues<Root, Value> {
         _values(of: Tree.Fields()[keyPath: key])
     }
 }

@@ -135,7 +135,11 @@ nonisolated extension Atlas {
 
 nonisolated extension EntityRequest where Root == Atlas {
     @_disfavoredOverload
-    func filter(_ build: (Atlas.Fields) -> ModelGenCoreData.Filter<Root>) -> Self { filter(.init(_building: build)) }
+    func filter(
+        _ build: (Atlas.Fields) -> ModelGenCoreData.Filter<Root>
+    ) -> Self {
+        filter(.init(_building: build))
+    }
 
     func sorted<Value>(
         by key: KeyPath<Atlas.Fields, ModelGenCoreData.Field<Root, Value>>,
@@ -144,11 +148,15 @@ nonisolated extension EntityRequest where Root == Atlas {
         sorted(by: Atlas.Fields()[keyPath: key], direction, options: options)
     }
 
-    func prefetching(_ key: KeyPath<Atlas.Fields, some RelationshipField>) -> Self {
+    func prefetching(
+        _ key: KeyPath<Atlas.Fields, some RelationshipField>
+    ) -> Self {
         _prefetching(Atlas.Fields()[keyPath: key])
     }
 
-    func values<Value>(of key: KeyPath<Atlas.Fields, ModelGenCoreData.Field<Root, Value>>) -> FieldValues<Root, Value> {
+    func values<Value>(
+        of key: KeyPath<Atlas.Fields, ModelGenCoreData.Field<Root, Value>>
+    ) -> FieldValues<Root, Value> {
         _values(of: Atlas.Fields()[keyPath: key])
     }
 }

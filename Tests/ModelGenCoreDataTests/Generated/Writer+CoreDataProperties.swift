@@ -13,7 +13,9 @@ nonisolated extension Writer: _CoreDataEntity, Identifiable {
     @NSManaged var name: String
 
     /// Derived from `books.@count` at each save.
-    var bookCount: Int32? { (_primitive("bookCount") as? NSNumber)?.int32Value }
+    var bookCount: Int32? {
+        (_primitive("bookCount") as? NSNumber)?.int32Value
+    }
 
     /// Deleting the writer deletes these. The inverse is `Book.writer`.
     @NSManaged var books: Set<Book>
@@ -23,10 +25,14 @@ nonisolated extension Writer: _CoreDataEntity, Identifiable {
         self.name = name
     }
 
-    @objc(addBooksObject:) @NSManaged func addToBooks(_ value: Book)
-    @objc(removeBooksObject:) @NSManaged func removeFromBooks(_ value: Book)
-    @objc(addBooks:) @NSManaged func addToBooks(_ values: Set<Book>)
-    @objc(removeBooks:) @NSManaged func removeFromBooks(_ values: Set<Book>)
+    @objc(addBooksObject:)
+    @NSManaged func addToBooks(_ value: Book)
+    @objc(removeBooksObject:)
+    @NSManaged func removeFromBooks(_ value: Book)
+    @objc(addBooks:)
+    @NSManaged func addToBooks(_ values: Set<Book>)
+    @objc(removeBooks:)
+    @NSManaged func removeFromBooks(_ values: Set<Book>)
 
     public struct Fields: EntityFields {
         public typealias _Entity = Writer
@@ -55,7 +61,9 @@ nonisolated extension Writer: _CoreDataEntity, Identifiable {
         }
 
         /// Derived from `books.@count` at each save.
-        var bookCount: Int32? { _storage._get("bookCount") }
+        var bookCount: Int32? {
+            _storage._get("bookCount")
+        }
 
         var _properties: KeyValuePairs<String, Any?> {
             [

@@ -232,7 +232,8 @@ nonisolated extension Data: _RootEntity, Swift.Identifiable {
 }
 
 nonisolated extension EntityFields where Self == Data.Fields {
-    @_disfavoredOverload public var `class`: ModelGenRuntime.Filter<Data> {
+    @_disfavoredOverload
+    public var `class`: ModelGenRuntime.Filter<Data> {
         (self.`class` as ModelGenRuntime.Field)._filter
     }
 }

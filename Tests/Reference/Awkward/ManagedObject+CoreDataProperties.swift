@@ -15,10 +15,5 @@ nonisolated extension ManagedObject: _RootEntity, Swift.Identifiable {
         public typealias _Entity = ManagedObject
         public var _storage: _SnapshotStorage
         public init(_storage: _SnapshotStorage) { self._storage = _storage }
-
-        public var _properties: KeyValuePairs<Swift.String, Any?> {
-            [:
-            ]
-        }
     }
 }

@@ -54,7 +54,9 @@ nonisolated extension Root {
 
 nonisolated extension EntityRequest where Root == _RootType {
     @_disfavoredOverload
-    public func filter(_ build: (_RootType.Fields) -> ModelGenRuntime.Filter<Root>) -> Self {
+    public func filter(
+        _ build: (_RootType.Fields) -> ModelGenRuntime.Filter<Root>
+    ) -> Self {
         filter(.init(_building: build))
     }
 
@@ -65,7 +67,9 @@ nonisolated extension EntityRequest where Root == _RootType {
         sorted(by: _RootType.Fields()[keyPath: key], direction, options: options)
     }
 
-    public func prefetching(_ key: KeyPath<_RootType.Fields, some RelationshipField>) -> Self {
+    public func prefetching(
+        _ key: KeyPath<_RootType.Fields, some RelationshipField>
+    ) -> Self {
         _prefetching(_RootType.Fields()[keyPath: key])
     }
 

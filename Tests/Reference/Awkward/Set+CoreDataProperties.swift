@@ -232,11 +232,16 @@ nonisolated extension Set: _RootEntity, Swift.Identifiable {
 }
 
 nonisolated extension EntityFields where Self == Set.Fields {
-    @_disfavoredOverload public var isDeleted_: ModelGenRuntime.Filter<Set> {
+    @_disfavoredOverload
+    public var isDeleted_: ModelGenRuntime.Filter<Set> {
         (self.isDeleted_ as ModelGenRuntime.Field)._filter
     }
-    @_disfavoredOverload public var validate_: ModelGenRuntime.Filter<Set> {
+    @_disfavoredOverload
+    public var validate_: ModelGenRuntime.Filter<Set> {
         (self.validate_ as ModelGenRuntime.Field)._filter
     }
-    @_disfavoredOverload public var all: ModelGenRuntime.Filter<Set> { (self.all as ModelGenRuntime.Field)._filter }
+    @_disfavoredOverload
+    public var all: ModelGenRuntime.Filter<Set> {
+        (self.all as ModelGenRuntime.Field)._filter
+    }
 }

@@ -14,7 +14,9 @@ nonisolated extension Snapshot: _RootEntity, Swift.Identifiable {
     }
 
     /// Required.
-    public var serial: Int64 { _get("serial") }
+    public var serial: Int64 {
+        _get("serial")
+    }
 
     /// The inverse is `Set.for`.
     public var object: Set? {
@@ -81,7 +83,9 @@ nonisolated extension Snapshot: _RootEntity, Swift.Identifiable {
         }
 
         /// Required.
-        public var serial: Int64 { _storage._get("serial") }
+        public var serial: Int64 {
+            _storage._get("serial")
+        }
 
         /// The ID of `object`.
         public var objectID_: ManagedObjectID? {

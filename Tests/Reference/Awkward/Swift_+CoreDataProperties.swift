@@ -15,10 +15,5 @@ nonisolated extension Swift_: _RootEntity, Swift.Identifiable {
         public typealias _Entity = Swift_
         public var _storage: _SnapshotStorage
         public init(_storage: _SnapshotStorage) { self._storage = _storage }
-
-        public var _properties: KeyValuePairs<Swift.String, Any?> {
-            [:
-            ]
-        }
     }
 }

@@ -76,7 +76,9 @@ nonisolated extension Cube {
 
 nonisolated extension EntityRequest where Root == Cube {
     @_disfavoredOverload
-    public func filter(_ build: (Cube.Fields) -> ModelGenRuntime.Filter<Root>) -> Self {
+    public func filter(
+        _ build: (Cube.Fields) -> ModelGenRuntime.Filter<Root>
+    ) -> Self {
         filter(.init(_building: build))
     }
 
@@ -87,7 +89,9 @@ nonisolated extension EntityRequest where Root == Cube {
         sorted(by: Cube.Fields()[keyPath: key], direction, options: options)
     }
 
-    public func prefetching(_ key: KeyPath<Cube.Fields, some RelationshipField>) -> Self {
+    public func prefetching(
+        _ key: KeyPath<Cube.Fields, some RelationshipField>
+    ) -> Self {
         _prefetching(Cube.Fields()[keyPath: key])
     }
 
@@ -150,7 +154,9 @@ nonisolated extension Solid {
 
 nonisolated extension EntityRequest where Root == Solid {
     @_disfavoredOverload
-    public func filter(_ build: (Solid.Fields) -> ModelGenRuntime.Filter<Root>) -> Self {
+    public func filter(
+        _ build: (Solid.Fields) -> ModelGenRuntime.Filter<Root>
+    ) -> Self {
         filter(.init(_building: build))
     }
 
@@ -161,7 +167,9 @@ nonisolated extension EntityRequest where Root == Solid {
         sorted(by: Solid.Fields()[keyPath: key], direction, options: options)
     }
 
-    public func prefetching(_ key: KeyPath<Solid.Fields, some RelationshipField>) -> Self {
+    public func prefetching(
+        _ key: KeyPath<Solid.Fields, some RelationshipField>
+    ) -> Self {
         _prefetching(Solid.Fields()[keyPath: key])
     }
 

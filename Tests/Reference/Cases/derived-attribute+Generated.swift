@@ -50,7 +50,9 @@ public nonisolated class Basket: ManagedObject {}
 
 nonisolated extension Basket: _RootEntity, Identifiable {
     /// Derived from `items.@count` at each save.
-    public var itemCount: Int32? { _get("itemCount") }
+    public var itemCount: Int32? {
+        _get("itemCount")
+    }
 
     /// The inverse is `Item.basket`.
     public var items: Set<Item> {
@@ -78,7 +80,9 @@ nonisolated extension Basket: _RootEntity, Identifiable {
         public init(_storage: _SnapshotStorage) { self._storage = _storage }
 
         /// Derived from `items.@count` at each save.
-        public var itemCount: Int32? { _storage._get("itemCount") }
+        public var itemCount: Int32? {
+            _storage._get("itemCount")
+        }
 
         public var _properties: KeyValuePairs<String, Any?> {
             [

@@ -92,7 +92,8 @@ nonisolated extension Rule: _RootEntity, Identifiable {
 }
 
 nonisolated extension EntityFields where Self == Rule.Fields {
-    @_disfavoredOverload public var `repeat`: ModelGenRuntime.Filter<Rule> {
+    @_disfavoredOverload
+    public var `repeat`: ModelGenRuntime.Filter<Rule> {
         (self.`repeat` as ModelGenRuntime.Field)._filter
     }
 }

@@ -69,16 +69,26 @@ nonisolated extension Shelf: Identifiable {
     /// The inverse is `Book.shelf`.
     @NSManaged var books: NSOrderedSet?
 
-    @objc(insertObject:inBooksAtIndex:) @NSManaged func insertIntoBooks(_ value: Book, at idx: Int)
-    @objc(removeObjectFromBooksAtIndex:) @NSManaged func removeFromBooks(at idx: Int)
-    @objc(insertBooks:atIndexes:) @NSManaged func insertIntoBooks(_ values: [Book], at indexes: NSIndexSet)
-    @objc(removeBooksAtIndexes:) @NSManaged func removeFromBooks(at indexes: NSIndexSet)
-    @objc(replaceObjectInBooksAtIndex:withObject:) @NSManaged func replaceBooks(at idx: Int, with value: Book)
-    @objc(replaceBooksAtIndexes:withBooks:) @NSManaged func replaceBooks(at indexes: NSIndexSet, with values: [Book])
-    @objc(addBooksObject:) @NSManaged func addToBooks(_ value: Book)
-    @objc(removeBooksObject:) @NSManaged func removeFromBooks(_ value: Book)
-    @objc(addBooks:) @NSManaged func addToBooks(_ values: NSOrderedSet)
-    @objc(removeBooks:) @NSManaged func removeFromBooks(_ values: NSOrderedSet)
+    @objc(insertObject:inBooksAtIndex:)
+    @NSManaged func insertIntoBooks(_ value: Book, at idx: Int)
+    @objc(removeObjectFromBooksAtIndex:)
+    @NSManaged func removeFromBooks(at idx: Int)
+    @objc(insertBooks:atIndexes:)
+    @NSManaged func insertIntoBooks(_ values: [Book], at indexes: NSIndexSet)
+    @objc(removeBooksAtIndexes:)
+    @NSManaged func removeFromBooks(at indexes: NSIndexSet)
+    @objc(replaceObjectInBooksAtIndex:withObject:)
+    @NSManaged func replaceBooks(at idx: Int, with value: Book)
+    @objc(replaceBooksAtIndexes:withBooks:)
+    @NSManaged func replaceBooks(at indexes: NSIndexSet, with values: [Book])
+    @objc(addBooksObject:)
+    @NSManaged func addToBooks(_ value: Book)
+    @objc(removeBooksObject:)
+    @NSManaged func removeFromBooks(_ value: Book)
+    @objc(addBooks:)
+    @NSManaged func addToBooks(_ values: NSOrderedSet)
+    @objc(removeBooks:)
+    @NSManaged func removeFromBooks(_ values: NSOrderedSet)
 }
 
 @objc(Writer)
@@ -98,8 +108,12 @@ nonisolated extension Writer: Identifiable {
     /// Deleting the writer deletes these. The inverse is `Book.writer`.
     @NSManaged var books: NSSet?
 
-    @objc(addBooksObject:) @NSManaged func addToBooks(_ value: Book)
-    @objc(removeBooksObject:) @NSManaged func removeFromBooks(_ value: Book)
-    @objc(addBooks:) @NSManaged func addToBooks(_ values: NSSet)
-    @objc(removeBooks:) @NSManaged func removeFromBooks(_ values: NSSet)
+    @objc(addBooksObject:)
+    @NSManaged func addToBooks(_ value: Book)
+    @objc(removeBooksObject:)
+    @NSManaged func removeFromBooks(_ value: Book)
+    @objc(addBooks:)
+    @NSManaged func addToBooks(_ values: NSSet)
+    @objc(removeBooks:)
+    @NSManaged func removeFromBooks(_ values: NSSet)
 }

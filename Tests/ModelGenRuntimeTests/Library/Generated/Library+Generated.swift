@@ -239,16 +239,24 @@ nonisolated extension Author: _RootEntity, Identifiable {
     }
 
     /// Derived from `canonical:(name)` at each save.
-    var sortName: String? { _get("sortName") }
+    var sortName: String? {
+        _get("sortName")
+    }
 
     /// Derived from `books.@count` at each save.
-    var bookCount: Int32? { _get("bookCount") }
+    var bookCount: Int32? {
+        _get("bookCount")
+    }
 
     /// Derived from `books.pages.@sum` at each save.
-    var totalPages: Int64? { _get("totalPages") }
+    var totalPages: Int64? {
+        _get("totalPages")
+    }
 
     /// Derived from `now()` at each save.
-    var savedAt: Date? { _get("savedAt") }
+    var savedAt: Date? {
+        _get("savedAt")
+    }
 
     /// Deleting the author deletes these. The inverse is `Book.author`.
     var books: Set<Book> {
@@ -324,16 +332,24 @@ nonisolated extension Author: _RootEntity, Identifiable {
         }
 
         /// Derived from `canonical:(name)` at each save.
-        var sortName: String? { _storage._get("sortName") }
+        var sortName: String? {
+            _storage._get("sortName")
+        }
 
         /// Derived from `books.@count` at each save.
-        var bookCount: Int32? { _storage._get("bookCount") }
+        var bookCount: Int32? {
+            _storage._get("bookCount")
+        }
 
         /// Derived from `books.pages.@sum` at each save.
-        var totalPages: Int64? { _storage._get("totalPages") }
+        var totalPages: Int64? {
+            _storage._get("totalPages")
+        }
 
         /// Derived from `now()` at each save.
-        var savedAt: Date? { _storage._get("savedAt") }
+        var savedAt: Date? {
+            _storage._get("savedAt")
+        }
 
         /// The ID of `profile`.
         var profileID: ManagedObjectID? {
@@ -515,7 +531,9 @@ nonisolated extension Book: _RootEntity, Identifiable {
     }
 
     /// Derived from `author.name` at each save.
-    var authorName: String? { _get("authorName") }
+    var authorName: String? {
+        _get("authorName")
+    }
 
     /// The inverse is `Author.books`.
     var author: Author? {
@@ -744,7 +762,9 @@ nonisolated extension Book: _RootEntity, Identifiable {
         }
 
         /// Derived from `author.name` at each save.
-        var authorName: String? { _storage._get("authorName") }
+        var authorName: String? {
+            _storage._get("authorName")
+        }
 
         /// The ID of `author`.
         var authorID: ManagedObjectID? {
@@ -794,7 +814,8 @@ nonisolated extension Book: _RootEntity, Identifiable {
 }
 
 nonisolated extension EntityFields where Self == Book.Fields {
-    @_disfavoredOverload var isAvailable: ModelGenRuntime.Filter<Book> {
+    @_disfavoredOverload
+    var isAvailable: ModelGenRuntime.Filter<Book> {
         (self.isAvailable as ModelGenRuntime.Field)._filter
     }
 }
@@ -947,11 +968,6 @@ nonisolated extension Shelf: _RootEntity, Identifiable {
     struct Snapshot: EntitySnapshot {
         typealias _Entity = Shelf
         var _storage: _SnapshotStorage
-
-        var _properties: KeyValuePairs<String, Any?> {
-            [:
-            ]
-        }
     }
 }
 
@@ -1102,7 +1118,11 @@ nonisolated extension Film {
 
 nonisolated extension EntityRequest where Root == Film {
     @_disfavoredOverload
-    func filter(_ build: (Film.Fields) -> ModelGenRuntime.Filter<Root>) -> Self { filter(.init(_building: build)) }
+    func filter(
+        _ build: (Film.Fields) -> ModelGenRuntime.Filter<Root>
+    ) -> Self {
+        filter(.init(_building: build))
+    }
 
     func sorted<Value>(
         by key: KeyPath<Film.Fields, ModelGenRuntime.Field<Root, Value>>,
@@ -1111,11 +1131,15 @@ nonisolated extension EntityRequest where Root == Film {
         sorted(by: Film.Fields()[keyPath: key], direction, options: options)
     }
 
-    func prefetching(_ key: KeyPath<Film.Fields, some RelationshipField>) -> Self {
+    func prefetching(
+        _ key: KeyPath<Film.Fields, some RelationshipField>
+    ) -> Self {
         _prefetching(Film.Fields()[keyPath: key])
     }
 
-    func values<Value>(of key: KeyPath<Film.Fields, ModelGenRuntime.Field<Root, Value>>) -> FieldValues<Root, Value> {
+    func values<Value>(
+        of key: KeyPath<Film.Fields, ModelGenRuntime.Field<Root, Value>>
+    ) -> FieldValues<Root, Value> {
         _values(of: Film.Fields()[keyPath: key])
     }
 }
@@ -1192,7 +1216,11 @@ nonisolated extension Short {
 
 nonisolated extension EntityRequest where Root == Short {
     @_disfavoredOverload
-    func filter(_ build: (Short.Fields) -> ModelGenRuntime.Filter<Root>) -> Self { filter(.init(_building: build)) }
+    func filter(
+        _ build: (Short.Fields) -> ModelGenRuntime.Filter<Root>
+    ) -> Self {
+        filter(.init(_building: build))
+    }
 
     func sorted<Value>(
         by key: KeyPath<Short.Fields, ModelGenRuntime.Field<Root, Value>>,
@@ -1201,11 +1229,15 @@ nonisolated extension EntityRequest where Root == Short {
         sorted(by: Short.Fields()[keyPath: key], direction, options: options)
     }
 
-    func prefetching(_ key: KeyPath<Short.Fields, some RelationshipField>) -> Self {
+    func prefetching(
+        _ key: KeyPath<Short.Fields, some RelationshipField>
+    ) -> Self {
         _prefetching(Short.Fields()[keyPath: key])
     }
 
-    func values<Value>(of key: KeyPath<Short.Fields, ModelGenRuntime.Field<Root, Value>>) -> FieldValues<Root, Value> {
+    func values<Value>(
+        of key: KeyPath<Short.Fields, ModelGenRuntime.Field<Root, Value>>
+    ) -> FieldValues<Root, Value> {
         _values(of: Short.Fields()[keyPath: key])
     }
 }
@@ -1276,7 +1308,11 @@ nonisolated extension Song {
 
 nonisolated extension EntityRequest where Root == Song {
     @_disfavoredOverload
-    func filter(_ build: (Song.Fields) -> ModelGenRuntime.Filter<Root>) -> Self { filter(.init(_building: build)) }
+    func filter(
+        _ build: (Song.Fields) -> ModelGenRuntime.Filter<Root>
+    ) -> Self {
+        filter(.init(_building: build))
+    }
 
     func sorted<Value>(
         by key: KeyPath<Song.Fields, ModelGenRuntime.Field<Root, Value>>,
@@ -1285,11 +1321,15 @@ nonisolated extension EntityRequest where Root == Song {
         sorted(by: Song.Fields()[keyPath: key], direction, options: options)
     }
 
-    func prefetching(_ key: KeyPath<Song.Fields, some RelationshipField>) -> Self {
+    func prefetching(
+        _ key: KeyPath<Song.Fields, some RelationshipField>
+    ) -> Self {
         _prefetching(Song.Fields()[keyPath: key])
     }
 
-    func values<Value>(of key: KeyPath<Song.Fields, ModelGenRuntime.Field<Root, Value>>) -> FieldValues<Root, Value> {
+    func values<Value>(
+        of key: KeyPath<Song.Fields, ModelGenRuntime.Field<Root, Value>>
+    ) -> FieldValues<Root, Value> {
         _values(of: Song.Fields()[keyPath: key])
     }
 }

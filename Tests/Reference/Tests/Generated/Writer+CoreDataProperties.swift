@@ -12,7 +12,9 @@ nonisolated extension Writer: _RootEntity, Identifiable {
     }
 
     /// Derived from `books.@count` at each save.
-    var bookCount: Int32? { _get("bookCount") }
+    var bookCount: Int32? {
+        _get("bookCount")
+    }
 
     /// Deleting the writer deletes these. The inverse is `Book.writer`.
     var books: Set<Book> {
@@ -55,7 +57,9 @@ nonisolated extension Writer: _RootEntity, Identifiable {
         }
 
         /// Derived from `books.@count` at each save.
-        var bookCount: Int32? { _storage._get("bookCount") }
+        var bookCount: Int32? {
+            _storage._get("bookCount")
+        }
 
         var _properties: KeyValuePairs<String, Any?> {
             [
