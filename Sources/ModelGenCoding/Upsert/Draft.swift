@@ -18,6 +18,8 @@ final class Draft {
 
     var plan: CodingPlan
     /// What the input says about each property, indexed by slot.
+    ///
+    /// Checking exclusivity adds 0.7% to the instructions of the benchmark's upsert. No access runs a user's code.
     @exclusivity(unchecked) var fields: [Field]
     /// Set once the fields that make up its identity have been read.
     var target: Target?

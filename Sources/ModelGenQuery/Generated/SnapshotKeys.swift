@@ -19,14 +19,13 @@ package final class SnapshotKeys: @unchecked Sendable {
 
     package var mismatch: ModelError? { Self.lock.withLock { firstMismatch } }
 
-    // These two free nothing that the caller can see. Saying so spares each read a copy of its snapshot.
-    @usableFromInline @inline(never) @_effects(releasenone)
+    @usableFromInline @inline(never)
     func slotOrMismatch(_ key: StaticString, _ access: _Access) -> Int? {
         if let slot = table.slot(for: key, access) { return slot }
         Self.lock.withLock { if firstMismatch == nil { firstMismatch = table.mismatch(key) } }
         return nil
     }
 
-    @usableFromInline @_effects(releasenone)
+    @usableFromInline
     func quickSlot(forHash hash: UInt64, _ access: _Access) -> Int? { table.quickSlot(forHash: hash, access) }
 }

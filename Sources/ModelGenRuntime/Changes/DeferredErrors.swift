@@ -9,7 +9,8 @@ final class DeferredErrors {
     private let undo: UndoLog
     /// What setters refused, which fails every save until the property is set again.
     ///
-    /// Every setter reads it, and checking exclusivity there made inserting 5% slower. No access to it runs other code.
+    /// Every setter reads it, so checking exclusivity adds 3% to the instructions of the benchmark's insert. No access
+    /// to it runs other code.
     @exclusivity(unchecked) private(set) var rejections: [PropertyKey: ValidationError.Failure] = [:]
     /// The first key of generated code that did not match the schema. It fails every save until a rollback, since
     /// trying again would save the other changes without the one that was dropped.

@@ -56,13 +56,12 @@ extension ManagedObject {
         quickSlot(forHash: key.keyHash, access) ?? slotOrMismatch(key, access)
     }
 
-    // These two free nothing that the caller can see. Saying so spares each read a retain of its object.
-    @usableFromInline @_effects(releasenone)
+    @usableFromInline
     final func quickSlot(forHash hash: UInt64, _ access: _Access) -> Int? {
         layout.keys.quickSlot(forHash: hash, access)
     }
 
-    @usableFromInline @inline(never) @_effects(releasenone)
+    @usableFromInline @inline(never)
     final func slotOrMismatch(_ key: StaticString, _ access: _Access) -> Int? {
         if let slot = layout.keys.slot(for: key, access) { return slot }
         graph.errors.recordKeyMismatch(layout.keys.mismatch(key))

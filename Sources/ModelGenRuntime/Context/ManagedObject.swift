@@ -9,13 +9,16 @@ nonisolated open class ManagedObject: ManagedEntity, Hashable, CustomStringConve
     final let key: Int64
     /// Its values and state, which `ChangeTracker` writes.
     ///
-    /// Checking exclusivity would cost more than a read does. It holds nothing of a user's, so no access runs their code.
+    /// Checking exclusivity adds about 10% to the instructions of the benchmark's fetch. It holds nothing of a user's,
+    /// so no access runs their code.
     @usableFromInline @exclusivity(unchecked) final var record: ObjectRecord
     /// The values of transients that have no stored form, by slot. `ChangeTracker` writes them.
     final var attachments: [Int: Any]?
     /// Belongs to `RetainedObjects`.
     final var isPinned: Bool = false
-    /// A copy of `ObjectGraph.isObserved`, which every read and write tests. No access to it runs other code.
+    /// A copy of `ObjectGraph.isObserved`, which every read and write tests.
+    ///
+    /// Checking exclusivity adds about 10% to the instructions of the benchmark's fetch. No access runs other code.
     @usableFromInline @exclusivity(unchecked) final var isObserved: Bool
 
     /// For the runtime, which makes objects of every class by it. Do not call or override it.
@@ -132,7 +135,8 @@ extension ManagedObject: Sendable {}
 
 /// For the runtime: what an object is made from.
 public struct _ObjectSetup {
-    // It lasts only for one call from the graph, which owns the layout.
+    // It lasts only for one call from the graph, which owns the layout. Strong references add 1.3% to the instructions
+    // of the benchmark's fetch.
     unowned(unsafe) let graph: ObjectGraph
     unowned(unsafe) let layout: EntityLayout
     let key: Int64

@@ -9,7 +9,8 @@ final class ObjectGraph {
     let store: Store
     let model: PreparedModel
     let session: StoreSession
-    /// Each object enters and leaves it, which must be cheap. No access to it runs a user's code, so none can overlap.
+    /// Each object enters and leaves it, so checking exclusivity adds 4% to the instructions of the benchmark's fetch.
+    /// No access to it runs a user's code, so none can overlap.
     @exclusivity(unchecked) var registry: ObjectRegistry = ObjectRegistry()
     let retained: RetainedObjects = RetainedObjects()
     let undo: UndoLog = UndoLog()
@@ -22,8 +23,8 @@ final class ObjectGraph {
     weak var context: ManagedObjectContext?
     /// Nil until the context first merges automatically, and once the graph is detached.
     private(set) var observer: ContextObserver?
-    /// Whether its objects report their reads and changes. Each new object reads it, and no access runs other code.
-    @exclusivity(unchecked) private(set) var isObserved: Bool
+    /// Whether its objects report their reads and changes.
+    private(set) var isObserved: Bool
 
     var loader: ObjectLoader { ObjectLoader(graph: self) }
     var fetcher: Fetcher { Fetcher(graph: self) }
