@@ -16,14 +16,7 @@ struct Validator {
         failures += graph.errors.rejections.filter { graph.registry[$0.key.object]?.isDeleted != true }
             .sorted { ($0.key.object, $0.key.slot) < ($1.key.object, $1.key.slot) }.map(\.value)
         for object in graph.changes.touched {
-            func report(_ name: String?, _ rule: ValidationError.Rule, _ message: String) {
-                failures.append(ValidationError.Failure(object, name, rule, message))
-            }
-            if object.record.isDeleted {
-                try Self.checkDenials(of: object, report: report)
-            } else {
-                try Self.check(object, report: report)
-            }
+            if object.record.isDeleted { try checkDenials(of: object) } else { try check(object) }
         }
     }
 
@@ -51,11 +44,14 @@ struct Validator {
         if !remaining.isEmpty { throw ValidationError(failures: remaining) }
     }
 
-    private static func check(_ object: ManagedObject, report: EntityRules.Report) throws {
-        let graph = object.graph
+    private mutating func check(_ object: ManagedObject) throws {
         let entity = object.layout
         let rules = graph.model.rules[entity.resolved.index]
         let values = object.values
+        var found: [ValidationError.Failure] = []
+        func report(_ name: String?, _ rule: ValidationError.Rule, _ message: String) {
+            found.append(ValidationError.Failure(object, name, rule, message))
+        }
         if object.isStored {
             for (slot, _) in object.originals { rules.check(values[slot], at: slot, report: report) }
         } else {
@@ -72,14 +68,17 @@ struct Validator {
             EntityRules.check(
                 count: try graph.relationships.keys(of: object, via: link).count, of: relationship, report: report)
         }
+        if !found.isEmpty { failures += found }
     }
 
     /// Members that are being deleted too do not count, and their links are removed here.
-    private static func checkDenials(of object: ManagedObject, report: EntityRules.Report) throws {
-        let relationships = object.graph.relationships
+    private mutating func checkDenials(of object: ManagedObject) throws {
+        let relationships = graph.relationships
         for link in object.layout.links where link.deleteEffect == .deny {
             let count = try relationships.members(of: object, via: link).count
-            EntityRules.checkDenial(count: count, of: link, report: report)
+            EntityRules.checkDenial(count: count, of: link) {
+                failures.append(ValidationError.Failure(object, $0, $1, $2))
+            }
             guard count == 0 else { continue }
             for key in try relationships.keys(of: object, via: link) {
                 try relationships.disconnect(object, from: key, via: link)
