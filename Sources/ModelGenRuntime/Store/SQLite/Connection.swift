@@ -159,8 +159,8 @@ package final class Connection {
         do { _ = try start(statement) } catch { throw translate(error) }
     }
 
-    /// Like `write(_:)`. Unlike `run`, it works after a `close()` that has yet to take effect, so that a transaction can
-    /// end, and it starts no epoch.
+    /// Runs a statement such as `COMMIT`, inside `withLock`. Unlike `run`, it starts no epoch, and works after a
+    /// `close()` that has yet to take effect, so that the open transaction can end.
     func write(_ text: String) throws { try write(statements.statement(text, in: database)) }
 
     /// Takes a statement's first step. Returns whether that gave a row.
