@@ -62,6 +62,8 @@ struct BuildStep {
         guard let model = try pipeline.model(of: job),
             let files = try pipeline.files(of: model, for: job, sources: sources)
         else { return .found }
+        pipeline.report(SourceChecker(job: job, model: model, sources: sources).errors)
+        guard !pipeline.diagnostics.hasErrors else { return .found }
         try write(files.map(\.contents).joined(), to: path(.output))
         return .done
     }

@@ -22,7 +22,7 @@ enum Command: String, CaseIterable {
         case .describe: [.format, .modelVersion, .name]
         case .convert: [.addVersion, .modelVersion, .name, .quiet]
         case .diff: [.allow, .quiet]
-        case .lock: [.config, .quiet]
+        case .lock: [.accept, .config, .quiet]
         case .`init`: [.name, .backend, .quiet]
         case .adopt: [.sources, .dryRun]
         case .templates: [.quiet]
@@ -52,7 +52,7 @@ enum Flag: String, CaseIterable {
     case modelVersion = "model-version"
     case singleFile = "single-file"
     case addVersion = "add-version"
-    case sources
+    case sources, accept
     case dryRun = "dry-run"
 
     var spelling: String { "--" + rawValue }
@@ -66,7 +66,7 @@ enum Flag: String, CaseIterable {
         case .sources: "PATH"
         case .output, .templates: "DIR"
         case .config: "FILE"
-        case .allow: "NAMES"
+        case .allow, .accept: "NAMES"
         case .name, .modelVersion, .addVersion: "NAME"
         case .backend: "runtime|coredata"
         case .style: "swift|xcode"

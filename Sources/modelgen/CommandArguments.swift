@@ -87,6 +87,11 @@ struct CommandArguments {
 
     var configurationPath: FilePath { path(.config) ?? Configuration.defaultPath }
 
+    /// What `--accept` names. The whole value counts too, since a version's name may have a comma.
+    var acceptedVersions: Set<String> {
+        Set(values[.accept].map { [$0] + UserInfoKeys.names(from: $0) } ?? [])
+    }
+
     func has(_ flag: Flag) -> Bool { values[flag] != nil }
 
     func choice<Choice: CaseIterable & RawRepresentable<String>>(_ flag: Flag) throws(ToolError) -> Choice? {

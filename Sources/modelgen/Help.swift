@@ -123,6 +123,7 @@ extension Flag {
         case .strict: "exit with 1 on any warning"
         case .format: "what to print (text)"
         case .allow: "entities and properties whose changes the app handles, such as Note.size,Tag"
+        case .accept: "shipped versions that may be recorded anew, because no user has a store of them"
         case .addVersion: "add the model to OUT as its new current version"
         case .sources: "a folder or file of the model's module; may be repeated (the working folder)"
         case .dryRun: "say what would change, and write nothing"

@@ -46,13 +46,49 @@ import Testing
     @Test(arguments: ["One", "Two"]) func anEditedVersionFails(version: String) throws {
         try folder.edit(Self.contents(version)) { $0.replacing("name=\"title\"", with: "name=\"heading\"") }
         #expect(try failure().contains("the shipped version '\(version)' has changed (it differs in Book)"))
-        #expect(try folder.modelgen("lock").errors.contains("warning: the shipped version '\(version)' has changed"))
+        #expect(try failure().hasSuffix("modelgen lock --accept \(version)\n"))
+        let lock = try folder.read("modelgen.lock")
+        #expect(try folder.modelgen("lock", status: 1).errors.contains("pass --accept '\(version)'"))
+        try folder.modelgen("lock", "--accept", version == "One" ? "Two" : "One", status: 1)
+        #expect(try folder.read("modelgen.lock") == lock)
+        let run = try folder.modelgen("lock", "--accept", version)
+        #expect(run.errors.contains("warning: the shipped version '\(version)' has changed"))
         try folder.modelgen("check")
     }
 
     @Test func aDeletedVersionFails() throws {
         try FileManager.default.removeItem(at: folder[Self.contents("One")])
         #expect(try failure().contains("the shipped version 'One' is gone (it held Book and Shelf)"))
+        try folder.modelgen("lock", status: 1)
+        try folder.modelgen("lock", "--accept", "One")
+        try folder.modelgen("check")
+    }
+
+    @Test(arguments: ["Kit/Shop.xcdatamodeld", "Kit/Store.xcdatamodeld"])
+    func aModelThatMovesIsStillGuarded(path: String) throws {
+        try folder.write("", to: "Kit/Empty.swift")
+        try FileManager.default.moveItem(at: folder["App/Shop.xcdatamodeld"], to: folder[path])
+        try folder.edit("modelgen.json") {
+            $0.replacing(#"App/Shop.xcdatamodeld""#, with: #"\#(path)", "name": "Shop""#)
+        }
+        #expect(try folder.modelgen("check").output.hasPrefix("Locked: 2 versions"))
+        try folder.edit("\(path)/One.xcdatamodel/contents") { $0.replacing("Shelf", with: "Rack") }
+        #expect(try failure().contains("the shipped version 'One' has changed"))
+        try folder.modelgen("lock", status: 1)
+        try folder.modelgen("lock", "--accept", "One")
+        #expect(try !folder.read("modelgen.lock").contains("App/"))
+    }
+
+    @Test func aNewVersionWithTheSameHashesDrawsAWarning() throws {
+        try folder.write(Self.second, to: Self.contents("Three"))
+        try makeCurrent("Three")
+        #expect(try folder.modelgen("check").errors == "")
+        let index = #"<fetchIndex name="i"><fetchIndexElement property="title" type="Binary"/></fetchIndex></entity>"#
+        try folder.edit(Self.contents("Three")) { $0.replacing("</entity>", with: index) }
+        try folder.modelgen("generate")
+        for command in ["check", "lock"] {
+            #expect(try folder.modelgen(command).errors.contains(/'Three' has the same hashes as 'Two'.*hash modifier/))
+        }
     }
 
     @Test(arguments: [("Shelf", "Shelf"), ("title", "Book")])
@@ -79,7 +115,8 @@ import Testing
         #expect(try failure().contains("modelgen lock"))
         try folder.write(Self.second.replacing("Tag", with: "Label"), to: Self.contents("Three"))
         #expect(try !failure().contains("modelgen lock"))
-        #expect(try folder.modelgen("lock").errors.contains("'Three' is recorded as shipped, but 'Two' is current"))
+        let run = try folder.modelgen("lock", "--accept", "One")
+        #expect(run.errors.contains("'Three' is recorded as shipped, but 'Two' is current"))
         try makeCurrent("Three")
         try folder.modelgen("generate")
         try folder.modelgen("check")
@@ -99,7 +136,9 @@ import Testing
         try makeCurrent("One")
         let errors = try failure()
         #expect(errors.contains("is 'One', but the app shipped with 'Two'") && !errors.contains("modelgen lock"))
-        #expect(try folder.modelgen("lock").errors.contains("shipped with 'Two'; the lock now accepts that"))
+        try folder.modelgen("lock", status: 1)
+        let run = try folder.modelgen("lock", "--accept", "One")
+        #expect(run.errors.contains("shipped with 'Two'; the lock now accepts that"))
         try folder.modelgen("check")
     }
 
@@ -169,6 +208,7 @@ import Testing
         #expect(try folder.read("modelgen.lock").contains("Shop.xcdatamodeld"))
         try FileManager.default.removeItem(at: folder["A.model.json"])
         #expect(try failure().contains("the shipped version 'A.model.json' is gone (it held A)"))
+        try folder.modelgen("lock", status: 1)
     }
 
     @Test func aFaultyVersionOrLockIsReportedAndNothingIsWritten() throws {

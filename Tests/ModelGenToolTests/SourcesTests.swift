@@ -184,11 +184,6 @@ import Testing
         #expect(lines.count { $0.contains("Note.size: this #keyPath is fine now, but would not compile") } == 2)
     }
 
-    @Test func aStoredPropertyThatHidesTheModelsDrawsAWarning() throws {
-        try declare(#"var title = """#)
-        #expect(try folder.modelgen("generate").errors.contains("Note.swift:3:5: warning: Note.title: this stored"))
-    }
-
     @Test func aFileThatCannotBeReadIsNamedAndAMissingOneIsAnError() throws {
         try folder.write("func f() {\n", to: "App/Broken.swift")
         #expect(try folder.modelgen("generate").errors.hasPrefix("App/Broken.swift:1: warning: modelgen cannot read"))
@@ -214,7 +209,7 @@ import Testing
     }
 
     @Test func theBuildStepLooksInTheFilesThatItIsGiven() throws {
-        try declare("@NSManaged var title: String")
+        try declare(#"var title: String { _get("title") }"#, superclass: "ManagedObject")
         try folder.write("App/Note/Note.swift", to: "list")
         let arguments = ["model=App/Notes.xcdatamodeld", "output=Out.swift", "sourceList=list"]
         let run = try Subprocess.run(Project.executable("modelgen-build"), arguments, in: folder.url)

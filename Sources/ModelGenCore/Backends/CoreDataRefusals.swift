@@ -18,7 +18,21 @@ enum CoreDataRefusals {
         }
         // Plain output has no helpers, and an app need never run the requests that its model holds.
         if isPlain { requests = requests.map { .warning($0.message, at: $0.position) } }
-        return CoreDataModel(model).refusals + requests
+        return CoreDataModel(model).refusals + model.entities.flatMap(barredKeys) + requests
+    }
+
+    /// Core Data knows a property by the model's name for it, so another name in Swift does not help.
+    private static func barredKeys(of entity: ResolvedEntity) -> [Diagnostic] {
+        let own = entity.properties.filter { $0.owner === entity }.map { (name: $0.name, traits: $0.traits) }
+        let fetched = entity.description.fetchedProperties.map { (name: $0.name, traits: $0.traits) }
+        return (own + fetched).filter { ObjectiveCNames.barredKeys.contains($0.name) }.map { name, traits in
+            let message =
+                "\(entity.name).\(name): Core Data allows no property called '\(name)', whatever its swiftName; "
+                + "rename it in the model, and set jsonKey if JSON has the old name"
+            // Apple bars them all, but an app that ships with one of the others must still be able to generate.
+            let position = traits.origin.position
+            return name == "description" ? .error(message, at: position) : .warning(message, at: position)
+        }
     }
 
     private static func refusal(

@@ -28,7 +28,7 @@ struct RuntimeBackend: Backend {
         // A class that only Xcode's field names may not exist where the runtime runs.
         let known = transformable.namedType.flatMap { transformable.hasSwiftType || $0.isStandard ? $0 : nil }
         if transformable.attribute.isTransient { return .opaque(known ?? .any) }
-        if let known {
+        if let known, Self.mayBeCodable(known, of: transformable.attribute) {
             return known.isStandard ? .standard(known, isOptional: transformable.attribute.isOptional) : .codable(known)
         }
         let reason =
@@ -36,6 +36,16 @@ struct RuntimeBackend: Backend {
         warn("\(reason), so the property is Data; set swiftType to a Codable type")
         return ValueType(kind: .stored, base: types[.binary], isOptional: true)
     }
+
+    /// mogenerator's entry was written for Core Data's archiver, so it often names one of Apple's classes.
+    private static func mayBeCodable(_ type: SwiftType, of attribute: AttributeDescription) -> Bool {
+        let isClassEntry = attribute.swiftType == attribute.userInfo[UserInfoKeys.classEntry]
+        return !type.names.map(\.withoutModule).contains { name in
+            untyped.contains(name) || (isClassEntry && ObjectiveCNames.isFrameworkClass(name))
+        }
+    }
+
+    private static let untyped: Set<String> = SwiftNames.words("Any AnyObject AnyHashable AnyClass id")
 
     func accessors(for member: Member, assigning value: AssignedValue, types: LibraryTypes) -> Accessors {
         LibraryAccessors.object.accessors(for: member, assigning: value, types: types)

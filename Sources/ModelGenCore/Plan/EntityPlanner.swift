@@ -51,7 +51,6 @@ struct EntityPlanner {
         let userClass = context.userClasses[entity]
         let isIdentifiable = parent == nil && canBeIdentifiable(own, userClass: userClass)
         let reducedAccess = context.reducedAccess(naming: [entity])
-        warnOfStoredProperties(in: userClass, hiding: own)
 
         // An Objective-C class has its accessors from its header.
         let extended =
@@ -147,21 +146,6 @@ struct EntityPlanner {
             case .attribute(_, let type) = members.first(where: { $0.name.bare == "id" })?.content
         else { return true }
         return type.isHashable
-    }
-
-    /// Without the generated property beside it, the compiler no longer refuses this mistake.
-    private func warnOfStoredProperties(in userClass: UserClass, hiding members: [Member]) {
-        for member in members where userClass.declaresMembers && !member.property.isTransient {
-            // An attribute may be a property wrapper, which can do anything.
-            guard let theirs = userClass.property(named: member.name.bare), theirs.isStored,
-                theirs.attributes.isSubset(of: ["objc", "nonobjc"])
-            else { continue }
-            context.diagnostics.add([
-                .warning(
-                    "\(member.property.qualifiedName): this stored property takes the place of the model's, so its value "
-                        + "is never saved; delete it, or rename it", at: theirs.position)
-            ])
-        }
     }
 
     private func userDeclaresClass(of entity: ResolvedEntity, named name: String) -> Bool {

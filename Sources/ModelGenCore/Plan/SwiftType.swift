@@ -68,6 +68,12 @@ package enum SwiftType: Hashable, Sendable, CustomStringConvertible {
         return parts.contains { $0.mentions(type) }
     }
 
+    /// The name of each type that it is built of.
+    var names: [String] {
+        guard case .named(let name, _) = self else { return parts.flatMap(\.names) }
+        return [name] + parts.flatMap(\.names)
+    }
+
     private var parts: [SwiftType] {
         switch self {
         case .named(_, let arguments): arguments

@@ -5,20 +5,27 @@ package struct SwiftToken {
         case word, escaped
         /// A word that starts with `#`.
         case directive
-        /// A regular expression, a string, or the part of a string that lies between interpolations.
+        /// A regular expression, a string, the part of a string that lies between interpolations, or the rest of a very
+        /// long array.
         case literal
         /// One character of punctuation.
         case mark(UInt8)
     }
 
     let kind: Kind
-    /// Its bytes in the file.
-    let range: Range<Int>
-    let line: Int
-    let column: Int
     let startsLine: Bool
+    // A large file has millions of tokens, so these take half the room of an `Int`.
+    fileprivate let start: Int32
+    fileprivate var end: Int32
+    fileprivate let place: (line: Int32, column: Int32)
+    fileprivate var closerIndex: Int32 = 0
+
+    /// Its bytes in the file.
+    var range: Range<Int> { Int(start)..<Int(end) }
+    var line: Int { Int(place.line) }
+    var column: Int { Int(place.column) }
     /// For an opening bracket, the index of the token that closes it.
-    var closer: Int?
+    var closer: Int? { closerIndex == 0 ? nil : Int(closerIndex) }
 
     func isMark(_ mark: Unicode.Scalar) -> Bool { kind == .mark(UInt8(ascii: mark)) }
 }
@@ -43,6 +50,8 @@ package struct SwiftLexer {
         let closingMark: UInt8
         /// The string that goes on after this bracket, where it began an interpolation.
         var string: StringForm?
+        /// The token that stands for the rest of a very long array.
+        var rest: Int?
     }
 
     package private(set) var tokens: [SwiftToken] = []
@@ -50,6 +59,9 @@ package struct SwiftLexer {
 
     /// Option-Space types one, and the compiler takes it for a space.
     private static let noBreakSpace: String = "\u{A0}"
+
+    /// An array with more tokens than this is data, such as an embedded file, and the rest of it becomes one token.
+    private static let longestList: Int = 4096
 
     private let bytes: [UInt8]
     private var index: Int = 0
@@ -62,8 +74,12 @@ package struct SwiftLexer {
 
     package init(_ bytes: [UInt8]) {
         self.bytes = bytes
+        if bytes.count >= Int32.max { fail("it is larger than 2 GB") }
         if bytes.starts(with: "\u{FEFF}".utf8) { index = 3 }
-        while index < bytes.count, fault == nil { readNext() }
+        while index < bytes.count, fault == nil {
+            readNext()
+            foldLongList()
+        }
         if fault == nil, let opener = openers.last {
             fault = Fault(reason: "this bracket is never closed", line: tokens[opener.token].line)
         }
@@ -105,6 +121,20 @@ package struct SwiftLexer {
         }
     }
 
+    /// It acts only between the elements of the innermost list, so it never parts a pair of brackets.
+    private mutating func foldLongList() {
+        guard let opener = openers.last, opener.closingMark == UInt8(ascii: "]"),
+            tokens.count - opener.token > Self.longestList, let last = tokens.last
+        else { return }
+        guard let rest = opener.rest else {
+            openers[openers.count - 1].rest = tokens.count
+            return tokens.append(
+                SwiftToken(kind: .literal, startsLine: false, start: last.end, end: last.end, place: last.place))
+        }
+        tokens[rest].end = last.end
+        tokens.removeLast(tokens.count - rest - 1)
+    }
+
     private mutating func open(closedBy mark: Unicode.Scalar, resuming string: StringForm? = nil) {
         openers.append(Opener(token: tokens.count, closingMark: UInt8(ascii: mark), string: string))
         readMark()
@@ -114,7 +144,7 @@ package struct SwiftLexer {
         guard let opener = openers.popLast(), opener.closingMark == bytes[index] else {
             return fail("this bracket closes nothing")
         }
-        tokens[opener.token].closer = tokens.count
+        tokens[opener.token].closerIndex = Int32(tokens.count)
         readMark()
         guard let string = opener.string else { return }
         begin()
@@ -270,8 +300,8 @@ package struct SwiftLexer {
     private mutating func emit(_ kind: SwiftToken.Kind) {
         tokens.append(
             SwiftToken(
-                kind: kind, range: start.index..<index, line: start.line, column: start.column,
-                startsLine: isAtLineStart && start.line == line))
+                kind: kind, startsLine: isAtLineStart && start.line == line, start: Int32(start.index),
+                end: Int32(index), place: (Int32(start.line), Int32(start.column))))
         isAtLineStart = false
     }
 

@@ -51,9 +51,17 @@ extension ModelChecker {
             composite.attributes.compactMap { $0.compositeName.flatMap { compositeIndexes[$0] } }
         }
         var unsettled: Set<Int> = Set(model.composites.indices)
+        var sizes: [Int] = model.composites.map(\.attributes.count)
         for _ in 0..<Limits.depth where !unsettled.isEmpty {
             let before: Set<Int> = unsettled
             unsettled = before.filter { nested[$0].contains(where: before.contains) }
+            for index in before.subtracting(unsettled).sorted() {
+                sizes[index] += nested[index].reduce(0) { $0 + sizes[$1] }
+                guard sizes[index] > Limits.compositeMembers else { continue }
+                let composite = model.composites[index]
+                let count = "more than \(Limits.compositeMembers) members, counting those of the composites in it"
+                return error("\(composite.name): it has \(count)", at: composite.origin)
+            }
         }
         guard var current = unsettled.min() else { return }
         var path: [Int] = []

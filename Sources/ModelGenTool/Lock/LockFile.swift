@@ -94,6 +94,29 @@ package struct LockFile {
         }
     }
 
+    /// Gives the record of a model that is gone to an unrecorded one with the same name, or with one of its versions.
+    ///
+    /// No store can notice that its model has moved, so the record must go on guarding it.
+    mutating func followMoves(of jobs: [Job]) throws(ToolError) {
+        for (old, record) in models.sorted(by: { $0.key < $1.key })
+        where FileSystem.kind(of: modelPath(for: old)) == nil {
+            for job in jobs {
+                let path = VersionList.modelPath(holding: job.modelPath)
+                guard models[key(for: path)] == nil, FileSystem.kind(of: path) != nil else { continue }
+                let list = try VersionList(path)
+                var errors: [Diagnostic] = []
+                var isSame = path.name == FilePath(old).name
+                for (name, hashes) in record.versions where !isSame {
+                    isSame = try list.hashes(of: name, reporting: &errors)?.checksum == hashes.checksum
+                }
+                guard isSame else { continue }
+                models[key(for: path)] = record
+                models[old] = nil
+                break
+            }
+        }
+    }
+
     /// Where the model of an entry is, as seen from the working folder.
     func modelPath(for key: String) -> FilePath { path.folder.appending(key) }
 

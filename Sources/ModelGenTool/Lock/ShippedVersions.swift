@@ -11,29 +11,59 @@ package enum ShippedVersions {
     package struct LockComparison {
         /// An error for each way in which they depart from it.
         package var faults: [Diagnostic] = []
+        package var warnings: [Diagnostic] = []
+        /// The versions that `lock --accept` would have to name.
+        package var departedVersions: [String] = []
         /// How many recorded versions were compared.
         package var versionCount: Int = 0
         /// False where locking again would fail, or would hide that the wrong version is current.
         package var isLockARemedy: Bool = true
     }
 
-    /// Records every version of the jobs' models. The warnings tell what that accepts. Do not write the lock after an error.
+    /// Records every version of the jobs' models. Do not write the lock after an error.
+    ///
+    /// A recorded version that has changed or is gone is an error, unless `accepted` names it.
     package static func record(
-        _ jobs: [Job], in lock: inout LockFile
+        _ jobs: [Job], in lock: inout LockFile, accepting accepted: Set<String> = []
     ) throws(ToolError) -> (versions: Int, diagnostics: [Diagnostic]) {
+        try lock.followMoves(of: jobs)
         var diagnostics: [Diagnostic] = []
         var count = 0
         for key in Set(jobs.map { lock.key(for: VersionList.modelPath(holding: $0.modelPath)) }).sorted() {
             let list = try VersionList(lock.modelPath(for: key))
-            let new = try record(of: list, replacing: lock.models[key] ?? LockFile.Record(), reporting: &diagnostics)
+            let old = lock.models[key] ?? LockFile.Record()
+            let new = try record(of: list, replacing: old, reporting: &diagnostics)
+            diagnostics += departures(of: list, from: old, to: new, accepting: accepted)
+            diagnostics += try unmigratedVersion(in: list, recorded: old)
             lock.models[key] = new
             count += new.versions.count
         }
-        for key in lock.models.keys.sorted() where FileSystem.kind(of: lock.modelPath(for: key)) == nil {
+        for (key, old) in lock.models.sorted(by: { $0.key < $1.key }) {
+            let path = lock.modelPath(for: key)
+            guard FileSystem.kind(of: path) == nil else { continue }
             lock.models[key] = nil
-            diagnostics.append(.warning("\(key) is gone, and no longer recorded", at: SourcePosition(file: lock.path)))
+            diagnostics += departures(of: VersionList(missing: path), from: old, to: .init(), accepting: accepted)
         }
         return (count, diagnostics)
+    }
+
+    /// An error for each recorded fact that the new record would drop, or a warning where its version is accepted.
+    private static func departures(
+        of list: VersionList, from old: LockFile.Record, to new: LockFile.Record, accepting accepted: Set<String>
+    ) -> [Diagnostic] {
+        var faults = old.versions.sorted { $0.key < $1.key }.compactMap { name, hashes in
+            change(in: name, of: list, from: hashes, to: new.versions[name]).map { (version: name, fault: $0) }
+        }
+        if let current = list.current, let fault = returnToEarlierVersion(in: list, recorded: old) {
+            faults.append((current, fault))
+        }
+        return faults.map { version, fault in
+            if accepted.contains(version) {
+                return .warning("\(fault.message); the lock now accepts that", at: fault.position)
+            }
+            let remedy = "undo that or, if no user has a store that it affects, pass --accept '\(version)'"
+            return .error("\(fault.message); \(remedy)", at: fault.position)
+        }
     }
 
     private static func record(
@@ -54,13 +84,6 @@ package enum ShippedVersions {
         diagnostics += list.unreadable.map {
             .warning("this version is not recorded: it is in the format from before Xcode 4", at: .init(file: $0))
         }
-        for (name, hashes) in old.versions.sorted(by: { $0.key < $1.key }) {
-            guard let change = change(in: name, of: list, from: hashes, to: new.versions[name]) else { continue }
-            diagnostics.append(.warning("\(change.message); the lock now accepts that", at: change.position))
-        }
-        if let fault = returnToEarlierVersion(in: list, recorded: old) {
-            diagnostics.append(.warning("\(fault.message); the lock now accepts that", at: fault.position))
-        }
         guard let current = list.current else { return new }
         // A first lock finds every version new, and then only their numbers tell which came later.
         for name in new.versions.keys.sorted()
@@ -77,15 +100,19 @@ package enum ShippedVersions {
         return new
     }
 
-    /// `only` limits the comparison to the models of those jobs. A model that is gone counts regardless, since no job can
-    /// name it.
-    package static func compare(with lock: LockFile, only jobs: [Job]?) throws(ToolError) -> LockComparison {
-        let wanted = jobs.map { Set($0.map { lock.key(for: VersionList.modelPath(holding: $0.modelPath)) }) }
+    /// Unless it `comparesAll`, it passes over the models that are not the jobs'. A model that is gone counts regardless,
+    /// since no job can name it.
+    package static func compare(_ jobs: [Job], with lock: LockFile, comparesAll: Bool) throws(ToolError)
+        -> LockComparison
+    {
+        var lock = lock
+        try lock.followMoves(of: jobs)
+        let wanted = Set(jobs.map { lock.key(for: VersionList.modelPath(holding: $0.modelPath)) })
         var comparison = LockComparison()
         for (key, recorded) in lock.models.sorted(by: { $0.key < $1.key }) {
             let path = lock.modelPath(for: key)
             let isGone = FileSystem.kind(of: path) == nil
-            guard isGone || wanted?.contains(key) ?? true else { continue }
+            guard isGone || comparesAll || wanted.contains(key) else { continue }
             let list = isGone ? VersionList(missing: path) : try VersionList(path)
             var toMend: [Diagnostic] = []
             for (name, old) in recorded.versions.sorted(by: { $0.key < $1.key }) {
@@ -96,6 +123,7 @@ package enum ShippedVersions {
                     ? "; restore it, since its stores need it to migrate"
                     : "; its stores would no longer open, so undo that and make the change in a new version"
                 comparison.faults.append(fault)
+                comparison.departedVersions.append(name)
             }
             if var fault = returnToEarlierVersion(in: list, recorded: recorded) {
                 fault.message += "; make that one current again, in the Xcode project too"
@@ -103,10 +131,33 @@ package enum ShippedVersions {
             }
             toMend += try versionsLeftNotCurrent(in: list, recorded: recorded)
             comparison.faults += toMend
+            comparison.warnings += try unmigratedVersion(in: list, recorded: recorded)
             comparison.versionCount += recorded.versions.count
             if !toMend.isEmpty { comparison.isLockARemedy = false }
         }
         return comparison
+    }
+
+    /// A warning where the current version is new, and differs from another only in what the hashes leave out.
+    private static func unmigratedVersion(
+        in list: VersionList, recorded: LockFile.Record
+    ) throws(ToolError) -> [Diagnostic] {
+        guard let current = list.current, recorded.versions[current] == nil else { return [] }
+        // The callers report each version's errors.
+        var errors: [Diagnostic] = []
+        guard let checksum = try list.hashes(of: current, reporting: &errors)?.checksum else { return [] }
+        for name in list.names where name != current {
+            var hashes = recorded.versions[name]
+            if hashes == nil { hashes = try list.hashes(of: name, reporting: &errors) }
+            guard hashes?.checksum == checksum, try list.contents(of: name) != list.contents(of: current) else {
+                continue
+            }
+            let message =
+                "the new version '\(current)' has the same hashes as '\(name)', so Core Data will not migrate stores "
+                + "to it; if they need the change, such as an index, give the entity a hash modifier (versionHashModifier)"
+            return [.warning(message, at: list.position(of: current))]
+        }
+        return []
     }
 
     /// Xcode causes this when its project still names the earlier version.

@@ -56,6 +56,12 @@ struct VersionList {
 
     func position(of name: String) -> SourcePosition { SourcePosition(file: versions[name] ?? path) }
 
+    /// The version as JSON, which leaves out its diagram. Nil where it has errors.
+    func contents(of name: String) throws(ToolError) -> String? {
+        guard let version = versions[name] else { return nil }
+        return try ModelReader.load(path: version).model.map { ModelJSON.write($0) }
+    }
+
     /// Nil where the version has errors. Its warnings are left out, since a shipped version is not to be mended.
     func hashes(of name: String, reporting errors: inout [Diagnostic]) throws(ToolError) -> VersionHashes? {
         guard let version = versions[name] else { return nil }

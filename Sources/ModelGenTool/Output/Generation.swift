@@ -6,12 +6,12 @@ import ModelGenSchema
 /// It writes nothing: `generate` goes on to apply its `plan`, and `check` only reports it.
 package struct Generation {
     package let plan: OutputPlan
-    private let subjects: [(job: Job, model: ResolvedModel, sources: UserSources)]
+    private let checkers: [SourceChecker]
 
     /// Nil where any job has errors, which the pipeline then holds. `adopts` is the flag `--adopt`.
     package init?(of jobs: [Job], adopts: Bool, pipeline: inout Pipeline) throws(ToolError) {
         var outputs: [OutputPlan.Output] = []
-        var subjects: [(job: Job, model: ResolvedModel, sources: UserSources)] = []
+        var checkers: [SourceChecker] = []
         for var job in jobs {
             guard let model = try pipeline.model(of: job) else { continue }
             let name = model.description.name
@@ -24,20 +24,25 @@ package struct Generation {
             guard let files = try pipeline.files(of: model, for: job, sources: remaining) else { continue }
             try layout.follow(sources, for: files, model: name)
             outputs.append(OutputPlan.Output(model: model.description, files: files, layout: layout))
-            subjects.append((job, model, remaining))
+            let declared = job.sources == nil ? layout.editedClassFiles(model: name) : remaining
+            checkers.append(SourceChecker(job: job, model: model, sources: declared))
         }
         guard !pipeline.diagnostics.hasErrors else { return nil }
         let plan = OutputPlan(outputs, adopts: adopts)
         pipeline.report(plan.collisions + plan.leftovers)
         guard plan.collisions.isEmpty else { return nil }
         self.plan = plan
-        self.subjects = subjects
+        self.checkers = checkers
     }
 
     /// An error for each of the user's declarations that disagrees with its model.
     package func mismatches() -> [Diagnostic] {
-        subjects.flatMap { SourceChecker(job: $0.job, model: $0.model, sources: $0.sources).errors }
+        // A class file alone does not show all that its class inherits.
+        checkers.flatMap { $0.job.sources == nil ? $0.deadDeclarationErrors : $0.errors }
     }
+
+    /// Those of the mismatches that can never work, such as a hook that is never called.
+    package func deadDeclarations() -> [Diagnostic] { checkers.flatMap(\.deadDeclarationErrors) }
 
     /// What `--adopt` is about to put aside will declare nothing.
     private static func sources(_ sources: UserSources, afterAdopting model: ResolvedModel) -> UserSources {

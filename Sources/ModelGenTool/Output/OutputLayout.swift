@@ -24,6 +24,14 @@ struct OutputLayout {
         placesByFileName[file.name] ?? (file.role == .generated ? main : classes)
     }
 
+    /// All that is known of the user's code where no sources are named.
+    func editedClassFiles(model: String) -> UserSources {
+        let files = places.flatMap(\.folder.files).filter {
+            $0.name.hasSuffix(GeneratedFile.classSuffix) && !$0.belongs(to: [model])
+        }
+        return UserSources(files: files.map { SwiftFile($0.bytes, path: $0.path) })
+    }
+
     /// Places the files by what the sources hold.
     mutating func follow(_ sources: UserSources, for files: [GeneratedFile], model: String) throws(ToolError) {
         guard !sources.files.isEmpty || !sources.ownFiles.isEmpty else { return }

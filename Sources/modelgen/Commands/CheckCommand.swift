@@ -36,12 +36,13 @@ struct CheckCommand: CommandRunner {
     /// Returns whether the models are as `modelgen.lock` records them.
     private func checkShippedVersions(of jobs: [Job]) throws(ToolError) -> Bool {
         let lock = try LockFile(beside: arguments.configurationPath)
-        let comparison = try ShippedVersions.compare(with: lock, only: arguments.operands.isEmpty ? nil : jobs)
-        Console.report(comparison.faults)
+        let comparison = try ShippedVersions.compare(jobs, with: lock, comparesAll: arguments.operands.isEmpty)
+        Console.report(comparison.warnings + comparison.faults)
         guard comparison.faults.isEmpty else {
             if comparison.isLockARemedy {
                 let words = arguments.operands + (arguments[.config].map { [Flag.config.spelling, $0] } ?? [])
-                let command = Invocation.commandLine(.lock, words)
+                let accept = [Flag.accept.spelling, comparison.departedVersions.joined(separator: ",")]
+                let command = Invocation.commandLine(.lock, words + accept)
                 Console.printError("If no user has a store that this affects, accept it with: \(command)\n")
             }
             return false

@@ -8,8 +8,11 @@ struct GenerateCommand: CommandRunner {
 
     func run() throws(ToolError) -> ExitStatus {
         let jobs = try arguments.jobs()
-        guard let plan = try invocation.generation(of: jobs)?.plan else { return .found }
+        guard let generation = try invocation.generation(of: jobs) else { return .found }
+        invocation.pipeline.report(generation.deadDeclarations())
         invocation.reportPipeline()
+        guard !invocation.pipeline.diagnostics.hasErrors else { return .found }
+        let plan = generation.plan
         let obstacles = plan.obstacles
         guard obstacles.isEmpty || arguments.has(.adopt) else {
             Console.report(obstacles)

@@ -9,7 +9,7 @@ struct LockCommand: CommandRunner {
     func run() throws(ToolError) -> ExitStatus {
         let jobs = try arguments.jobs()
         var file = try LockFile(beside: arguments.configurationPath)
-        let (count, diagnostics) = try ShippedVersions.record(jobs, in: &file)
+        let (count, diagnostics) = try ShippedVersions.record(jobs, in: &file, accepting: arguments.acceptedVersions)
         guard !diagnostics.hasErrors else {
             Console.report(diagnostics.filter { $0.severity == .error })
             return .found

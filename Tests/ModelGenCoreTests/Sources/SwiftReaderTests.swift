@@ -136,4 +136,13 @@ import Testing
         }
         if seconds > 0 { print("Fuzzed \(count) inputs in \(Int(clock()) / Int(CLOCKS_PER_SEC)) s of CPU time.") }
     }
+
+    @Test(arguments: ["1", "[1, 2]", #"Point(x: "\(1)")"#])
+    func aHugeArrayTakesFewTokensAndHidesNothingAfterIt(element: String) {
+        let text = "let data = [" + String(repeating: element + ", ", count: 10_000) + "]\nclass After {}"
+        #expect(SwiftLexer(Array(text.utf8)).tokens.count < 5000)
+        let file = SwiftFile(Array(text.utf8), path: FilePath("Data.swift"))
+        #expect(file.fault == nil)
+        #expect(file.declarations.map(\.name) == ["data", "After"])
+    }
 }

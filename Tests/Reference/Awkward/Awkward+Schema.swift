@@ -67,7 +67,7 @@ public nonisolated enum AwkwardSchema {
             {
               "name": "Set",
               "attributes": [
-                { "name": "description", "type": "string", "default": "" },
+                { "name": "about", "type": "string", "default": "", "swiftName": "description" },
                 { "name": "entity", "type": "string", "optional": true },
                 { "name": "objectID", "type": "string", "optional": true },
                 { "name": "isDeleted", "type": "bool", "default": false },

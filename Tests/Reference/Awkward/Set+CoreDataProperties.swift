@@ -7,8 +7,8 @@
 nonisolated extension Set: _RootEntity, Swift.Identifiable {
     /// Defaults to "".
     public var description_: Swift.String {
-        get { _get("description") }
-        set { _set("description", newValue) }
+        get { _get("about") }
+        set { _set("about", newValue) }
     }
 
     public var entity_: Swift.String? {
@@ -110,7 +110,7 @@ nonisolated extension Set: _RootEntity, Swift.Identifiable {
         public var _scope: _Scope?
         public init() {}
 
-        public var description_: ModelGenRuntime.Field<Set, Swift.String> { .init(key: "description", in: _scope) }
+        public var description_: ModelGenRuntime.Field<Set, Swift.String> { .init(key: "about", in: _scope) }
         public var entity_: ModelGenRuntime.Field<Set, Swift.String> { .init(key: "entity", in: _scope) }
         public var objectID_: ModelGenRuntime.Field<Set, Swift.String> { .init(key: "objectID", in: _scope) }
         public var isDeleted_: ModelGenRuntime.Field<Set, Bool> { .init(key: "isDeleted", in: _scope) }
@@ -144,8 +144,8 @@ nonisolated extension Set: _RootEntity, Swift.Identifiable {
 
         /// Defaults to "".
         public var description_: Swift.String {
-            get { _storage._get("description") }
-            set { _storage._set("description", newValue) }
+            get { _storage._get("about") }
+            set { _storage._set("about", newValue) }
         }
 
         public var entity_: Swift.String? {

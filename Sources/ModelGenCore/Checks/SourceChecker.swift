@@ -1,27 +1,27 @@
-import ModelGenCore
 import ModelGenSchema
 
-/// Compares what the user declares with the model, for `check`, `lint` and `adopt`.
+/// Compares what the user declares with the model, for the commands and the build plugin.
 ///
 /// Core Data binds an `@NSManaged` property to the model only when it is used, so the compiler sees none of these faults.
 package struct SourceChecker {
     /// A finding that the key `accepted` can silence.
-    struct SourceFinding {
+    package struct SourceFinding {
         /// How `accepted` lists it.
-        let key: String
-        let message: String
-        let position: SourcePosition
+        package let key: String
+        package let message: String
+        package let position: SourcePosition
 
-        init(_ key: String, _ message: String, at position: SourcePosition) {
-            self.key = key
-            self.message = "\(key): \(message)"
+        /// A `qualifier` gives the finding a key of its own, so that accepting another of the subject does not hide it.
+        package init(_ subject: String, qualifier: String? = nil, _ message: String, at position: SourcePosition) {
+            self.key = qualifier.map { "\(subject) (\($0))" } ?? subject
+            self.message = "\(subject): \(message)"
             self.position = position
         }
     }
 
-    private let job: Job
-    private let model: ResolvedModel
-    private let sources: UserSources
+    package let job: Job
+    package let model: ResolvedModel
+    package let sources: UserSources
     private let entities: [EntityPlan]
 
     package init(job: Job, model: ResolvedModel, sources: UserSources) {
@@ -33,34 +33,23 @@ package struct SourceChecker {
     }
 
     /// The mismatches that are not accepted.
-    package var errors: [Diagnostic] {
-        mismatches.filter { !job.accepted.contains($0.key) }.map { .error($0.message, at: $0.position) }
+    package var errors: [Diagnostic] { errors(among: mismatches) }
+
+    /// Those of the errors that no model could put right, and which therefore stop `generate` too.
+    package var deadDeclarationErrors: [Diagnostic] { errors(among: deadDeclarations) }
+
+    private func errors(among findings: [SourceFinding]) -> [Diagnostic] {
+        findings.filter { !job.accepted.contains($0.key) }.map { .error($0.message, at: $0.position) }
     }
 
-    /// What is legal, but may surprise or can be simpler.
-    package func advice() throws(ToolError) -> [Diagnostic] {
-        guard !entities.isEmpty else { return [] }
-        var options = job.options
-        options.templates = try job.templatesFolder.map(TemplateFolder.read)?.templates ?? [:]
-        let findings =
-            unsafeOptionals + KeyPathChecker(model: model, options: options, sources: sources).findings
-            + RedundantDeclarations.find(in: sources, model: model, options: options).map {
-                SourceFinding(
-                    "\($0.entity.name).\($0.declaration.title)", "modelgen would generate the same, so this can go",
-                    at: $0.declaration.position)
-            }
-        let unused = job.accepted.subtracting((mismatches + findings).map(\.key)).sorted().filter {
-            // A list at the top level serves other models too.
-            model.entity(named: String($0.prefix { $0 != "." })) != nil
-        }
-        return findings.filter { !job.accepted.contains($0.key) }.map { .warning($0.message, at: $0.position) }
-            + unused.map { .warning("'\($0)' is listed under accepted, but agrees with the model; remove it there") }
+    private var deadDeclarations: [SourceFinding] {
+        DeadDeclarations(entities: entities, sources: sources).findings(on: job.options.backend)
     }
 
     /// Accepted ones too.
-    var mismatches: [SourceFinding] {
+    package var mismatches: [SourceFinding] {
         let types = ManagedTypeChecker(sources: sources, entities: entities)
-        return entities.compactMap(superclassMismatch) + entities.flatMap(misnamedAccessors)
+        return deadDeclarations + entities.compactMap(superclassMismatch) + entities.flatMap(misnamedAccessors)
             + boundMembers.compactMap { bound in
                 let (member, key) = (bound.member, bound.key)
                 let subject = "\(bound.owner).\(bound.property?.name ?? key)"
@@ -82,7 +71,8 @@ package struct SourceChecker {
             }
     }
 
-    private var unsafeOptionals: [SourceFinding] {
+    /// The properties whose types promise a value that the model does not.
+    package var unsafeOptionals: [SourceFinding] {
         let types = ManagedTypeChecker(sources: sources, entities: entities)
         return boundMembers.compactMap { bound in
             guard let property = bound.property, types.hidesNil(bound.member, of: property),

@@ -1,4 +1,3 @@
-import ModelGenCore
 import ModelGenSchema
 
 /// Judges the type of an `@NSManaged` member against the model's property.
