@@ -20,8 +20,9 @@ package struct Pipeline {
         guard var paths = job.sources else { return .none }
         // An edited class file is the user's, even where the output is not among the sources.
         for folder in [job.output, job.classOutput ?? job.output] where FileSystem.kind(of: folder) == .folder {
-            paths += try FileSystem.names(in: folder).filter { $0.hasSuffix(GeneratedFile.classSuffix) }.map(
-                folder.appending)
+            paths += try FileSystem.names(in: folder).filter { name in
+                [GeneratedFile.classSuffix, GeneratedFile.handEditsSuffix].contains(where: name.hasSuffix)
+            }.map(folder.appending)
         }
         if let known = sourcesByPaths[paths] { return known }
         let sources = try UserSources(reading: paths)

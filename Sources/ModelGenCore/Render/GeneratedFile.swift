@@ -25,6 +25,8 @@ package struct GeneratedFile: Sendable, Equatable {
     /// What follows the class's name in the name of its stub.
     package static let classSuffix: String = "+CoreDataClass.swift"
     package static let propertiesSuffix: String = "+CoreDataProperties.swift"
+    /// Ends the name of the user's file to which additions to a generated one are moved.
+    package static let handEditsSuffix: String = "+HandEdits.swift"
     /// What follows the model's name.
     package static let schemaSuffix: String = "+Schema.swift"
     package static let singleFileSuffix: String = "+Generated.swift"

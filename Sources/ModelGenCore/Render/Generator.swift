@@ -7,6 +7,7 @@ import ModelGenSchema
 /// file. It touches no file itself, and the same input always gives the same bytes, which `check` relies on.
 package struct Generator {
     private let plan: ModelPlan
+    private let header: String
     private let modelScope: MustacheValue
     private let templates: [String: MustacheTemplate]
     /// Whether templates of the user's may write members that the user declares too. See `MemberFilter`.
@@ -35,6 +36,8 @@ package struct Generator {
 
     private init(plan: ModelPlan, templates: [String: MustacheTemplate], filtersMembers: Bool) {
         self.plan = plan
+        self.header = GeneratedHeader.generated(
+            model: plan.name, templatesStamp: GeneratedHeader.templatesStamp(of: plan.options.templates))
         self.modelScope = TemplateContext.model.scope(of: plan)
         self.templates = templates
         self.filtersMembers = filtersMembers
@@ -89,8 +92,6 @@ package struct Generator {
 
     /// An Objective-C class needs no code of ours but what the library asks for.
     private var entities: [EntityPlan] { plan.entities.filter { plan.schemaName != nil || !$0.userClass.isObjectiveC } }
-
-    private var header: String { GeneratedHeader.generated(model: plan.name) }
 
     /// A filter's operators are invisible in a file that lacks the import, so the schema passes it on to the whole module.
     private static let reexport: String = "@_exported "

@@ -21,7 +21,7 @@ package struct SwiftToken {
     fileprivate var closerIndex: Int32 = 0
 
     /// Its bytes in the file.
-    var range: Range<Int> { Int(start)..<Int(end) }
+    package var range: Range<Int> { Int(start)..<Int(end) }
     var line: Int { Int(place.line) }
     var column: Int { Int(place.column) }
     /// For an opening bracket, the index of the token that closes it.

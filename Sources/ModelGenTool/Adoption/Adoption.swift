@@ -150,9 +150,12 @@ package struct Adoption {
     }
 
     private mutating func addGeneratedFiles() throws(ToolError) {
-        let plan = OutputPlan(models.compactMap(\.output), adopts: false)
+        let plan = try OutputPlan(models.compactMap(\.output), adopts: false)
         let takenOver = Set(models.flatMap(\.takeovers).map { FileSystem.canonical($0.file.path) })
-        diagnostics += plan.collisions
+        diagnostics += plan.collisions + plan.handEdits.warnings
+        for rescue in plan.handEdits.rescues {
+            add(Edit(path: rescue.path, original: rescue.original, bytes: rescue.bytes))
+        }
         for change in plan.changes {
             let bytes = Array(change.contents.utf8)
             switch change.kind {

@@ -51,7 +51,7 @@ struct ModelAdoption {
         guard let (files, remaining) = takeOverPropertiesFiles(in: sources, addsImports: choosesOptions) else { return }
         var layout = try OutputLayout(job: self.job)
         try layout.follow(sources, for: files, model: model.description.name)
-        output = OutputPlan.Output(model: model.description, files: files, layout: layout)
+        output = OutputPlan.Output(job: self.job, model: model, sources: remaining, files: files, layout: layout)
         mismatches = SourceChecker(job: self.job, model: model, sources: remaining).mismatches
         leftByHand = RedundantDeclarations.replacements(in: remaining, model: model, options: self.job.options)
         additions = findAdditions(in: files, to: classes, isGenerated: isGenerated)

@@ -23,12 +23,12 @@ package struct Generation {
             let remaining = adopts && !job.options.singleFile ? Self.sources(sources, afterAdopting: model) : sources
             guard let files = try pipeline.files(of: model, for: job, sources: remaining) else { continue }
             try layout.follow(sources, for: files, model: name)
-            outputs.append(OutputPlan.Output(model: model.description, files: files, layout: layout))
+            outputs.append(OutputPlan.Output(job: job, model: model, sources: remaining, files: files, layout: layout))
             let declared = job.sources == nil ? layout.editedClassFiles(model: name) : remaining
             checkers.append(SourceChecker(job: job, model: model, sources: declared))
         }
         guard !pipeline.diagnostics.hasErrors else { return nil }
-        let plan = OutputPlan(outputs, adopts: adopts)
+        let plan = try OutputPlan(outputs, adopts: adopts)
         pipeline.report(plan.collisions + plan.leftovers)
         guard plan.collisions.isEmpty else { return nil }
         self.plan = plan

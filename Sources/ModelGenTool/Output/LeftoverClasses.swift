@@ -10,7 +10,7 @@ enum LeftoverClasses {
     /// `orphans` are the generated files that the run removes.
     static func warnings(in folders: [OutputFolder], outputs: [OutputPlan.Output], orphans: [FilePath]) -> [Diagnostic]
     {
-        let entities = outputs.flatMap(\.model.entities)
+        let entities = outputs.flatMap(\.model.description.entities)
         let classes = Set(entities.map { className(of: $0).lowercased() })
         let removed = Set(orphans.compactMap { $0.name.stem(before: GeneratedFile.propertiesSuffix) })
         return folders.flatMap(\.files).compactMap { file in
@@ -19,7 +19,7 @@ enum LeftoverClasses {
             // A file that has lost our header shows whose it was only as its properties file goes.
             let wasOurs =
                 file.header.map { header in
-                    header.kind == .editedStub && outputs.contains { header.isFor(model: $0.model.name) }
+                    header.kind == .editedStub && outputs.contains { header.isFor(model: $0.model.description.name) }
                 } ?? removed.contains(name)
             guard wasOurs, ClassFile.declares(name, in: file), !outputs.contains(where: { extends(name, in: $0.files) })
             else { return nil }

@@ -4,11 +4,14 @@ import ModelGenSchema
 /// How the generated files of a run differ from what is on disk. `generate` applies it and `check` reports it.
 ///
 /// Both commands work from this one comparison, so `check` passes exactly when `generate` would change nothing. The
-/// plan replaces or removes only files whose header names one of the run's models. Any other file stays the user's.
+/// plan replaces or removes only files whose header names one of the run's models. Any other file stays the user's,
+/// and so does what a person wrote in those files: see `HandEdits`.
 package struct OutputPlan {
     /// What one model generates, and where it goes.
     struct Output {
-        let model: ModelDescription
+        let job: Job
+        let model: ResolvedModel
+        let sources: UserSources
         let files: [GeneratedFile]
         let layout: OutputLayout
     }
@@ -27,6 +30,14 @@ package struct OutputPlan {
         package let kind: Kind
         package let path: FilePath
         package let contents: String
+
+        /// The file's present path, where the letter case of its name changes.
+        var formerPath: FilePath? {
+            switch kind {
+            case .stale(let present, _), .blocked(let present, _): present.name == path.name ? nil : present
+            case .missing, .orphaned: nil
+            }
+        }
     }
 
     package private(set) var changes: [Change] = []
@@ -37,6 +48,7 @@ package struct OutputPlan {
     private(set) var leftovers: [Diagnostic] = []
     /// Files that two models would both write.
     package private(set) var collisions: [Diagnostic] = []
+    package private(set) var handEdits: HandEdits = HandEdits()
 
     private let adopts: Bool
     /// By the identity of a folder: the models that write to it, and its files that a generated one accounts for.
@@ -44,20 +56,22 @@ package struct OutputPlan {
     private var claimed: [FilePath: Set<String>] = [:]
     private var abandonedDrafts: [FilePath] = []
 
-    init(_ outputs: [Output], adopts: Bool) {
+    init(_ outputs: [Output], adopts: Bool) throws(ToolError) {
         self.adopts = adopts
         var folders: [OutputFolder] = []
         for output in outputs {
             for (path, folder) in output.layout.places {
                 if models[folder.identity] == nil { folders.append(folder) }
-                if models[folder.identity]?.contains(where: { $0.lowercased() == output.model.name.lowercased() })
+                if models[folder.identity]?.contains(where: {
+                    $0.lowercased() == output.model.description.name.lowercased()
+                })
                     == true
                 {
-                    let message = "two models named '\(output.model.name)' write to this folder"
+                    let message = "two models named '\(output.model.description.name)' write to this folder"
                     collisions.append(
                         .error("\(message); give one another name or folder", at: SourcePosition(file: path)))
                 }
-                models[folder.identity, default: []].append(output.model.name)
+                models[folder.identity, default: []].append(output.model.description.name)
             }
         }
         guard collisions.isEmpty else { return }
@@ -66,10 +80,10 @@ package struct OutputPlan {
             for file in output.files {
                 let (path, folder) = output.layout.place(of: file)
                 if let first = writers.updateValue(
-                    output.model.name, forKey: folder.identity.appending(file.name.lowercased()))
+                    output.model.description.name, forKey: folder.identity.appending(file.name.lowercased()))
                 {
                     let message =
-                        "the models \(first) and \(output.model.name) both generate this file; rename a class"
+                        "the models \(first) and \(output.model.description.name) both generate this file; rename a class"
                     collisions.append(.error(message, at: SourcePosition(file: path.appending(file.name))))
                 }
                 compare(file, at: path.appending(file.name), in: folder, of: output)
@@ -85,7 +99,19 @@ package struct OutputPlan {
         }
         let orphans = changes.filter { $0.kind == .orphaned }.map(\.path)
         leftovers = LeftoverClasses.warnings(in: folders, outputs: outputs, orphans: orphans)
+        var replaced = Set(orphans)
+        for case .stale(let present, _) in changes.map(\.kind) { replaced.insert(present) }
+        for output in outputs { try handEdits.add(of: output, replaced: replaced) }
     }
+
+    /// The Swift files that the plan adds, the user's own included.
+    package var createdFiles: [FilePath] {
+        let rescued = handEdits.rescues.filter { $0.original == nil && $0.path.name.hasSuffix(SwiftFile.suffix) }
+        return changes.filter { $0.kind == .missing || $0.formerPath != nil }.map(\.path) + rescued.map(\.path)
+    }
+
+    /// The Swift files that it takes away.
+    package var removedFiles: [FilePath] { changes.compactMap { $0.kind == .orphaned ? $0.path : $0.formerPath } }
 
     private mutating func compare(_ file: GeneratedFile, at path: FilePath, in folder: OutputFolder, of output: Output)
     {
@@ -138,7 +164,8 @@ package struct OutputPlan {
         return warnings
     }
 
-    private static func pathToKeep(_ path: FilePath) -> FilePath {
+    /// A free name beside the file, which no build compiles.
+    static func pathToKeep(_ path: FilePath) -> FilePath {
         var kept = FilePath("\(path).orig")
         for number in 2... {
             guard FileSystem.exists(kept) else { break }
@@ -150,6 +177,20 @@ package struct OutputPlan {
     /// Makes the changes. A file that is in the way is kept under a name that ends in `.orig`.
     package func apply() throws(ToolError) {
         var transaction = FileTransaction()
+        stage(in: &transaction)
+        try transaction.commit()
+    }
+
+    /// Adds the changes to a transaction that may hold others.
+    package func stage(in transaction: inout FileTransaction) {
+        // These come first, so that they are in place before what they save is replaced.
+        for rescue in handEdits.rescues {
+            if let original = rescue.original {
+                transaction.edit(rescue.path, from: original, to: rescue.bytes)
+            } else {
+                transaction.write(String(decoding: rescue.bytes, as: UTF8.self), to: rescue.path)
+            }
+        }
         for change in changes {
             switch change.kind {
             case .missing:
@@ -168,6 +209,5 @@ package struct OutputPlan {
             }
         }
         for draft in abandonedDrafts { transaction.remove(draft) }
-        try transaction.commit()
     }
 }

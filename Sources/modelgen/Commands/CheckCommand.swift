@@ -24,6 +24,7 @@ struct CheckCommand: CommandRunner {
         }
         invocation.reportPipeline()
         try report(plan.changes)
+        Console.report(plan.handEdits.errors)
         Console.report(plan.obstacles + plan.classFaults.map { .error($0.message, at: $0.position) } + mismatches)
         if !plan.changes.isEmpty {
             let adoption = plan.obstacles.isEmpty || arguments.has(.adopt) ? [] : [Flag.adopt.spelling]

@@ -25,7 +25,7 @@ struct GenerateCommand: CommandRunner {
         }
         let displaced = try plan.displacedMembers()
         try plan.apply()
-        Console.report(displaced + plan.classFaults)
+        Console.report(displaced + plan.handEdits.warnings + plan.classFaults)
         let removed = plan.changes.count { $0.kind == .orphaned }
         let notes: [String] = [
             (plan.unchangedCount, "unchanged"), (removed, "removed"),

@@ -1,0 +1,56 @@
+import ModelGenCore
+
+/// Evens out the ways in which releases, and models with other class names, spell the same generated code.
+enum Spelling {
+    private static let modules: Set<String> = SwiftNames.words(
+        "Swift Foundation CoreData ModelGenRuntime ModelGenCoreData ModelGenQuery ModelGenCoding ModelGenSchema")
+
+    /// Today's words, and those of release 0.1 or 0.2.
+    private static let earlierWords: [(today: [String], earlier: [String])] = [
+        ("@ _disfavoredOverload", ""),
+        (", in : _scope", ""),
+        ("modelJSON :", "json :"),
+        ("self . init ( _building : build )", "self = build ( . init ( ) )"),
+        (". init ( _building : build )", "build ( . init ( ) )"),
+    ].map { (words($0.0), words($0.1)) }
+
+    /// What the generator puts before an import follows from its options.
+    private static let importModifiers: [[String]] = ["@ _spi ( Generated )", "@ _exported", "public", "package"].map(
+        words)
+
+    /// What only an earlier release wrote, and no model explains.
+    static let retired: Set<[String]> = Set(
+        [
+            "ModelGenContract1", "ModelGenContract2", "var _properties : KeyValuePairs < String , Any ? > { [ : ] }",
+        ].flatMap { [words($0), ["public"] + words($0), ["package"] + words($0)] })
+
+    static func normalized(_ code: [String], of kind: Declaration.Kind) -> [String] {
+        guard kind != .import else { return importModifiers.reduce(code) { $0.replacing($1, with: []) } }
+        var plain: [String] = []
+        for word in code {
+            if word == ".", plain.last.map(modules.contains) == true {
+                plain.removeLast()
+                continue
+            }
+            if word == "]", plain.last == "," { plain.removeLast() }
+            plain.append(word)
+        }
+        for (today, earlier) in earlierWords where today.allSatisfy(plain.contains) {
+            plain.replace(today, with: earlier)
+        }
+        return plain
+    }
+
+    /// The code less what release 0.1 did otherwise: it passed a property's number where the key is now, as in `_get(3)`,
+    /// and its schema listed fewer transformables.
+    static func sharedWithRelease1(_ whole: [String]) -> [String] {
+        let list = whole.firstRange(of: [",", "transformables", ":"])
+        let code = list.map { Array(whole[..<$0.lowerBound]) + [")"] } ?? whole
+        return code.indices.map { (index: Int) in
+            let isArgument = index >= 2 && code[index - 1] == "(" && code[index - 2].hasPrefix("_")
+            return isArgument && (code[index].hasPrefix("\"") || Int(code[index]) != nil) ? "0" : code[index]
+        }
+    }
+
+    private static func words(_ text: String) -> [String] { text.split(separator: " ").map(String.init) }
+}
