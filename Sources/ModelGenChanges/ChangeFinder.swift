@@ -71,9 +71,7 @@ struct ChangeFinder {
         for property in after.properties {
             let subject = property.qualifiedName
             guard let source = mapping.source(of: property, in: after) else {
-                report(
-                    subject, Finding(filling: "added", canFill: canFill(property)),
-                    isAttribute: property is ResolvedAttribute)
+                report(subject, Finding(filling: "added", canFill: canFill(property)))
                 continue
             }
             compareStorage(source, property)
@@ -106,11 +104,7 @@ struct ChangeFinder {
                 found += findings(before, after)
             }
         }
-        for finding in found {
-            report(
-                after.qualifiedName, finding, isAttribute: after is ResolvedAttribute,
-                oldType: (before as? ResolvedAttribute)?.type)
-        }
+        for finding in found { report(after.qualifiedName, finding) }
     }
 
     private func findings(_ before: ResolvedRelationship, _ after: ResolvedRelationship) -> [Finding] {
@@ -187,15 +181,12 @@ struct ChangeFinder {
     }
 
     private mutating func report(_ subject: String, _ message: String, _ risk: ModelChange.Risk = .safe) {
-        report(subject, Finding(message, risk), isAttribute: false)
+        report(subject, Finding(message, risk))
     }
 
-    private mutating func report(
-        _ subject: String, _ finding: Finding, isAttribute: Bool, oldType: AttributeType? = nil
-    ) {
+    private mutating func report(_ subject: String, _ finding: Finding) {
         let change = ModelChange(
-            subject: subject, message: finding.message, risk: finding.risk, dependsOnData: finding.dependsOnData,
-            isConvertible: isAttribute && finding.risk == .cannotBeInferred, oldType: oldType)
+            subject: subject, message: finding.message, risk: finding.risk, dependsOnData: finding.dependsOnData)
         if reported.insert(change).inserted { changes.append(change) }
     }
 }

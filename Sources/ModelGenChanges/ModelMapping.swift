@@ -76,21 +76,41 @@ package struct ModelMapping {
         return matching.doubts.map { (entity.properties[$0.index].qualifiedName, $0.reason) }
     }
 
-    /// The old entity that has this name, or that the new entity of this name continues.
-    package func oldEntity(named name: String) -> ResolvedEntity? {
-        new.entity(named: name).flatMap(source) ?? old.entity(named: name)
-            ?? new.entities.first { $0.description.renamedFrom.contains(name) }.flatMap(source)
+    /// For the name of each old entity and property, the names of the new ones that continue it.
+    package var successors: [String: Set<String>] {
+        var successors: [String: Set<String>] = [:]
+        for entity in new.entities {
+            guard let before = source(of: entity) else { continue }
+            successors[before.name] = [entity.name]
+            for property in entity.properties {
+                guard let source = source(of: property, in: entity) else { continue }
+                successors[source.qualifiedName, default: []].insert(property.qualifiedName)
+            }
+        }
+        return successors
     }
 
-    /// The subjects of the changes to `Entity` or `Entity.property`; none if the old model stores no such thing.
-    package func subjects(ofStored name: String) -> [String] {
+    /// What an answer such as `Entity` or `Entity.property` means in the old model, by its old name or its new one.
+    /// Nil if the old model stores no such thing.
+    package func oldPart(named name: String) -> (entity: ResolvedEntity, property: ResolvedProperty?)? {
         let parts = name.split(separator: ".", maxSplits: 1).map(String.init)
-        guard let before = parts.first.flatMap(oldEntity) else { return [] }
-        let after = target(of: before)
-        guard parts.count == 2 else { return [name, (after ?? before).name] }
-        let today = after?.property(named: parts[1])
-        let continued = after.flatMap { entity in today.flatMap { source(of: $0, in: entity) } }
-        guard let stored = before.property(named: parts[1]) ?? continued, !stored.isTransient else { return [] }
-        return [name, "\((after ?? before).name).\(parts[1])"]
+        guard let before = parts.first.flatMap({ new.entity(named: $0).flatMap(source) ?? old.entity(named: $0) })
+        else { return nil }
+        guard parts.count == 2 else { return (before, nil) }
+        let continued = target(of: before).flatMap { after in
+            after.property(named: parts[1]).flatMap { source(of: $0, in: after) }
+        }
+        guard let stored = continued ?? before.property(named: parts[1]), !stored.isTransient else { return nil }
+        return (before, stored)
+    }
+
+    /// The subjects of the changes that these answers stand for. A change names an entity as the new model does.
+    package func subjects(answeredBy names: [String]) -> Set<String> {
+        let respelled: [String] = names.compactMap { name in
+            let entityName = String(name.prefix { $0 != "." })
+            guard new.entity(named: entityName) == nil else { return nil }
+            return old.entity(named: entityName).flatMap(target).map { $0.name + name.dropFirst(entityName.count) }
+        }
+        return Set(names + respelled)
     }
 }

@@ -22,12 +22,11 @@ package struct ValueMapping {
         return found
     }
 
-    /// The name of the `Codable` type of an old transformable, where that is known.
-    package func oldSwiftType(of attribute: ResolvedAttribute) -> String? { swiftTypes.old[attribute.qualifiedName] }
-
     /// Nil also where either side keeps plain bytes, or is not known.
     func changedSwiftTypes(_ before: ResolvedAttribute, _ after: ResolvedAttribute) -> (String, String)? {
-        guard let was = oldSwiftType(of: before), let now = swiftTypes.new[after.qualifiedName] else { return nil }
+        guard let was = swiftTypes.old[before.qualifiedName], let now = swiftTypes.new[after.qualifiedName] else {
+            return nil
+        }
         return was == now ? nil : (was, now)
     }
 

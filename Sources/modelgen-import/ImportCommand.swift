@@ -36,7 +36,7 @@ struct ImportCommand {
         case let error as ModelError: (error.diagnostics.map(\.description).joined(separator: "\n"), .refused)
         case let error as CoreDataImportError: ("error: \(error)", error.code == .other ? .failed : .refused)
         case let error as MigrationError:
-            ("error: \(error)\nOnly an app can give a policy. Without --model, the copy keeps its own model.", .refused)
+            ("error: \(error)\nWithout --model, the copy keeps its own model.", .refused)
         default: ("error: \(error.localizedDescription)", .failed)
         }
     }

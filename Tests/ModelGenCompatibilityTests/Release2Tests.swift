@@ -6,7 +6,7 @@ import Testing
 
 /// What users have from release 0.2.0 must keep working. Its program runs here over today's output.
 ///
-/// That release wrote Garden.store with an earlier model, and then migrated it in place with `GardenProgram.migration`.
+/// That release wrote Garden.store with an earlier model, and then migrated it in place with two steps.
 /// The migration renamed `Bed.ground`, widened `Plant.height`, added `Plant.isEdible` and removed `Plant.note`.
 @Suite struct Release2Tests {
     let folder: TemporaryFolder
@@ -47,8 +47,7 @@ import Testing
 
     @Test func theStoreOpensReadOnlyAndSoWithoutAMigration() throws {
         let container = try PersistentContainer(
-            model: GardenSchema.model, url: store, migration: GardenProgram.migration,
-            options: StoreOptions(isReadOnly: true))
+            model: GardenSchema.model, url: store, options: StoreOptions(isReadOnly: true))
         #expect(try container.newContext().count(Plant.all()) == 4)
     }
 
@@ -58,23 +57,16 @@ import Testing
         // A conversion copies the table, where an addition only alters it.
         let fullHeight = try #require(later.entities[1].attributes.firstIndex { $0.name == "fullHeight" })
         var widened = later
-        widened.entities[1].attributes[fullHeight].type = .int64
+        widened.entities[1].attributes[fullHeight].type = .decimal
         let classes = ["Bed": Bed.self, "Plant": Plant.self, "Tree": Tree.self, "Insect": Insect.self]
-        let migration = GardenProgram.migration.converting("Plant.fullHeight") { (old: Int64) in Int32(exactly: old) }
-        try PersistentContainer(model: ManagedObjectModel(widened), url: store, migration: migration).close()
+        let versions = [ModelVersion(widened), ModelVersion(later, dropping: ["Plant.fullHeight"])]
+        try PersistentContainer(model: ManagedObjectModel(widened, versions: [versions[0]]), url: store).close()
         try expectWhole(
-            PersistentContainer(model: ManagedObjectModel(later, classes: classes), url: store, migration: migration))
-    }
-
-    @Test func theRecordedStepsKeepAnEarlierAppOut() throws {
-        let error = #expect(throws: MigrationError.self) {
-            try PersistentContainer(model: GardenSchema.model, url: store)
-        }
-        #expect(error.map { "\($0)" }?.contains("edible-from-note") == true)
+            PersistentContainer(model: ManagedObjectModel(later, classes: classes, versions: versions), url: store))
     }
 
     @Test func theProgramMigrates() async throws {
-        #expect(try await GardenProgram.migrate(store) == ["Insect of 2", "bee"])
+        #expect(try await GardenProgram.migrate(store) == ["bee"])
     }
 
     @Test func theProgramQueries() throws {

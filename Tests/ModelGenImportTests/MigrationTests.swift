@@ -2,8 +2,6 @@ import ModelGenImport
 import Testing
 
 @Suite struct MigrationTests {
-    private final class Book: ManagedObject {}
-
     private let first = entity("Book", [attribute("name"), attribute("publisher"), attribute("stars", "int16")])
     private let rows = """
         CREATE TABLE ZBOOK (…, ZNAME VARCHAR, ZPUBLISHER VARCHAR, ZSTARS INTEGER);
@@ -11,29 +9,45 @@ import Testing
         """
 
     /// The second version split the publisher, and the third renamed the name and doubled the stars.
-    private func third() throws -> ManagedObjectModel {
-        let book = entity(
-            "Book",
-            [attribute("title", "string", #""renamedFrom": "name""#), attribute("city"), attribute("stars", "int32")])
-        return ManagedObjectModel(try Fixture.describe(book), classes: ["Book": Book.self])
+    private func third(firstVersionHas more: String = "", dropping: [String] = []) throws -> ManagedObjectModel {
+        let second = entity("Book", [attribute("name"), attribute("city"), attribute("stars", "int16")])
+        let third = try Fixture.describe(
+            entity(
+                "Book",
+                [
+                    attribute("title", "string", #""renamedFrom": "name""#), attribute("city"),
+                    attribute("stars", "int32"),
+                ]))
+        let versions = [
+            ModelVersion(try Fixture.describe(first + more)),
+            ModelVersion(try Fixture.describe(second), dropping: dropping)
+                .withStep("split-publisher", replacing: ["Book.publisher"]) { step in
+                    try step.forEach("Book") { old, book in
+                        let city = try old.value("publisher", as: String.self)?.components(separatedBy: ", ").last
+                        try book.setValue(city, forKey: "city")
+                    }
+                },
+            ModelVersion(third).withStep("out-of-ten") { step in
+                try step.forEach("Book") { old, book in
+                    try book.setValue(old.value("stars", as: Int32.self).map { $0 * 2 }, forKey: "stars")
+                }
+            },
+        ]
+        return ManagedObjectModel(third, versions: versions)
     }
 
-    private let policy = MigrationPolicy.inferred
-        .step("split-publisher", replacing: ["Book.publisher"]) { step in
-            try step.forEach(Book.self) { old, book in
-                try book.setValue(
-                    old.value("publisher", as: String.self)?.components(separatedBy: ", ").last, forKey: "city")
-            }
-        }
-        .step("out-of-ten") { step in
-            try step.forEach(Book.self) { _, book in
-                try book.setValue((book.value(forKey: "stars") as? Int32).map { $0 * 2 }, forKey: "stars")
-            }
-        }
+    @Test func aStoreOfALaterVersionHasHadTheStepsUpToIt() throws {
+        let fixture = try Fixture(
+            entity("Book", [attribute("name"), attribute("city"), attribute("stars", "int16")]),
+            sql: rows.replacing("ZPUBLISHER", with: "ZCITY"))
+        let store = try fixture.imported(as: third())
+        #expect(try store.values("Book", "city") == ["Murray, London", nil])
+        #expect(try store.values("Book", "stars") == [Int32(8), 4])
+    }
 
     @Test func aStoreTwoVersionsBehindArrivesThroughItsSteps() throws {
         let fixture = try Fixture(first, sql: rows)
-        let store = try fixture.imported(as: third(), migration: policy)
+        let store = try fixture.imported(as: third())
         #expect(try store.values("Book", "title") == ["Emma", "Emma"])
         #expect(try store.values("Book", "city") == ["London", nil])
         // Opening the copy did not run the step again.
@@ -42,8 +56,10 @@ import Testing
 
     @Test func aRefusedMigrationLeavesNothing() throws {
         let fixture = try Fixture(first, sql: rows)
+        let model = ManagedObjectModel(
+            try Fixture.describe(entity("Book", [attribute("name"), attribute("stars", "int16")])))
         #expect(
-            #expect(throws: MigrationError.self) { try fixture.imported(as: third()) }?.subjects == ["Book.publisher"])
+            #expect(throws: MigrationError.self) { try fixture.imported(as: model) }?.subjects == ["Book.publisher"])
         #expect(try fixture.folder.list("new") == [])
     }
 
@@ -56,9 +72,8 @@ import Testing
         // Its entities are in two models, as when an app merges them.
         let earlier = [changed, ManagedObjectModel(try Fixture.describe(first))]
         let old = try CoreDataStore(url: fixture.url, earlierModels: earlier)
-        #expect(
-            try old.copy(to: fixture.output, model: third(), migration: policy.allowingLoss(of: ["Shelf"])).objectCount
-                == 2)
+        let model = try third(firstVersionHas: entity("Shelf"), dropping: ["Shelf"])
+        #expect(try old.copy(to: fixture.output, model: model).objectCount == 2)
     }
 
     @Test func aCacheThatIsNotTheStoresIsRefused() throws {
@@ -82,15 +97,15 @@ import Testing
     @Test func duplicatesAreCopiedForAStepToRemove() throws {
         let fixture = try Fixture(
             first.replacing(#""attributes""#, with: #""unique": [["name"]], "attributes""#), sql: rows)
-        let model = ManagedObjectModel(fixture.description, classes: ["Book": Book.self])
+        let model = ManagedObjectModel(fixture.description)
         #expect(#expect(throws: MigrationError.self) { try fixture.imported(as: model) }?.subjects == ["Book.name"])
-        let store = try fixture.imported(
-            as: model,
-            migration: MigrationPolicy.inferred.step("one-of-each") { step in
-                try step.forEach(Book.self) { old, book in
-                    if try old.value("publisher", as: String.self) == nil { step.context.delete(book) }
-                }
-            })
+        let version = ModelVersion(fixture.description)
+        let mending = version.withStep("one-of-each") { step in
+            try step.forEach("Book") { old, book in
+                if try old.value("publisher", as: String.self) == nil { step.delete(book) }
+            }
+        }
+        let store = try fixture.imported(as: ManagedObjectModel(fixture.description, versions: [version, mending]))
         #expect(store.count(.duplicateKey) == ["Book.name": 1])
         #expect(try store.values("Book", "stars") == [Int16(4)])
     }

@@ -4,7 +4,7 @@ import Foundation
 import ModelGenRuntime
 
 /// Accounts whose entries must always add up to their balance. The second version changes both tables.
-func model(version: Int) -> ManagedObjectModel {
+func description(version: Int) -> ModelDescription {
     var amount: AttributeDescription = AttributeDescription(
         name: version == 1 ? "amount" : "value", type: version == 1 ? .int32 : .int64)
     amount.renamedFrom = version == 1 ? [] : ["amount"]
@@ -14,14 +14,15 @@ func model(version: Int) -> ManagedObjectModel {
     let balance: AttributeDescription = AttributeDescription(name: "balance", type: .int64, defaultValue: .integer(0))
     let account: RelationshipDescription = RelationshipDescription(
         name: "account", destination: "Account", inverse: "entries")
-    return ManagedObjectModel(
-        ModelDescription(
-            name: "Ledger",
-            entities: [
-                EntityDescription(name: "Account", attributes: [balance], relationships: [entries]),
-                EntityDescription(name: "Entry", attributes: [amount], relationships: [account]),
-            ]))
+    return ModelDescription(
+        name: "Ledger",
+        entities: [
+            EntityDescription(name: "Account", attributes: [balance], relationships: [entries]),
+            EntityDescription(name: "Entry", attributes: [amount], relationships: [account]),
+        ])
 }
+
+func model(version: Int) -> ManagedObjectModel { ManagedObjectModel(description(version: version)) }
 
 /// Unbuffered, so that a line which was printed has left the process.
 func say(_ line: String) { FileHandle.standardOutput.write(Data((line + "\n").utf8)) }
@@ -62,22 +63,33 @@ if command == "read" {
     }
     exit(0)
 }
-if command == "double" {
-    // Halfway it says so, and with a number of 1 waits to be killed.
-    let policy = MigrationPolicy.inferred.step("double") { [number] step in
-        var count = 0
-        try step.forEach(EntityRequest(entityName: "Entry")) { old, entry in
-            try entry.setValue((try old.value("amount", as: Int.self) ?? 0) * 2, forKey: "value")
-            count += 1
-            guard count == 1500 else { return }
-            say("halfway")
-            if number == 1 { sleep(600) }
-        }
-    }
-    let context = try PersistentContainer(model: model(version: 2), url: url, migration: policy).newContext()
-    say(
-        "\(try context.fetch(EntityRequest(entityName: "Entry")).count { try $0.value(forKey: "value") as? Int64 == 2 })"
-    )
+if command == "steps" {
+    // Each amount becomes (1 + 2) * 5. Halfway through the second step it says so, and with a number of 1 waits to be killed.
+    let versions: [ModelVersion] = [
+        ModelVersion(description(version: 1)),
+        ModelVersion(description(version: 1)).withStep("add") { step in
+            try step.forEach("Entry") { old, entry in
+                try entry.setValue((try old.value("amount", as: Int.self) ?? 0) + 2, forKey: "amount")
+            }
+        },
+        ModelVersion(description(version: 2)),
+        ModelVersion(description(version: 2)).withStep("multiply") { [number] step in
+            var count = 0
+            try step.forEach("Entry") { old, entry in
+                try entry.setValue((try old.value("value", as: Int.self) ?? 0) * 5, forKey: "value")
+                count += 1
+                guard count == 1500 else { return }
+                say("halfway")
+                if number == 1 { sleep(600) }
+            }
+        },
+    ]
+    let context = try PersistentContainer(
+        model: ManagedObjectModel(description(version: 2), versions: versions), url: url,
+        options: StoreOptions(lockTimeout: 120)
+    ).newContext()
+    let entries = try context.fetch(EntityRequest(entityName: "Entry"))
+    say("\(try entries.count { try $0.value(forKey: "value") as? Int64 == 15 })")
     exit(0)
 }
 let version: Int = command == "audit" ? number : 1

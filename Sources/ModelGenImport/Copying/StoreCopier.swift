@@ -1,7 +1,7 @@
 /// One import, from the opening of the Core Data store to the new file's getting its name.
 ///
 /// It first writes a store of the *old* model, straight through SQL. That store then reaches the app's model as any
-/// other would, by the ordinary migration, so there is one mechanism for renames, conversions and steps.
+/// other would, by the ordinary migration, so there is one mechanism for renames, drops and steps.
 struct StoreCopier {
     let source: URL
     /// Models that may have written the store, beside the app's.

@@ -44,10 +44,10 @@ struct StoreDraft {
         }
     }
 
-    /// Makes it a store of this model, which must have the same tables. It records no migration step.
+    /// Makes it a store of this model, which must have the same tables. It records no version, so its model will place it.
     func record(_ model: ManagedObjectModel, nextKey: Int64) throws {
         try write { connection in
-            _ = try StoreMetadata.create(model: model.prepared.get(), policy: .inferred, in: connection)
+            _ = try StoreMetadata.create(model: model.prepared.get(), in: connection)
             _ = try StoreMetadata.reserveKeys(nextKey - 1, in: connection)
         }
     }

@@ -69,7 +69,7 @@ extension ManagedObject {
     }
 
     /// Reads a value as a getter does, so that Observation learns of it.
-    @inlinable final func storedValue(at slot: Int) -> StoredValue {
+    @inlinable package final func storedValue(at slot: Int) -> StoredValue {
         noteRead(slot)
         return record.values[slot]
     }

@@ -8,7 +8,7 @@ public final class PersistentContainer: Sendable {
 
     /// Opens the store at `url`, creating or migrating it as needed. Without a URL the store is in memory.
     ///
-    /// - Throws: `ModelError`, `StoreError`, `MigrationError`, or what a closure of `migration` throws.
+    /// - Throws: `ModelError`, `StoreError`, `MigrationError`, or what a step or an observer of progress throws.
     public init(
         model: ManagedObjectModel, url: URL? = nil, migration: MigrationPolicy = .inferred,
         options: StoreOptions = StoreOptions()

@@ -1,3 +1,5 @@
+import ModelGenChanges
+
 /// All that is worked out once for a model, however many containers use it: its tables, its rules and its classes.
 ///
 /// Making it finds the errors of the model, so nothing that uses it has to. Nothing changes after `init`, which is why
@@ -5,6 +7,7 @@
 package final class PreparedModel: @unchecked Sendable {
     let schema: _Schema
     let layout: StoreLayout
+    package let history: ModelHistory
     /// The model as the JSON that a store records, by which an opening tells whether to migrate.
     let recordedForm: String
     /// The names of the transformables' `Codable` types, by qualified name, as a store records them.
@@ -18,12 +21,13 @@ package final class PreparedModel: @unchecked Sendable {
     let hasDeletionHooks: Bool
     private let entitiesByClass: [ObjectIdentifier: EntityLayout]
 
-    init(_ schema: _Schema) throws {
+    init(_ schema: _Schema, versions: [ModelVersion] = []) throws {
         let model = try schema.model.get()
         let layout = StoreLayout(model, schema: schema)
         self.schema = schema
         self.layout = layout
-        recordedForm = StoreMetadata.recordedForm(of: model.description)
+        history = try ModelHistory(versions)
+        recordedForm = ModelJSON.write(StoredModel(model.description).description)
         let transformables = model.entities.flatMap(\.ownAttributes).filter {
             $0.type == .transformable && $0.hasColumn
         }

@@ -10,6 +10,7 @@ struct Save {
     func run() throws {
         try graph.errors.throwRecordedError(clearingIt: true)
         guard hasWork else { return graph.didSave() }
+        try graph.store.willSave?(graph)
         let merges = try graph.undo.atomically {
             // The user's code runs before the lock is taken, so that a slow hook keeps no other writer waiting.
             let callsHooks = !graph.store.connections.isMigrating

@@ -11,6 +11,8 @@ final class Store: @unchecked Sendable {
     let statistics: Statistics = Statistics()
     /// Nil but in the store that the steps of a migration work on.
     let deferredRules: DeferredRules?
+    /// Nil but in that store too, where it is called before each save that has anything to write.
+    let willSave: ((ObjectGraph) throws -> Void)?
 
     /// Guards the properties below it.
     private let lock: NSLock = NSLock()
@@ -18,11 +20,15 @@ final class Store: @unchecked Sendable {
     /// The keys of objects that a merge policy folded into others.
     private var mergedKeys: [Int64: Int64] = [:]
 
-    init(model: PreparedModel, identifier: String, connections: ConnectionPool, deferredRules: DeferredRules? = nil) {
+    init(
+        model: PreparedModel, identifier: String, connections: ConnectionPool, deferredRules: DeferredRules? = nil,
+        willSave: ((ObjectGraph) throws -> Void)? = nil
+    ) {
         self.model = model
         self.identifier = identifier
         self.connections = connections
         self.deferredRules = deferredRules
+        self.willSave = willSave
     }
 
     convenience init(model: PreparedModel, url: URL?, migration: MigrationPolicy, options: StoreOptions) throws {

@@ -1,13 +1,15 @@
 import Foundation
+import ModelGenChanges
 
 /// What a store records about itself in the table `_modelgen`: its identifier, its model and its migrations.
 ///
 /// It is written in the transaction that creates or migrates the store, so it always describes the tables beside it.
-package struct StoreMetadata {
+package struct StoreMetadata: Equatable {
     static let table: String = "_modelgen"
     /// "MGEN", in the file's header.
     static let applicationID: Int64 = 0x4D47_454E
-    static let formatVersion: Int64 = 1
+    /// The newest format that this release reads.
+    static let formatVersion: Int64 = 2
     /// Gives the generation, and the identifier followed by the restoration.
     static let generationQuery: String = """
         SELECT value, (SELECT value FROM main._modelgen WHERE name = 'identifier') \
@@ -17,14 +19,20 @@ package struct StoreMetadata {
 
     /// Tells this store's object IDs from another's.
     let identifier: String
-    /// The model, as `recordedForm(of:)` gives it.
+    /// The model, as `PreparedModel.recordedForm`.
     private(set) var model: String
     /// Counts the migrations.
     var generation: Int64
     /// Differs after each restore, which leaves the identifier as the backup has it.
     var restoration: String = ""
-    /// The names of the migration steps that have run, or that the store never needed.
-    private(set) var steps: Set<String> = []
+    /// 2 once it has had a version. An earlier release would migrate it without regard to those, and so must refuse it.
+    private var format: Int64 = 1
+    /// As `ModelHistory.digests`: the versions that the store has had, or was created after.
+    private(set) var versions: [String] = []
+    /// The names of those versions' steps.
+    private(set) var versionSteps: Set<String> = []
+    /// The names of the steps that it had under release 0.2. They stay, so that none of them ever runs again.
+    private var earlierSteps: Set<String> = []
     /// As `PreparedModel.swiftTypes`. A store that records none takes the app's.
     private(set) var swiftTypes: [String: String] = [:]
     /// The fingerprints of the models that led to `model`, oldest first.
@@ -55,21 +63,41 @@ package struct StoreMetadata {
             let generation = values["generation"].flatMap({ Int64($0) })
         else { throw StoreError(.corrupt, path: path, detail: "its record of its model is missing") }
         var metadata = StoreMetadata(identifier: identifier, model: model, generation: generation)
+        metadata.format = format
+        metadata.versions = values["versions"]?.utf8.split(separator: UInt8(ascii: " ")).compactMap { String($0) } ?? []
         metadata.restoration = values["restoration"] ?? ""
         metadata.earlierModels = values["earlierModels"]?.split(separator: " ").map(String.init) ?? []
         for (name, value) in values {
-            if name.hasPrefix("step ") { metadata.steps.insert(value) }
+            if name.utf8.starts(with: "step ".utf8) { metadata.earlierSteps.insert(value) }
+            if name.utf8.starts(with: "versionStep ".utf8) { metadata.versionSteps.insert(value) }
             if name.hasPrefix("type ") { metadata.swiftTypes[String(name.dropFirst("type ".count))] = value }
         }
         return metadata
     }
 
-    /// Whether opening the store with this model and policy has nothing to do or to record.
-    func records(_ model: PreparedModel, _ policy: MigrationPolicy) -> Bool {
-        self.model == model.recordedForm && swiftTypes == model.swiftTypes && steps == Set(policy.steps.map(\.name))
+    /// The model of the store in this file, which is only read.
+    package static func storedModel(at url: URL) throws -> StoredModel {
+        let connection = try StoreFiles.openForReading(StoreLocation(path: url.path))
+        defer { connection.close() }
+        guard let metadata = try read(from: connection) else {
+            throw StoreError(.notAStore, path: url.path, detail: "it is empty")
+        }
+        return StoredModel(try metadata.resolvedModel(path: url.path).description, swiftTypes: metadata.swiftTypes)
     }
 
-    mutating func record(_ model: PreparedModel, _ policy: MigrationPolicy) {
+    func resolvedModel(path: String) throws -> ResolvedModel {
+        guard let description = ModelJSON.read(Array(model.utf8), file: nil).model,
+            let resolved = try? ResolvedModel(description)
+        else { throw StoreError(.corrupt, path: path, detail: "its record of its model cannot be read") }
+        return resolved
+    }
+
+    /// Whether opening the store with this model has nothing to do or to record.
+    func records(_ model: PreparedModel) -> Bool {
+        self.model == model.recordedForm && swiftTypes == model.swiftTypes && versions == model.history.digests
+    }
+
+    mutating func record(_ model: PreparedModel) {
         if let index = earlierModels.firstIndex(of: Self.fingerprint(of: model.recordedForm)) {
             earlierModels.removeSubrange(index...)
         } else if self.model != model.recordedForm {
@@ -77,39 +105,45 @@ package struct StoreMetadata {
         }
         self.model = model.recordedForm
         swiftTypes = model.swiftTypes
-        steps = Set(policy.steps.map(\.name))
+        guard !model.history.versions.isEmpty else { return }
+        format = 2
+        versions = model.history.digests
+        versionSteps = model.history.stepNames
     }
+
+    func hasHad(step name: String) -> Bool { versionSteps.contains(name) || earlierSteps.contains(name) }
 
     /// Whether a migration to this model would be going back.
     func hasHad(model: String) -> Bool { earlierModels.contains(Self.fingerprint(of: model)) }
 
     private static func fingerprint(of model: String) -> String { String(stableHash(of: model), radix: 16) }
 
-    package static func create(model: PreparedModel, policy: MigrationPolicy, in connection: Connection) throws
-        -> StoreMetadata
-    {
+    package static func create(model: PreparedModel, in connection: Connection) throws -> StoreMetadata {
         try connection.run("PRAGMA application_id = \(applicationID)")
-        try connection.run("PRAGMA user_version = \(formatVersion)")
         try connection.run("CREATE TABLE _modelgen (name TEXT PRIMARY KEY, value)")
         try connection.run("INSERT INTO _modelgen VALUES ('nextKey', 1)")
         // 89 random bits, in a string short enough that Swift keeps it inside each ID instead of counting references.
         let alphabet = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
         let identifier: String = String((0..<15).compactMap { _ in alphabet.randomElement() })
         var metadata = StoreMetadata(identifier: identifier, model: model.recordedForm, generation: 1)
-        metadata.record(model, policy)
+        metadata.record(model)
         try metadata.write(to: connection)
         return metadata
     }
 
     func write(to connection: Connection) throws {
+        try connection.run("PRAGMA user_version = \(format)")
         // Bound as bytes: composing the text could fuse a combining mark with the letter of an escape before it.
         try connection.run(
             SQL(
                 "REPLACE INTO _modelgen VALUES ('identifier', ?), ('model', CAST(? AS TEXT)), ('generation', ?)",
                 [.string(identifier), .binary(Data(model.utf8)), .integer(generation)]))
         try connection.run("DELETE FROM _modelgen WHERE name GLOB 'type *' OR name = 'earlierModels'")
-        var entries = [("restoration", restoration), ("earlierModels", earlierModels.joined(separator: " "))]
-        entries = entries.filter { !$0.1.isEmpty } + steps.map { ("step " + $0, $0) }
+        var entries = [
+            ("restoration", restoration), ("earlierModels", earlierModels.joined(separator: " ")),
+            ("versions", versions.joined(separator: " ")),
+        ]
+        entries = entries.filter { !$0.1.isEmpty } + versionSteps.map { ("versionStep " + $0, $0) }
         for (name, value) in entries + swiftTypes.map({ ("type " + $0, $1) }) {
             try connection.run(SQL("REPLACE INTO _modelgen VALUES (?, ?)", [.string(name), .string(value)]))
         }
@@ -128,34 +162,5 @@ package struct StoreMetadata {
                 "UPDATE _modelgen SET value = value + ? WHERE name = 'nextKey' RETURNING value", [.integer(count)])
         }
         return end.flatMap { $0 > count ? ($0 - count)..<$0 : nil }
-    }
-
-    /// The JSON model, less all that only generated code, JSON or Core Data heed.
-    static func recordedForm(of model: ModelDescription) -> String {
-        func storedPart(_ full: AttributeDescription) -> AttributeDescription {
-            var attribute = AttributeDescription(
-                name: full.name, type: full.type, isOptional: full.isOptional, defaultValue: full.defaultValue)
-            (attribute.isTransient, attribute.renamedFrom) = (full.isTransient, full.renamedFrom)
-            (attribute.minimum, attribute.maximum, attribute.pattern) = (full.minimum, full.maximum, full.pattern)
-            (attribute.derivation, attribute.compositeName) = (full.derivation, full.compositeName)
-            return attribute
-        }
-        func storedPart(_ full: RelationshipDescription) -> RelationshipDescription {
-            var relationship = full
-            (relationship.userInfo, relationship.mergesJSON, relationship.traits) = ([:], false, PropertyTraits())
-            return relationship
-        }
-        let entities: [EntityDescription] = model.entities.map { full in
-            var entity = EntityDescription(
-                name: full.name, parent: full.parent, attributes: full.attributes.map(storedPart),
-                relationships: full.relationships.map(storedPart), unique: full.unique)
-            (entity.isAbstract, entity.identity) = (full.isAbstract, full.identity)
-            (entity.indexes, entity.renamedFrom) = (full.indexes, full.renamedFrom)
-            return entity
-        }
-        let composites: [CompositeDescription] = model.composites.map {
-            CompositeDescription(name: $0.name, attributes: $0.attributes.map(storedPart))
-        }
-        return ModelJSON.write(ModelDescription(name: "Store", entities: entities, composites: composites))
     }
 }

@@ -9,21 +9,16 @@ struct StoreOpener {
     private(set) var ranSteps: Bool = false
 
     mutating func open() throws -> StoreMetadata {
-        let names = Dictionary(grouping: policy.steps, by: \.name)
-        if let name = names.first(where: { $0.value.count > 1 })?.key {
-            throw MigrationError([(name, "two steps have this name, and a store could not tell which it has had")])
-        }
         let found = try connection.transaction(isWriting: false) { try StoreMetadata.read(from: connection) }
-        let needed = try found.flatMap { $0.records(model, policy) ? nil : try migrator(from: $0) }
         if connection.isReadOnly {
             guard let found else { throw StoreError(.notAStore, path: connection.location.path, detail: "it is empty") }
-            guard needed?.isIdle ?? true else {
+            guard try found.records(model) || isRouteEmpty(from: found) else {
                 throw StoreError(.readOnly, path: connection.location.path, detail: "it needs a migration")
             }
             return found
         }
-        // Before the journal mode is set, which changes the file of a backup.
-        try needed?.refuseLosses()
+        // A refusal comes before the journal mode is set, which changes the file of a backup.
+        let needed = try found.flatMap { $0.records(model) ? nil : try route(from: $0) }
         try useWriteAheadLog()
         if let found, needed == nil { return try addingIndexes(to: found) }
         return try connection.transaction {
@@ -31,17 +26,18 @@ struct StoreOpener {
             guard var metadata = try StoreMetadata.read(from: connection) else {
                 for table in model.layout.definitions { try connection.run(table.sql) }
                 for index in model.layout.indexes { try connection.run(index.definition) }
-                return try StoreMetadata.create(model: model, policy: policy, in: connection)
+                return try StoreMetadata.create(model: model, in: connection)
             }
-            let migrator = try migrator(from: metadata)
-            if !migrator.isIdle {
-                try migrator.run()
-                ranSteps = migrator.runsSteps
-                metadata.generation &+= 1
-            } else {
+            let hops = try ((metadata == found ? needed : nil) ?? route(from: metadata)).hops
+            if hops.isEmpty {
                 try indexes.enforce()
+            } else {
+                try Migrator(hops: hops, policy: policy, identifier: metadata.identifier, connection: connection)
+                    .run(to: model.layout)
+                ranSteps = hops.contains { $0.step != nil }
+                metadata.generation &+= 1
             }
-            metadata.record(model, policy)
+            metadata.record(model)
             try metadata.write(to: connection)
             return metadata
         }
@@ -62,8 +58,13 @@ struct StoreOpener {
         return found
     }
 
-    private func migrator(from metadata: StoreMetadata) throws -> Migrator {
-        try Migrator(from: metadata, to: model, policy: policy, connection: connection)
+    private func route(from metadata: StoreMetadata) throws -> MigrationRoute {
+        try MigrationRoute(from: metadata, to: model, path: connection.location.path)
+    }
+
+    /// False also for a store that would be refused.
+    private func isRouteEmpty(from metadata: StoreMetadata) throws -> Bool {
+        do { return try route(from: metadata).hops.isEmpty } catch is MigrationError { return false }
     }
 
     /// With the log, readers and the writer do not wait for each other.

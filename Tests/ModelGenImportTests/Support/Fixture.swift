@@ -61,10 +61,10 @@ final class Fixture {
     func run(_ sql: String) throws { try Database(url).run(sql) }
 
     /// Imports the store with its own model, unless another is given, and opens the copy.
-    func imported(as model: ManagedObjectModel? = nil, migration: MigrationPolicy = .inferred) throws -> Imported {
+    func imported(as model: ManagedObjectModel? = nil) throws -> Imported {
         let model = model ?? self.model
-        let report = try CoreDataStore(url: url).copy(to: output, model: model, migration: migration)
-        return try Imported(report, at: output, model: model, migration: migration, keeping: folder)
+        let report = try CoreDataStore(url: url).copy(to: output, model: model)
+        return try Imported(report, at: output, model: model, keeping: folder)
     }
 
     /// Imports the store by its cached model.
@@ -94,12 +94,12 @@ struct Imported {
     private let folder: TemporaryFolder
 
     init(
-        _ report: CoreDataImportReport, at url: URL, model: ManagedObjectModel, migration: MigrationPolicy = .inferred,
+        _ report: CoreDataImportReport, at url: URL, model: ManagedObjectModel,
         keeping folder: TemporaryFolder
     ) throws {
         self.report = report
         self.folder = folder
-        context = try PersistentContainer(model: model, url: url, migration: migration).newContext()
+        context = try PersistentContainer(model: model, url: url).newContext()
     }
 
     /// In the order of their keys.

@@ -68,8 +68,10 @@ import Testing
                 accepted.isEmpty ? "opened" : "refused", step.testDescription,
                 unsafe.map { "\($0.subject): \($0.message)" })
         }
-        let container = try PersistentContainer(
-            model: new, url: folder["store.sqlite"], migration: .allowingLoss(of: accepted))
+        let versions = [
+            ModelVersion(mapping.old.description), ModelVersion(mapping.new.description, dropping: accepted),
+        ]
+        let container = try PersistentContainer(model: release(versions), url: folder["store.sqlite"])
         let after = try StoreFiller(container.newContext()).content()
         for (key, was) in before where !accepted.contains(was.entity) {
             let now = try #require(after[key], "\(was.entity) was lost")

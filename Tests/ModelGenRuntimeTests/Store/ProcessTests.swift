@@ -79,17 +79,27 @@
             }
         }
 
+        @Test func processesThatRaceThroughSeveralStepsRunEachOnce() throws {
+            let folder = try TemporaryFolder()
+            let url = folder["store.sqlite"]
+            _ = try Worker("deposit", url, 1000).result()
+            for worker in try (0..<3).map({ _ in try Worker("steps", url, 0) }) {
+                #expect(try worker.result() == "1000")
+            }
+        }
+
+        /// The kill comes in the second step, with two hops done.
         @Test func aKilledStepLeavesTheOldDataAndRunsAgain() throws {
             let folder = try TemporaryFolder()
             let url = folder["store.sqlite"]
             _ = try Worker("deposit", url, 3000).result()
-            let worker = try Worker("double", url, 1)
+            let worker = try Worker("steps", url, 1)
             worker.wait(forLines: 2)
             worker.kill(after: 0)
             #expect(worker.lines == ["started", "halfway"])
             #expect(try query(url, "PRAGMA integrity_check") == .string("ok"))
             #expect(try Worker("audit", url, 1).result() == "3000 3000")
-            #expect(try Worker("double", url, 0).result() == "3000")
+            #expect(try Worker("steps", url, 0).result() == "3000")
         }
 
         @Test func aKilledRestoreLeavesTheOldDataOrTheNew() throws {

@@ -81,7 +81,7 @@ import Testing
     }
 
     @Test(arguments: [
-        ("PRAGMA user_version = 2", StoreError.Code.newerFormat), ("PRAGMA application_id = 7", .notAStore),
+        ("PRAGMA user_version = 3", StoreError.Code.newerFormat), ("PRAGMA application_id = 7", .notAStore),
         ("DROP TABLE _modelgen", .corrupt),
     ])
     func aFileThatIsNotOursIsLeftUntouched(change: String, code: StoreError.Code) throws {

@@ -41,7 +41,9 @@ struct IndexMigrator {
             do {
                 try create(index, isUnique: index.uniqueKey != nil)
             } catch let error as StoreError where error.code == .duplicate {
-                let reason = "is to be unique, but stored objects share a value. Remove the duplicates in a .step"
+                let reason =
+                    "is to be unique, but stored objects share a value. Remove the duplicates in a step: "
+                    + "'modelgen lock --step NAME'"
                 throw MigrationError([(index.uniqueKey ?? index.name, reason)])
             }
         }

@@ -75,7 +75,7 @@ struct LinkMigrator {
         }
         let subjects: [String] = [link, link.inverse].compactMap(\.relationship?.qualifiedName)
         if !surplus.isEmpty, let subject = subjects.first, accepted.isDisjoint(with: subjects) {
-            let remedy = "Keep only the first with .allowingLoss(of: [\"\(subject)\"])"
+            let remedy = "Keep only the first with 'modelgen lock --drop \(subject)'"
             throw MigrationError([(subject, "is to be a to-one, but a stored object has several members. " + remedy)])
         }
         let removal = "DELETE FROM temp._modelgen_pairs WHERE link = ? AND owner = ? AND member = ?"

@@ -1,6 +1,6 @@
 import ModelGenChanges
 
-/// Decides what a migration leaves where it is, so that it costs what it changes.
+/// Decides what one hop of a migration leaves where it is, so that it costs what it changes.
 ///
 /// A table is altered in place unless its rows come from several tables, some of them go, or values must be converted.
 /// A link stays in its column or table unless its pairs may change or it is stored another way. Nothing here reads or
@@ -19,18 +19,16 @@ struct MigrationPlan {
     let old: StoreLayout
     let new: StoreLayout
     let mapping: ModelMapping
-    let policy: MigrationPolicy
     /// The old link that each new one continues unchanged, by `Link.id`. Only links with storage of their own are here.
     private(set) var keptLinks: [Int: Link] = [:]
     private(set) var alterations: [Alteration] = []
     /// The new tables that are made afresh, and filled with whatever rows continue in them.
     private(set) var rebuiltTables: [TableLayout] = []
 
-    init(from old: StoreLayout, to new: StoreLayout, mapping: ModelMapping, policy: MigrationPolicy) {
+    init(from old: StoreLayout, to new: StoreLayout, mapping: ModelMapping) {
         self.old = old
         self.new = new
         self.mapping = mapping
-        self.policy = policy
         for link in new.links { keptLinks[link.id] = unchangedSource(of: link) }
         for table in new.tables {
             if let alteration = alteration(of: table) {
@@ -64,22 +62,23 @@ struct MigrationPlan {
         return former.owner.resolved.concreteFamily.map { (old[$0], former) }
     }
 
-    /// The policy's closure for an attribute, if the change calls for one. With `onlyFills`, stored values stay.
-    func conversion(from before: ResolvedAttribute?, to attribute: ResolvedAttribute)
-        -> (converter: Converter, onlyFills: Bool)?
-    {
-        let name = attribute.qualifiedName
-        let candidates = policy.converters(
-            of: name, from: before?.type, swiftType: before.flatMap(mapping.values.oldSwiftType))
-        guard !candidates.isEmpty, !attribute.isDerived else { return nil }
-        let unsafe = mapping.changes.filter { $0.isConvertible && $0.subject == name && $0.oldType == before?.type }
-        let stored = before?.isTransient == false ? before : nil
-        // A closure that an earlier change needed may still be there, and must not convert the values a second time.
-        let converts =
-            stored.map { mapping.values.isRetyped($0, attribute) } == true || !unsafe.allSatisfy(\.dependsOnData)
-        guard converts || (!attribute.isOptional && stored?.isOptional != false) else { return nil }
-        let converter = candidates.first { $0.gives(attribute.type) } ?? (unsafe.isEmpty ? nil : candidates.first)
-        return converter.map { ($0, !converts) }
+    /// Whether the two models are stored alike and have the same rules.
+    var isEmpty: Bool {
+        mapping.changes.isEmpty && Set(old.indexes) == Set(new.indexes)
+            && old.definitions.map(\.sql) == new.definitions.map(\.sql)
+    }
+
+    /// The names of the old tables that still read as they did afterwards, though they may have gained columns.
+    var intactTables: Set<String> {
+        let intact = alterations.filter { alteration in
+            let keptNames = alteration.kept.filter { $0.old.name == $0.new.name }.map(\.new.name)
+            let filledNames = alteration.filled.compactMap { alteration.new.column(of: $0)?.name }
+            return alteration.old.name == alteration.new.name && keptNames.count == alteration.old.columns.count
+                && !filledNames.contains(where: keptNames.contains)
+                && continuations(in: alteration.new.root).allSatisfy { $0.old.name == $0.new.name }
+        }
+        let links = new.links.filter { keptLinks[$0.id]?.tableName == $0.tableName }
+        return Set(intact.map(\.old.name) + links.compactMap(\.tableName))
     }
 
     /// Whether a derived attribute may now have other values.
@@ -146,7 +145,6 @@ struct MigrationPlan {
             }
             let pairs = continuations(in: attribute.owner)
             let befores = pairs.map { mapping.source(of: attribute, in: $0.new) as? ResolvedAttribute }
-            guard befores.allSatisfy({ conversion(from: $0, to: attribute) == nil }) else { return nil }
             let hasDefault = attribute.description.defaultValue != nil
             if befores.allSatisfy({ $0?.isTransient != false }) {
                 alteration.added.append(column)

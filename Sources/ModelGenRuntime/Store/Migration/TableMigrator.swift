@@ -3,9 +3,6 @@ import ModelGenChanges
 /// Brings the tables and their attributes to the new layout, as the plan says. Rows keep their keys and versions.
 struct TableMigrator {
     let plan: MigrationPlan
-    let schema: _Schema
-    /// The names whose values may be lost.
-    let accepted: Set<String>
     let connection: Connection
     let progress: ProgressReporter
 
@@ -119,43 +116,20 @@ struct TableMigrator {
         var values = entity.defaults
         try connection.run(SQL("SELECT \(source.table.selectList) " + rows)) { row in
             let before = source.values(of: row)
-            for copy in copies { values[copy.slot] = try copy.carry(copy.source.map { before[$0] } ?? .null) }
+            for copy in copies { values[copy.slot] = copy.carry(copy.source.map { before[$0] } ?? .null) }
             entity.bindRow(key: row[0].integer, version: row[1].integer, values: values, to: insert)
             try connection.write(insert)
             try progress.finishRow()
         }
     }
 
-    private typealias Carrier = (StoredValue) throws -> StoredValue
+    private typealias Carrier = (StoredValue) -> StoredValue
 
     private func carrier(from before: ResolvedAttribute?, to attribute: ResolvedAttribute) -> Carrier {
-        let name = attribute.qualifiedName
-        let isRetyped = before.map { plan.mapping.values.isRetyped($0, attribute) } == true
-        let codable = isRetyped && attribute.type == .transformable ? schema.transformables[name] : nil
-        func fits(_ value: StoredValue) -> Bool { value.isNull || codable.map { value.decodes(as: $0) } ?? true }
+        let values = plan.mapping.values
+        // Which bytes decode as the new type only the app could tell, and a later release may no longer have that type.
+        let isCleared = attribute.type == .transformable && before.map { values.isRetyped($0, attribute) } == true
         let (oldDescription, description) = (before?.description, attribute.description)
-        let inferred: (StoredValue) -> StoredValue = {
-            plan.mapping.values.carry(fits($0) ? $0 : .null, from: oldDescription, to: description)
-        }
-        guard let (converter, onlyFills) = plan.conversion(from: before, to: attribute) else { return inferred }
-        return { old in
-            if onlyFills, !old.isNull { return inferred(old) }
-            guard let value = try converter.convert(old, attribute.type).converted(to: attribute.type), fits(value)
-            else {
-                let type = codable.map { "\($0)" } ?? attribute.type.rawValue
-                throw MigrationError([(name, "the closure gave a value that does not fit \(type)")])
-            }
-            guard !value.isNull || old.isNull || accepted.contains(name) else {
-                let remedy = "Give it another value, or accept that with .allowingLoss(of: [\"\(name)\"])"
-                throw MigrationError([(name, "the closure gave nil for a stored value. " + remedy)])
-            }
-            return value.isNull && !attribute.isOptional ? description.defaultValue ?? .null : value
-        }
-    }
-}
-
-extension StoredValue {
-    fileprivate func decodes(as type: (some Decodable).Type) -> Bool {
-        (try? TransformableCoding.decode(type, from: self)) != nil
+        return { values.carry(isCleared ? .null : $0, from: oldDescription, to: description) }
     }
 }

@@ -4,30 +4,13 @@ import ModelGenRuntime
 
 /// A program that uses what release 0.2.0 added. Each part takes a copy of Garden.store, and returns what it saw.
 enum GardenProgram {
-    /// The steps that the store records.
-    static let migration = MigrationPolicy.inferred
-        .step("edible-from-note", replacing: ["Plant.note"]) { step in
-            try step.forEach(Plant.self) { old, plant in
-                plant.isEdible = try old.value("note", as: String.self) == "edible"
-            }
-        }
-        .step("heights-in-centimetres") { step in
-            try step.forEach(Plant.all().filter { $0.height > 0 }) { _, plant in plant.height *= 10 }
-        }
-
     static func open(_ url: URL) throws -> PersistentContainer {
-        try PersistentContainer(model: GardenSchema.model, url: url, migration: migration)
+        try PersistentContainer(model: GardenSchema.model, url: url)
     }
 
     static func migrate(_ url: URL) async throws -> [String] {
-        let later = migration.step("list-hosts") { step in
-            try step.forEachRow(of: "Insect") { old in
-                let beds = try old.members("hosts").compactMap { try $0.related("bed")?.value("name", as: String.self) }
-                _ = Insect(context: step.context, name: "\(old.entityName) of \(beds.count)")
-            }
-        }
         let container = try await PersistentContainer.open(
-            model: GardenSchema.model, url: url, migration: later.reportingProgress { _ = $0.fractionCompleted })
+            model: GardenSchema.model, url: url, migration: .inferred.reportingProgress { _ = $0.fractionCompleted })
         return try await container.read { try $0.fetch(Insect.all().sorted(by: \.name)).map(\.name) }
     }
 

@@ -125,11 +125,13 @@ import Testing
     @Test(arguments: RandomizedTests.seeds) func everyValueLinkAndOrderIsKeptOrTheChangeRefused(seed: UInt64) throws {
         let folder = try TemporaryFolder()
         var random = SeededGenerator(seed: seed)
-        func open(_ release: Release, losing: [String] = []) throws -> ManagedObjectContext {
-            try PersistentContainer(model: release.model, url: folder["store"], migration: .allowingLoss(of: losing))
-                .newContext()
-        }
         var current = Release()
+        func open(_ next: Release, losing: [String] = []) throws -> ManagedObjectContext {
+            let (old, new) = (try current.model.schema.model.get(), try next.model.schema.model.get())
+            let versions = [ModelVersion(old.description), ModelVersion(new.description, dropping: losing)]
+            let model = ManagedObjectModel(new.description, versions: losing.isEmpty ? [] : versions)
+            return try PersistentContainer(model: model, url: folder["store"]).newContext()
+        }
         // Only since the last removal: a name that was removed and added again looks like one that stayed.
         var earlier: [Release] = []
         var context = try open(current)

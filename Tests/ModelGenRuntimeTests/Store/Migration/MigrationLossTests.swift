@@ -1,4 +1,5 @@
 import Foundation
+import ModelGenChanges
 import ModelGenTestSupport
 import Testing
 
@@ -6,26 +7,6 @@ import Testing
 
 /// Changes that look harmless, and would leave other values than the app expects.
 @Suite struct MigrationLossTests {
-    @Test func aClosureRunsWhereTheChangeIsAlsoSafe() throws {
-        let store = try EvolvingStore(entity("Item", "", "price int64", "code string?", "size int16")) {
-            try $0.make("Item", ["price": 1999, "size": 3])
-        }
-        let policy = MigrationPolicy.converting("Item.price") { (cents: Int64) in Decimal(cents) / 100 }
-            .converting("Item.code") { (old: String?) in old ?? "legacy" }
-            .converting("Item.added") { (_: Int32?) in 5 }
-            // For a release in between, in which it was a string.
-            .converting("Item.size") { (old: Int16) in "\(old) kB" }
-        let model = entity(
-            "Item", "", "price decimal", #"code string "default": """#, #"added int32 "default": 0"#, "size int32")
-        for entities in [model, model + entity("Tag")] {
-            let context = try store.open(entities, policy)
-            #expect(
-                try ["price", "code", "added", "size"].flatMap { try context.column("Item", $0) } == [
-                    "19.99", "legacy", "5", "3",
-                ])
-        }
-    }
-
     @Test(arguments: [">", ">>"]) func anOrderIsKeptOrItsLossRefused(inverse: String) throws {
         func model(_ name: String, isOrdered: Bool = true) -> String {
             entity("List", "", #"\#(name) >>Song "inverse": "list", "ordered": \#(isOrdered)"#)
@@ -65,39 +46,41 @@ import Testing
             try context.save()
         }
 
-        func open(_ type: any (Codable & SendableMetatype).Type, _ policy: MigrationPolicy = .inferred) throws
+        static let entities = entity("Trip", "", "stops transformable?")
+
+        func open(_ type: any (Codable & SendableMetatype).Type, versions: [ModelVersion] = []) throws
             -> ManagedObjectContext
         {
-            let json = #"{"version": 1, "name": "Test", "entities": [\#(entity("Trip", "", "stops transformable?"))]}"#
-            let model = ManagedObjectModel(_schema: _Schema(modelJSON: json, transformables: ["Trip.stops": type]))
-            return try PersistentContainer(model: model, url: folder["store"], migration: policy).newContext()
+            let json = #"{"version": 1, "name": "Test", "entities": [\#(Self.entities)]}"#
+            let schema = _Schema(modelJSON: json, transformables: ["Trip.stops": type])
+            let model = ManagedObjectModel(_schema: schema, versions: versions)
+            return try PersistentContainer(model: model, url: folder["store"]).newContext()
+        }
+
+        func version(_ type: String, dropping: [String] = []) throws -> ModelVersion {
+            let model = StoredModel(try describe(Self.entities), swiftTypes: ["Trip.stops": type])
+            return ModelVersion(model, digest: nil, dropping: dropping, isRetroactive: false)
         }
 
         func stored(_ context: ManagedObjectContext) throws -> [String] { try context.sql("SELECT stops FROM Trip") }
 
-        @Test func aNewTypeIsRefusedUntilItIsConverted() throws {
-            let error = #expect(throws: MigrationError.self) { try open([String].self) }
-            #expect(error?.description.contains("Trip.stops: changed from Array<Int64> to Array<String>") == true)
-            #expect(throws: MigrationError.self) {
-                try open([String].self, .converting("Trip.stops") { (old: Data) in old })
+        @Test func aNewTypeIsRefusedUnlessAVersionAnswersIt() throws {
+            for versions in [[], [try version("Array<String>")]] {
+                let error = #expect(throws: MigrationError.self) { try open([String].self, versions: versions) }
+                #expect(error?.description.contains("Trip.stops: changed from Array<Int64> to Array<String>") == true)
             }
-            let policy = MigrationPolicy.converting("Trip.stops") { (old: [Bool]) in old.map(\.description) }
-                .converting("Trip.stops") { (old: [Int64]) in old.map(String.init) }
-            for _ in 0..<2 { #expect(try stored(open([String].self, policy)) == [#"["1","2"]"#, "[]"]) }
-        }
-
-        @Test func anAcceptedLossTakesOnlyWhatDoesNotDecode() throws {
-            #expect(try stored(open([String].self, .allowingLoss(of: ["Trip.stops"]))) == ["", "[]"])
+            let versions = [try version("Array<Int64>"), try version("Array<String>", dropping: ["Trip.stops"])]
+            #expect(try stored(open([String].self, versions: versions)) == ["", ""])
         }
 
         @Test func aStepReadsTheOldType() throws {
-            let policy = MigrationPolicy.inferred.step("sum", replacing: ["Trip.stops"]) { step in
-                try step.forEach(EntityRequest(entityName: "Trip")) { old, trip in
+            let sum = try version("Int64").withStep("sum", replacing: ["Trip.stops"]) { step in
+                try step.forEach("Trip") { old, trip in
                     let sum = try old.value("stops", as: [Int64].self)?.reduce(0, +)
                     trip.setStoredValue(try TransformableCoding.encode(sum), at: 0)
                 }
             }
-            #expect(try stored(open(Int64.self, policy)) == ["3", "0"])
+            #expect(try stored(open(Int64.self, versions: [version("Array<Int64>"), sum])) == ["3", "0"])
         }
 
         @Test func aStoreThatKnowsNoTypesTakesTheApps() throws {

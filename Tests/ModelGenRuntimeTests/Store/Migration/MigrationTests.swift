@@ -4,55 +4,6 @@ import Testing
 
 @testable import ModelGenRuntime
 
-/// A store on disk that is opened under one model after another.
-struct EvolvingStore {
-    let folder: TemporaryFolder
-
-    var url: URL { folder["store.sqlite"] }
-
-    init(_ entities: String, composites: String = "", fill: (ManagedObjectContext) throws -> Void) throws {
-        folder = try TemporaryFolder()
-        let context = try open(entities, composites: composites)
-        try fill(context)
-        try context.save()
-    }
-
-    func open(_ entities: String, composites: String = "", _ policy: MigrationPolicy = .inferred) throws
-        -> ManagedObjectContext
-    {
-        let model = ManagedObjectModel(entities: entities, composites: composites)
-        return try PersistentContainer(model: model, url: url, migration: policy).newContext()
-    }
-
-    /// What opening is refused for. The file must not change.
-    func refusal(_ entities: String, composites: String = "", _ policy: MigrationPolicy = .inferred) throws -> [String]
-    {
-        let before = try Data(contentsOf: url)
-        let error = #expect(throws: MigrationError.self) { try open(entities, composites: composites, policy) }
-        #expect(try Data(contentsOf: url) == before)
-        return error?.subjects ?? []
-    }
-}
-
-/// The JSON of an entity. A property is its name, its type or `>Destination` or `>>Destination`, and any further keys.
-func entity(_ name: String, _ extra: String = "", _ properties: String...) -> String {
-    var (attributes, relationships): ([String], [String]) = ([], [])
-    for property in properties {
-        let parts = property.split(separator: " ", maxSplits: 2).map(String.init)
-        let type = parts[1].trimmingCharacters(in: CharacterSet(charactersIn: ">?"))
-        let rest = (parts[1].hasSuffix("?") ? #", "optional": true"# : "") + (parts.count > 2 ? ", " + parts[2] : "")
-        if parts[1].hasPrefix(">") {
-            relationships.append(
-                #"{"name": "\#(parts[0])", "destination": "\#(type)", "toMany": \#(parts[1].hasPrefix(">>"))\#(rest)}"#)
-        } else {
-            attributes.append(#"{"name": "\#(parts[0])", "type": "\#(type)"\#(rest)}"#)
-        }
-    }
-    return
-        #"{"name": "\#(name)", \#(extra.isEmpty ? "" : extra + ",") "attributes": [\#(attributes.joined(separator: ","))], "#
-        + #""relationships": [\#(relationships.joined(separator: ","))]},"#
-}
-
 @Suite struct AttributeMigrationTests {
     let store: EvolvingStore
 
@@ -75,8 +26,8 @@ func entity(_ name: String, _ extra: String = "", _ properties: String...) -> St
     @Test func aRemovalIsRefusedUntilItIsNamed() throws {
         let model = entity("Note", "", "title string")
         #expect(try store.refusal(model) == ["Note.size"])
-        #expect(try store.refusal(model, .allowingLoss(of: ["Note.title"])) == ["Note.size"])
-        #expect(try store.open(model, .allowingLoss(of: ["Note.size"])).column("Note", "title") == ["a", "b"])
+        #expect(try store.refusal(model, dropping: ["Note.title"]) == ["Note.size"])
+        #expect(try store.open(model, dropping: ["Note.size"]).column("Note", "title") == ["a", "b"])
         #expect(try store.refusal(entity("Other")) == ["Note"])
     }
 
@@ -109,7 +60,7 @@ func entity(_ name: String, _ extra: String = "", _ properties: String...) -> St
         let twice = entity(
             "Note", "", "size int16?", #"a string "renamedFrom": "title""#, #"b string? "renamedFrom": "title""#)
         #expect(try store.refusal(twice) == ["Note.b"])
-        #expect(try store.open(live, .allowingLoss(of: ["Note.name"])).column("Note", "name") == ["a", "b"])
+        #expect(try store.open(live, dropping: ["Note.name"]).column("Note", "name") == ["a", "b"])
     }
 
     @Test func aRequiredAttributeNeedsValuesOnlyWhereTheyAreMissing() throws {
@@ -132,61 +83,20 @@ func entity(_ name: String, _ extra: String = "", _ properties: String...) -> St
         #expect(try store.refusal(entity("Note", "", "title string", "size int16?")) == ["Note.size"])
     }
 
-    @Test func aClosureConvertsAChangedTypeOnce() throws {
-        let model = entity("Note", "", "title string", "size string?")
-        let policy = MigrationPolicy.converting("Note.size") { (old: Int16) in "\(old) kB" }
-        #expect(try store.refusal(model) == ["Note.size"])
-        #expect(try store.refusal(model, .converting("Note.size") { (old: Date?) in "\(old == nil)" }) == ["Note.size"])
-        #expect(try store.refusal(model, .converting("Note.size") { (old: Int16) in old }) == ["Note.size"])
-        #expect(try store.open(model, policy).column("Note", "size") == ["7 kB", "nil"])
-        let later = entity("Note", "", "title string", "size string?", "more bool?")
-        #expect(try store.open(later, policy).column("Note", "size") == ["7 kB", "nil"])
+    @Test func aDroppedChangeOfTypeKeepsOnlyWhatFits() throws {
+        let model = entity("Note", "", "title int32?", "size double?")
+        #expect(try store.refusal(model) == ["Note.title"])
+        let context = try store.open(model, dropping: ["Note.title"])
+        #expect(try context.column("Note", "title") == ["nil", "nil"])
+        #expect(try context.column("Note", "size") == ["7.0", "nil"])
     }
 
-    @Test func closuresLeftInPlaceServeOnlyTheTypeThatTheyTake() throws {
-        let policy = MigrationPolicy.converting("Note.size") { (old: Int16?) in "\(old ?? 0) kB" }
-            .converting("Note.size") { (old: String) in old.count }
-        #expect(
-            try store.open(entity("Note", "", "title string", "size string?"), policy).column("Note", "size") == [
-                "7 kB", "0 kB",
-            ])
-        #expect(
-            try store.open(entity("Note", "", "title string", "size string"), policy).column("Note", "size") == [
-                "7 kB", "0 kB",
-            ])
-        #expect(
-            try store.open(entity("Note", "", "title string", "size int32"), policy).column("Note", "size") == [
-                "4", "4",
-            ])
-        #expect(try store.refusal(entity("Note", "", "title string", "size string"), policy) == ["Note.size"])
-    }
-
-    @Test func aClosureThatDropsAValueIsALoss() throws {
-        let model = entity("Note", "", "title int32?", "size int16?")
-        let policy = MigrationPolicy.converting("Note.title") { (old: String) in Int32(old) }
-        #expect(try store.refusal(model, policy) == ["Note.title"])
-        #expect(
-            try store.open(model, policy.allowingLoss(of: ["Note.title"])).column("Note", "title") == ["nil", "nil"])
-    }
-
-    @Test func aClosureFillsAnAttributeThatHasBecomeRequired() throws {
-        let policy = MigrationPolicy.converting("Note.size") { (_: Int16?) in -1 }
-        #expect(
-            try store.open(entity("Note", "", "title string", "size int16"), policy).column("Note", "size") == [
-                "7", "-1",
-            ])
-    }
-
-    @Test func aClosureThatThrowsLeavesTheStore() throws {
-        let policy = MigrationPolicy.converting("Note.title") { (old: String) -> Int in
-            guard old == "a" else { throw CancellationError() }
-            return 1
-        }
-        #expect(throws: CancellationError.self) {
-            try store.open(entity("Note", "", "title int64", "size int16?"), policy)
-        }
-        #expect(
-            try store.open(entity("Note", "", "title string", "size int16?")).column("Note", "title") == ["a", "b"])
+    @Test func aDroppedUniqueKeyLeavesItsValueToTheOldestObject() throws {
+        let context = try store.open(entity("Note", "", "title string", "size int16?"))
+        for size in [7, 8] { try context.make("Note", ["title": "c", "size": size]) }
+        try context.save()
+        let keyed = entity("Note", #""unique": [["size"]]"#, "title string", "size int16?")
+        #expect(try store.open(keyed, dropping: ["Note.size"]).column("Note", "size") == ["7", "nil", "nil", "8"])
     }
 
     @Test func constraintsAndIndexesComeAndGo() throws {

@@ -28,7 +28,7 @@ import Testing
             try context.save()
         }
         #expect(try store.refusal(Self.model()) == ["Item.list"])
-        let context = try store.open(Self.model(), .allowingLoss(of: ["Item.list"]))
+        let context = try store.open(Self.model(), dropping: ["Item.list"])
         #expect(try context.column("Item", "list.name") == ["a", "a", "nil"])
         #expect(try context.column("List", "items.name") == ["x,y", ""])
     }
@@ -43,14 +43,14 @@ import Testing
             entity("List", "", "name string", ordered)
                 + entity("Item", "", "name string", "more bool?", #"list >List? "inverse": "items""#))
         #expect(try context.column("List", "items.name") == ["z,y,x", ""])
-        context = try store.open(Self.model(), .allowingLoss(of: ["Item.more"]))
+        context = try store.open(Self.model(), dropping: ["Item.more"])
         #expect(try context.column("List", "items.name") == ["x,y,z", ""])
     }
 
     @Test func anInverseCanGoAndComeBack() throws {
         let oneWay = try store.open(Self.model(item: "other bool?").replacing(#", "inverse": "list""#, with: ""))
         #expect(try oneWay.column("List", "items.name") == ["x,y", ""])
-        let context = try store.open(Self.model(), .allowingLoss(of: ["Item.other"]))
+        let context = try store.open(Self.model(), dropping: ["Item.other"])
         #expect(try context.column("Item", "list.name") == ["a", "a", "nil"])
     }
 
@@ -100,7 +100,7 @@ import Testing
         }
         let moved = entity("Shape", #""abstract": true"#) + entity("Box", parent, "size int16") + entity("Dot", parent)
         #expect(try store.refusal(moved) == ["Dot.size"])
-        #expect(try store.open(moved, .allowingLoss(of: ["Dot.size"])).column("Box", "size") == ["1"])
+        #expect(try store.open(moved, dropping: ["Dot.size"]).column("Box", "size") == ["1"])
     }
 
     @Test func linksToARemovedEntityAreCleared() throws {
@@ -109,7 +109,7 @@ import Testing
             let (dot, shape) = (try $0.make("Dot"), try $0.make("Shape"))
             try $0.make("Page", ["shapes": [dot, shape], "first": dot])
         }
-        let context = try store.open(base, .allowingLoss(of: ["Dot"]))
+        let context = try store.open(base, dropping: ["Dot"])
         #expect(
             try context.sql("SELECT count(*) FROM \"Page.shapes\" UNION ALL SELECT count(first) FROM Page") == [
                 "1", "0",

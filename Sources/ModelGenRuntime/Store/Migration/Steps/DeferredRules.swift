@@ -1,4 +1,4 @@
-/// What the saves of a migration's steps let pass, for the migration to judge after the last step.
+/// What the saves of a step let pass, for the migration to judge after its last hop.
 final class DeferredRules {
     private let model: ResolvedModel
     /// For each required property that was saved without a value, the least key of such an object.
