@@ -40,6 +40,11 @@ package protocol GraphContext: EntityContext {
     /// Loads a to-many of all these objects at once, ahead of changing it in each.
     func prefetch(_ relationship: ResolvedRelationship, of objects: [any GraphObject]) throws
 
+    /// Whether a snapshot's edit replaces one that was made to its object since, by the context's merge policy.
+    ///
+    /// Under the default policy it throws the back end's own error for a conflict.
+    func settleConflict(over object: any GraphObject) throws -> Bool
+
     /// Undoes every change that `body` made if it throws. Calls nest.
     ///
     /// Each call of the function that `body` is given returns the objects that have been inserted since the last.

@@ -59,6 +59,10 @@ public struct FieldValues<Root: ManagedEntity, Value>: Sendable {
 
     /// Decodes sorted groups. What does not decode, such as a case that an enum has lost, joins the group of nil.
     package func tally(_ groups: [(value: StoredValue, count: Int)]) -> [(value: Value?, count: Int)] {
+        var groups = groups
+        if let ranks = field.order?.ranks(of: groups.map(\.value)) {
+            groups.sort { ranks[$0.value, default: 0] < ranks[$1.value, default: 0] }
+        }
         let decoded = groups.map { (value: field.decode($0.value), count: $0.count) }
         let missing = decoded.reduce(0) { $0 + ($1.value == nil ? $1.count : 0) }
         return (missing > 0 ? [(nil, missing)] : []) + decoded.filter { $0.value != nil }

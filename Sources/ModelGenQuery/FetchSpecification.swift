@@ -4,6 +4,8 @@ package struct FetchSpecification: Sendable, Hashable {
         package var operand: Operand
         package var isDescending: Bool
         package var options: TextOptions
+        /// Nil for the order of what is stored.
+        package var order: ValueOrder?
     }
 
     /// Nil where the request's class says which entity is meant.

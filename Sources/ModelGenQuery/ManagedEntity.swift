@@ -11,3 +11,8 @@ extension ManagedEntity {
     /// A request for every object of this entity and its sub-entities, to refine or fetch.
     public static func all() -> EntityRequest<Self> { EntityRequest(FetchSpecification()) }
 }
+
+extension Identifiable where Self: ManagedEntity {
+    /// The same in every context and after every load, unlike Swift's default, which is the instance's address.
+    public var id: ManagedObjectID { _objectID }
+}

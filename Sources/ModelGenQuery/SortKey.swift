@@ -5,11 +5,12 @@
 public struct SortKey<Root: ManagedEntity>: Sendable, Hashable {
     package var key: FetchSpecification.SortKey
 
-    /// Sorts by a field. Booleans and enums sort by what is stored.
+    /// Sorts by a field. An enum sorts by its own `<`, or by its raw value if it has none.
     public init<Value>(
         _ field: Field<Root, Value>, _ direction: SortDirection = .ascending, options: TextOptions = []
     ) {
-        key = .init(operand: field.operand, isDescending: direction == .descending, options: options)
+        key = .init(
+            operand: field.operand, isDescending: direction == .descending, options: options, order: field.order)
     }
 
     /// The direction, which a table's header can flip.
@@ -30,7 +31,7 @@ extension EntityRequest {
     /// Sorts by `key` where earlier sort keys tie.
     public func sorted(by key: SortKey<Root>) -> Self { sorted(by: [key]) }
 
-    /// Sorts by `field` where earlier sort keys tie. Booleans and enums sort by what is stored.
+    /// Sorts by `field` where earlier sort keys tie. An enum sorts by its own `<`, if it has one.
     public func sorted<Value>(
         by field: Field<Root, Value>, _ direction: SortDirection = .ascending, options: TextOptions = []
     ) -> Self {

@@ -1,6 +1,8 @@
 // swift-format-ignore: AlwaysUseLowerCamelCase
 public let NSManagedObjectReferentialIntegrityError: Int = 133_000
 // swift-format-ignore: AlwaysUseLowerCamelCase
+public let NSManagedObjectMergeError: Int = 133_020
+// swift-format-ignore: AlwaysUseLowerCamelCase
 public let NSSQLiteStoreType: String = "SQLite"
 // swift-format-ignore: AlwaysUseLowerCamelCase
 public let NSInsertedObjectsKey: String = "inserted"
@@ -56,11 +58,24 @@ public enum NSManagedObjectContextConcurrencyType: UInt {
     case mainQueueConcurrencyType
 }
 
+public enum NSMergePolicyType: UInt {
+    case errorMergePolicyType
+    case mergeByPropertyStoreTrumpMergePolicyType
+    case mergeByPropertyObjectTrumpMergePolicyType
+    case overwriteMergePolicyType
+    case rollbackMergePolicyType
+}
+
+@objc open class NSMergePolicy: NSObject {
+    open var mergeType: NSMergePolicyType { fatalError() }
+}
+
 @objc nonisolated open class NSManagedObjectContext: NSObject, @unchecked Sendable {
     public init(concurrencyType ct: NSManagedObjectContextConcurrencyType) { fatalError() }
     public static var didChangeObjectsNotification: Notification.Name { fatalError() }
     open var persistentStoreCoordinator: NSPersistentStoreCoordinator?
     open var parent: NSManagedObjectContext?
+    open var mergePolicy: Any
     open var userInfo: NSMutableDictionary { fatalError() }
     open var hasChanges: Bool { fatalError() }
     open var insertedObjects: Set<NSManagedObject> { fatalError() }

@@ -73,13 +73,20 @@
             #expect(try context.fetch(Shelf.all().filter { $0.books.any { $0.writer.books.count == 1 } }) == [shelf])
         }
 
-        @Test func anAccessorsFailureStopsACheckedSave() throws {
+        @Test func assigningOverWhatDoesNotDecodeFailsTheSave() throws {
             let context = try makeContext()
             let book = Book(context: context, isbn: "b1", added: Date())
-            book.setPrimitiveValue(Data("not JSON".utf8), forKey: "review")
-            #expect(book.review == nil && context.accessorError != nil)
-            #expect(throws: ModelError.self) { try context.saveCheckingAccessors() }
-            #expect(context.hasChanges && context.accessorError == nil)
+            let unreadable = Data("not JSON".utf8)
+            book.setPrimitiveValue(unreadable, forKey: "review")
+            #expect(book.review == nil)
+            try context.save()
+            book.review = Review(stars: 1)
+            #expect(throws: ModelError.self) { try context.save() }
+            #expect(book.primitiveValue(forKey: "review") as? Data == unreadable)
+            book.setValue(nil, forKey: "review")
+            book.review = Review(stars: 1)
+            try context.save()
+            #expect(book.review == Review(stars: 1))
         }
 
         @Test func requestsConvert() throws {

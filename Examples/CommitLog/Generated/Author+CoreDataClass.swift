@@ -3,4 +3,4 @@
 
 import ModelGenRuntime
 
-nonisolated class Author: ManagedObject {}
+nonisolated class Author: ManagedObject, ManagedCodable {}

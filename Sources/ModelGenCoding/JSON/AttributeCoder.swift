@@ -110,17 +110,24 @@ struct AttributeCoder {
         return type == .decimal ? Decimal(string: text).map(StoredValue.decimal) : .double(number)
     }
 
+    /// The members whose keys are present, those that are null too.
     private func decodeMembers(from decoder: any Decoder, convertsKeys: Bool) throws -> StoredValue {
         let members = try members
         var values: [String: StoredValue] = [:]
         try Self.keys(of: members, \.jsonKey).locate(
             in: decoder.container(keyedBy: AnyKey.self), convertsKeys: convertsKeys
         ) {
-            if case .failure(let error) = $1 { throw error }
-            guard case .key(let key, let container, _) = $1, container.contains(key) else { return }
-            let value = try members[$0].decode(
-                from: container.superDecoder(forKey: key), convertsKeys: convertsKeys)
-            if !value.isNull { values[members[$0].description.name] = value }
+            let member = members[$0]
+            switch $1 {
+            case .failure(let error):
+                throw error
+            case .null:
+                values[member.description.name] = .null
+            case .key(let key, let container, _):
+                guard container.contains(key) else { return }
+                values[member.description.name] = try member.decode(
+                    from: container.superDecoder(forKey: key), convertsKeys: convertsKeys)
+            }
         }
         return .composite(values)
     }

@@ -1,8 +1,8 @@
 /// One encode of an object or an array, which remembers what it is inside so that it ends on any graph.
 ///
 /// It follows relationships depth first, leaves out the way back, and writes an object as its identity where writing
-/// it in full would never end. It only reads the objects. It stays on one thread;
-/// it is Sendable only so that it can be a task-local value.
+/// it in full would never end, or where its class is not `ManagedCodable`. It only reads the objects. It stays on one
+/// thread; it is Sendable only so that it can be a task-local value.
 final class JSONExporter: @unchecked Sendable {
     /// How a hook that encodes a related object by itself stays within the same encode.
     @TaskLocal private static var current: JSONExporter?
@@ -41,6 +41,13 @@ final class JSONExporter: @unchecked Sendable {
         needsObject: Bool
     ) throws -> Encoding? {
         let plan = try CodingPlan.plan(of: object)
+        guard let hooked = object as? any ManagedCodable else {
+            return try identity(of: object, as: entity, needsObject: needsObject)
+                ?? Encoding(isObject: true) { encoder in
+                    let reason = "this \(plan.entity.name) has no identity that can be written, and to write more, "
+                    throw EncodingError.invalid(plan.entity.name, at: encoder, reason + plan.missingConformance)
+                }
+        }
         let id = ObjectIdentifier(object)
         if inside.contains(id) { return try identity(of: object, as: entity, needsObject: needsObject) }
         return Encoding(isObject: true) { [self] encoder in
@@ -75,7 +82,6 @@ final class JSONExporter: @unchecked Sendable {
                     return try members(link, of: object, isFirst: isFirst, needsObject: isShared)
                 }
             }
-            guard let hooked = object as? any ManagedCodable else { return try writer.encodeProperties() }
             try hooked.encodeProperties(to: writer)
         }
     }

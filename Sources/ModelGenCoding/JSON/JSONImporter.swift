@@ -69,12 +69,24 @@ final class JSONImporter {
             try lookUp()
         }
         guard let hooks = draft.plan.hooks else {
+            try requireOnlyIdentity(in: draft)
             try draft.write(to: object, in: identities, resolve: apply)
             return object
         }
-        try hooks.update(object, from: ObjectDecoder(base: decoder, importer: self, draft: draft, object: object))
+        let base = draft.watching(decoder)
+        try hooks.update(object, from: ObjectDecoder(base: base, importer: self, draft: draft, object: object))
         if !draft.isUpdatedByDefault { identities.hooksHaveRun = true }
+        // Such as a server's error in place of the object. Only now is it known that the hook had no use for it either.
+        if draft.isBlank { throw draft.error("this is no \(entity.name): it has none of that entity's keys") }
         return object
+    }
+
+    private func requireOnlyIdentity(in draft: Draft) throws {
+        let plan = draft.plan
+        for property in plan.entity.properties where !draft.fields[property.slot].isAbsent {
+            guard !plan.isIdentity(property) else { continue }
+            throw draft.error("to set \(property.qualifiedName), " + plan.missingConformance)
+        }
     }
 
     /// Looks up the identities that have been read, and then those under the keys of the sub-entities that it found.
@@ -109,9 +121,15 @@ final class JSONImporter {
         _ decoder: any Decoder, container: KeyedDecodingContainer<AnyKey>, plan: CodingPlan, in parent: Draft.Parent?,
         depth: Int
     ) throws -> Draft {
-        let draft = Draft(plan: try concretePlan(plan, decoder, container), decoder: decoder, depth: depth)
+        let (concrete, isNamed) = try concretePlan(plan, decoder, container)
+        let draft = Draft(plan: concrete, decoder: decoder, depth: depth)
         guard depth <= Limits.depth else { throw draft.error("objects nest more than \(Limits.depth) levels deep") }
         let links = readAttributes(of: draft, in: container, from: 0)
+        if !isNamed, links.isEmpty, draft.fields.allSatisfy(\.isAbsent) {
+            // An entity that has nothing to write but the way back is rightly written with no key.
+            let wayBack: Int? = parent?.relationship.inverse?.slot
+            draft.isBlank = concrete.exportedKeys.flatMap(\.allSlots).contains { $0 != wayBack }
+        }
         // The identity comes before the other relationships, since their members' identities may include it.
         for link in links where draft.plan.isIdentity(link.relationship) { read(link, into: draft) }
         try identify(draft, from: decoder, in: parent)
@@ -120,20 +138,22 @@ final class JSONImporter {
         return draft
     }
 
+    /// The plan of the sub-entity that an object stands for, and whether one of its keys said so.
     private func concretePlan(
         _ plan: CodingPlan, _ decoder: any Decoder, _ container: KeyedDecodingContainer<AnyKey>
-    ) throws -> CodingPlan {
-        guard !plan.entity.children.isEmpty else { return plan }
-        let chosen: AnyClass? = try plan.hooks?.subclass(for: decoder)
+    ) throws -> (plan: CodingPlan, isNamed: Bool) {
+        guard !plan.entity.children.isEmpty else { return (plan, false) }
+        var hookKnowsKey = false
+        let chosen: AnyClass? = try plan.hooks?.subclass(for: WatchedDecoder(base: decoder) { hookKnowsKey = true })
         guard let name = try chosen.map({ "\($0)" }) ?? container.decodeIfPresent(String.self, forKey: .entity) else {
-            return plan
+            return (plan, false)
         }
         let entity: ResolvedEntity? =
             try chosen.map(plan.schema.entity(for:)) ?? plan.schema.model.get().entity(named: name)
         guard let entity, entity.isKind(of: plan.entity) else {
             throw DecodingError.corrupted(at: decoder.codingPath, "'\(name)' is not a kind of \(plan.entity.name)")
         }
-        return plan.plan(for: entity)
+        return (plan.plan(for: entity), chosen == nil || hookKnowsKey)
     }
 
     /// Returns the relationships whose keys are present and not null.
@@ -232,7 +252,7 @@ final class JSONImporter {
     private func identify(_ draft: Draft, from decoder: any Decoder, in parent: Draft.Parent?) throws -> Target {
         if let hooks = draft.plan.hooks {
             var identity = ObjectIdentity(draft)
-            try hooks.adjustIdentity(&identity, from: decoder)
+            try hooks.adjustIdentity(&identity, from: draft.watching(decoder))
             if let failure = identity.failure { throw draft.error(failure.description) }
         }
         return identities.identify(draft, in: parent)

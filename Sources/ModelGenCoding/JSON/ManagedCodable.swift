@@ -3,8 +3,9 @@
 ///     extension Commit: ManagedCodable {}
 ///
 /// Decoding updates the object that has the same identity, or else inserts one, in the decoder's
-/// `managedObjectContext`. If it throws, the context is as it was. Every hook has a default, which related objects
-/// also get where their class does not conform.
+/// `managedObjectContext`. If it throws, the context is as it was. Every hook has a default.
+///
+/// A related object whose class does not conform is written as its identity, and JSON can only link to it by that.
 public protocol ManagedCodable: ManagedEntity, Codable {
     /// Chooses the subclass for a JSON object. With nil, the default, its `"$entity"` key does, if it has one.
     static func subclass(for decoder: any Decoder) throws -> AnyClass?

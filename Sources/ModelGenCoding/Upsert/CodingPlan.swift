@@ -27,7 +27,7 @@ final class CodingPlan: Sendable {
     let owningRelationships: [ResolvedRelationship]
     /// The relationships by which an object takes the place of such a child, in its owner's to-one.
     let displacingRelationships: [ResolvedRelationship]
-    /// Nil where the class does not conform, which leaves it with the default behaviour.
+    /// Nil where the class does not conform, so that JSON can only name its objects by their identity.
     let hooks: (any ManagedCodable.Type)?
 
     static func plan(for entity: ResolvedEntity, in schema: _Schema) -> CodingPlan {
@@ -94,6 +94,9 @@ final class CodingPlan: Sendable {
             try (entity.properties.first { $0.traits.swiftName == name } ?? entity.requireProperty(named: name)).slot
         }
     }
+
+    /// The remedy where JSON would reach further than the identity of a class that does not conform.
+    var missingConformance: String { "the class of \(entity.name) must adopt ManagedCodable" }
 
     func isIdentity(_ property: ResolvedProperty) -> Bool { identity.contains { $0 === property } }
 }

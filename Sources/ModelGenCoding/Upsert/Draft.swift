@@ -4,6 +4,7 @@
 final class Draft {
     enum Field {
         case absent
+        /// A composite has only the members that the input names, those that it clears as `.null`.
         case value(StoredValue)
         case members([Draft], adding: Bool)
         /// It is thrown only if the field is written, since a hook may decode this key in its own way.
@@ -29,6 +30,8 @@ final class Draft {
     let depth: Int
     /// Whether the JSON gave an identity in place of an object.
     var isReference: Bool = false
+    /// Whether it comes from a JSON object of which neither the model nor a hook has known any key.
+    var isBlank: Bool = false
     /// Whether it comes from an object's ID, or from a struct that has a place for one.
     var hasObjectID: Bool = false
     /// Set by the default `update(from:)`, which is how a user's own is told from it.
@@ -54,8 +57,10 @@ final class Draft {
         let properties = plan.properties
         for slot in fields.indices where isIncluded(slot) {
             switch fields[slot] {
-            case .value(let value):
-                if case .attribute(let attribute) = properties[slot] { try object.setGraphValue(value, of: attribute) }
+            case .value(var value):
+                guard case .attribute(let attribute) = properties[slot] else { continue }
+                if case .composite = value { value = value.merged(into: try object.graphValue(of: attribute)) }
+                try object.setGraphValue(value, of: attribute)
             case .members(let drafts, let adding):
                 guard case .relationship(let relationship) = properties[slot] else { continue }
                 // Members come first, so that what they say about the way back cannot undo this link.
@@ -85,5 +90,23 @@ final class Draft {
     /// child's ID can move it to another owner by a later save, and an empty array does not show whether it could.
     private func replacesForGood(_ members: [Draft]) -> Bool {
         decoder != nil || (!members.isEmpty && !members.contains(where: \.hasObjectID))
+    }
+}
+
+extension StoredValue {
+    /// What a draft's value makes of `old`. A composite keeps the members that it does not name; all else replaces it.
+    @inline(__always)
+    func merged(into old: StoredValue) -> StoredValue {
+        guard case .composite(let changes) = self else { return self }
+        return changes.isEmpty ? old : old.changingMembers(changes)
+    }
+
+    private func changingMembers(_ changes: [String: StoredValue]) -> StoredValue {
+        var members: [String: StoredValue] = if case .composite(let held) = self { held } else { [:] }
+        for (name, change) in changes {
+            let value = change.merged(into: members[name] ?? .null)
+            members[name] = value.isNull ? nil : value
+        }
+        return .composite(members)
     }
 }

@@ -39,7 +39,7 @@ final class IdentityMap {
         for property in plan.identity {
             switch draft.fields[property.slot] {
             case .value(let value) where !value.isNull:
-                parts.append(.value(value))
+                parts.append(.value(value.merged(into: .null)))
             case .members(let members, _):
                 if let other = members.first?.target { parts.append(.object(other)) }
             case .absent:
@@ -123,6 +123,9 @@ final class IdentityMap {
             return try self.object(for: target, draft: draft)
         }
         let entity = target.plan.entity
+        guard target.plan.hooks != nil || draft.decoder == nil else {
+            throw draft.error("no \(entity.name) has this identity, and to make one, " + target.plan.missingConformance)
+        }
         guard !entity.description.isAbstract else {
             throw draft.error("no such \(entity.name) exists, and it is abstract: name the sub-entity to make")
         }

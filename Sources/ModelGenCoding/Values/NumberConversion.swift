@@ -6,9 +6,8 @@ import Foundation
 /// its fraction may be rounded, but not its whole part. The same holds for reading into a `Float` or a `Double`.
 enum NumberConversion {
     /// Nil where `value` is not of a type that an attribute could hold.
-    static func storedValue(of value: Any, for type: AttributeType) -> StoredValue? {
-        if type != .int64, let whole = value as? any UnsignedInteger {
-            // Only an `int64` has room for the bit pattern that a large unsigned value is stored as.
+    static func storedValue(of value: Any) -> StoredValue? {
+        if let whole = value as? any UnsignedInteger {
             return Int64(exactly: whole).map(StoredValue.integer)
                 ?? Decimal(string: "\(whole)").map(StoredValue.decimal)
         }

@@ -12,14 +12,28 @@ struct ValueDecoder: Decoder, SingleValueDecodingContainer {
         case members([any GraphObject])
     }
 
-    private struct Visit: Hashable {
+    fileprivate struct Visit: Hashable {
         let object: ObjectIdentifier
         let type: ObjectIdentifier
     }
 
-    private final class History {
+    /// What one or more reads have seen so far.
+    final class History {
         /// A nil value marks one that is still being read. Keeping the others reads a shared object only once.
-        var visits: [Visit: (object: AnyObject, value: Any?)] = [:]
+        fileprivate var visits: [Visit: (object: AnyObject, value: Any?)] = [:]
+        /// The properties that each type has asked each object for. Nil where nobody wants to know.
+        fileprivate var readSlots: [Visit: Set<Int>]?
+
+        init(notesSlots: Bool = false) {
+            readSlots = notesSlots ? [:] : nil
+        }
+
+        /// The value that a fetch would give for an object, and the slots that it is made from.
+        func read(_ type: any Decodable.Type, from object: any GraphObject) throws -> (value: Any, slots: Set<Int>) {
+            let value: any Decodable = try ValueDecoder(history: self, source: .object(object), owner: type).decode(
+                type)
+            return (value, readSlots?[Visit(object: ObjectIdentifier(object), type: ObjectIdentifier(type))] ?? [])
+        }
     }
 
     /// Nil where no object can be reached.
@@ -51,7 +65,9 @@ struct ValueDecoder: Decoder, SingleValueDecodingContainer {
 
     func container<Key: CodingKey>(keyedBy type: Key.Type) throws -> KeyedDecodingContainer<Key> {
         switch source {
-        case .object, .value(.composite, _): KeyedDecodingContainer(Properties<Key>(decoder: self))
+        case .object(let object):
+            KeyedDecodingContainer(Properties<Key>(decoder: self, entity: try object.graphEntity().entity))
+        case .value(.composite, _): KeyedDecodingContainer(Properties<Key>(decoder: self, entity: nil))
         default: throw refusal("it is not a to-one or a composite")
         }
     }
@@ -137,11 +153,14 @@ struct ValueDecoder: Decoder, SingleValueDecodingContainer {
         }
         guard case .object(let object) = source else { throw inner.refusal("the composite has no such member") }
         let plan = try CodingPlan.plan(of: object)
+        let visit = Visit(object: ObjectIdentifier(object), type: ObjectIdentifier(owner))
         switch plan.property(forStructKey: name) {
         case .attribute(let attribute):
+            history?.readSlots?[visit, default: []].insert(attribute.slot)
             let value = try object.graphValue(of: attribute)
             inner.source = value.isNull ? .nothing : .value(value, AttributeCoder(attribute, in: plan.schema))
         case .relationship(let relationship):
+            history?.readSlots?[visit, default: []].insert(relationship.slot)
             let members = try object.graphMembers(of: relationship)
             inner.source = relationship.isToMany ? .members(members) : members.first.map(Source.object) ?? .nothing
         case nil:
@@ -158,16 +177,16 @@ struct ValueDecoder: Decoder, SingleValueDecodingContainer {
 
 private struct Properties<Key: CodingKey>: KeyedDecodingContainerProtocol {
     let decoder: ValueDecoder
+    /// Nil for a composite.
+    let entity: ResolvedEntity?
 
     var codingPath: [any CodingKey] { decoder.codingPath }
 
     var allKeys: [Key] {
-        switch decoder.source {
-        case .object(let object):
-            (try? object.graphEntity().entity.properties.compactMap { Key(stringValue: $0.name) }) ?? []
-        case .value(.composite(let values), _): values.keys.compactMap(Key.init(stringValue:))
-        default: []
+        if case .value(.composite(let values), _) = decoder.source {
+            return values.keys.compactMap(Key.init(stringValue:))
         }
+        return entity?.properties.compactMap { Key(stringValue: $0.name) } ?? []
     }
 
     /// Always true, so that an optional property which the entity lacks is an error and not a silent nil.

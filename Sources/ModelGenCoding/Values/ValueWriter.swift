@@ -8,6 +8,8 @@ final class ValueWriter {
     /// Why one property cannot be stored. The caller knows which.
     private struct Refusal: Error {
         let reason: String
+        /// For an unsigned number that is too large, the negative one that an object may already hold for it.
+        var wrapped: StoredValue?
     }
 
     private let identities: IdentityMap
@@ -15,8 +17,12 @@ final class ValueWriter {
     private let isDeep: Bool
     /// The drafts of the nested values whose `objectID` is nil.
     private var awaitingIDs: [Draft] = []
-    /// By draft, each composite as the struct gives it, which tells a member that is nil from one that is left out.
-    private var composites: [ObjectIdentifier: [(attribute: ResolvedAttribute, value: StoredValue)]] = [:]
+    /// By draft, the type of each struct that can also be fetched.
+    private var fetchableTypes: [ObjectIdentifier: any Decodable.Type] = [:]
+    /// By draft, the numbers that are refused unless the object holds them already.
+    private var wrapped: [ObjectIdentifier: [(attribute: ResolvedAttribute, value: StoredValue, error: any Error)]] =
+        [:]
+    private let unread: UnreadValues = UnreadValues()
     private var depth: Int = 0
 
     private init(_ identities: IdentityMap, isDeep: Bool) {
@@ -68,9 +74,13 @@ final class ValueWriter {
     }
 
     private func apply(_ draft: Draft) throws -> any GraphObject {
+        let existing: (any GraphObject)? = draft.target?.existing
+        for (attribute, value, error) in wrapped[ObjectIdentifier(draft)] ?? [] {
+            if try existing?.graphValue(of: attribute) != value { throw error }
+        }
         let object = try identities.object(for: draft).object
-        for (attribute, value) in composites[ObjectIdentifier(draft)] ?? [] {
-            draft.fields[attribute.slot] = .value(Self.merging(value, into: try object.graphValue(of: attribute)))
+        if existing != nil, let type = fetchableTypes[ObjectIdentifier(draft)] {
+            try unread.keep(in: object, savingAs: type, from: draft)
         }
         try draft.write(to: object, in: identities, resolve: apply)
         return object
@@ -80,13 +90,18 @@ final class ValueWriter {
         let mirror = Mirror(reflecting: value)
         guard mirror.displayStyle == .struct else { throw EntityValueError.notAStruct(type: "\(Value.self)") }
         let draft = Draft(plan: try Value.plan(in: identities.graph.graphSchema(forEntity: Value.entityName)))
+        fetchableTypes[ObjectIdentifier(draft)] = Value.self as? any Decodable.Type
         depth += 1
         defer { depth -= 1 }
         func store(_ name: String, _ body: () throws -> Void) throws {
             do {
                 try body()
             } catch let refusal as Refusal {
-                throw EntityValueError.cannotStore(property: name, type: "\(Value.self)", reason: refusal.reason)
+                let error = EntityValueError.cannotStore(property: name, type: "\(Value.self)", reason: refusal.reason)
+                guard let value = refusal.wrapped, case .attribute(let attribute) = draft.plan.property(named: name)
+                else { throw error }
+                draft.fields[attribute.slot] = .value(value)
+                wrapped[ObjectIdentifier(draft), default: []].append((attribute, value, error))
             }
         }
         var id = value.objectID
@@ -96,11 +111,7 @@ final class ValueWriter {
                 switch draft.plan.property(named: name) {
                 case .attribute(let attribute):
                     guard !attribute.isDerived else { return }
-                    var stored = try Self.stored(child, as: AttributeCoder(attribute, in: draft.plan.schema))
-                    if attribute.type == .composite {
-                        composites[ObjectIdentifier(draft), default: []].append((attribute, stored))
-                        stored = Self.merging(stored, into: .null)
-                    }
+                    let stored = try Self.stored(child, as: AttributeCoder(attribute, in: draft.plan.schema))
                     draft.fields[attribute.slot] = .value(stored)
                 case .relationship(let relationship):
                     links.append((name, relationship, Self.unwrapped(child)))
@@ -167,17 +178,23 @@ final class ValueWriter {
         identities.set(relationship, of: owner, to: members)
     }
 
-    private static func stored(_ wrapped: Any, as coder: AttributeCoder) throws -> StoredValue {
+    /// The value of a struct's property as a draft holds it.
+    static func stored(_ wrapped: Any, as coder: AttributeCoder) throws -> StoredValue {
         guard let value = unwrapped(wrapped) else { return .null }
         let type = coder.description.type
         var result: StoredValue?
         if type == .transformable, coder.transformable != nil || !(value is Data) {
             result = try (value as? any Encodable).map { try transformed($0, as: coder.transformable) }
-        } else if type != .undefined, let plain = NumberConversion.storedValue(of: value, for: type) {
+        } else if type != .undefined, let plain = NumberConversion.storedValue(of: value) {
             result = try NumberConversion.convert(plain, to: type).map { try namingEveryMember(of: $0, as: coder) }
             if result == nil {
-                throw Refusal(reason: "the model's type is \(type), which cannot hold \(plain)")
+                let number = value as? any AttributeValue
+                throw Refusal(
+                    reason: "the model's type is \(type), which cannot hold \(plain)",
+                    wrapped: type == .int64 && number?._wraps == true ? number?.storedValue : nil)
             }
+        } else if type == .int64, let bits = (value as? any OptionSet)?.rawValue as? any AttributeValue, bits._wraps {
+            result = bits.storedValue
         } else if let value = value as? any RawRepresentable {
             result = try stored(value.rawValue, as: coder)
         } else if type == .composite, Mirror(reflecting: value).displayStyle == .struct {
@@ -204,16 +221,6 @@ final class ValueWriter {
         return .composite(values)
     }
 
-    /// A composite with the members of `new`, less those that are nil, and the members of `old` that `new` leaves out.
-    private static func merging(_ new: StoredValue, into old: StoredValue) -> StoredValue {
-        guard case .composite(let changes) = new else { return new }
-        var members: [String: StoredValue] = if case .composite(let held) = old { held } else { [:] }
-        for (name, value) in changes {
-            members[name] = value.isNull ? nil : merging(value, into: members[name] ?? .null)
-        }
-        return .composite(members)
-    }
-
     /// What the class could not read back is refused, where it would otherwise show as nil.
     private static func transformed(_ value: some Encodable, as type: (any Codable.Type)?) throws -> StoredValue {
         func check<Value: Decodable>(_ stored: StoredValue, _ type: Value.Type) throws {
@@ -225,7 +232,7 @@ final class ValueWriter {
         return stored
     }
 
-    private static func unwrapped(_ value: Any) -> Any? {
+    static func unwrapped(_ value: Any) -> Any? {
         guard let optional = value as? any AnyOptional else { return value }
         return optional.wrapped.flatMap(unwrapped)
     }

@@ -352,6 +352,13 @@ package enum BuiltInTemplates {
                 ) -> {{types.FieldValues}}<Root, Value> {
                     _values(of: {{classType}}.Fields()[keyPath: key])
                 }
+
+                @_disfavoredOverload
+                {{access}}func values<_Target>(
+                    of key: {{types.KeyPath}}<{{classType}}.Fields, {{types.ToOneField}}<Root, _Target>>
+                ) -> {{types.FieldValues}}<Root, {{types.ManagedObjectID}}> {
+                    _values(of: {{classType}}.Fields()[keyPath: key].objectID)
+                }
             }
 
             nonisolated extension {{types.Filter}} where Root == {{classType}} {

@@ -9,7 +9,11 @@
         public func fetch<Snapshot: EntitySnapshot>(
             _ request: EntityRequest<Snapshot._Entity>, as type: Snapshot.Type
         ) throws -> [Snapshot] where Snapshot._Entity: _CoreDataEntity {
-            try fetch(request).map { Snapshot($0) }
+            try fetch(request).map { (object: Snapshot._Entity) in
+                let snapshot = Snapshot(object)
+                if let failure = snapshot._storage.keys.failure { throw failure }
+                return snapshot
+            }
         }
     }
 
@@ -80,6 +84,17 @@
                 request.condition = .isIn(.path(PropertyPath([])), batch.map { .object($0._objectID) }, [])
                 request.prefetchPaths = [[relationship.name]]
                 _ = try findObjects(of: relationship.owner, matching: request)
+            }
+        }
+
+        package func settleConflict(over object: any GraphObject) throws -> Bool {
+            switch (mergePolicy as? NSMergePolicy)?.mergeType {
+            case .mergeByPropertyObjectTrumpMergePolicyType, .overwriteMergePolicyType: return true
+            case .mergeByPropertyStoreTrumpMergePolicyType, .rollbackMergePolicyType: return false
+            default:
+                let reason = "\(type(of: object)) \(object._objectID) has changed since the snapshot was taken"
+                throw CocoaError(
+                    .init(rawValue: NSManagedObjectMergeError), userInfo: [NSLocalizedDescriptionKey: reason])
             }
         }
 

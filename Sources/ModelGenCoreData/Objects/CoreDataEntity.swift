@@ -18,12 +18,19 @@
 
         /// For generated code: sets the primitive value, with change notifications.
         public func _setPrimitive(_ key: String, _ value: Any?) {
-            if has(key) { setNotifyingPrimitive(key, value) }
+            guard has(key) else { return }
+            // The raw value of a user's type can be wider than the attribute, and Core Data would cut it short.
+            if let whole = value as? any BinaryInteger, let range = Self.attribute(named: key)?.type.integerRange,
+                Int64(exactly: whole).map(range.contains) != true
+            {
+                return recordFailure("\(key) cannot hold \(whole)")
+            }
+            setNotifyingPrimitive(key, value)
         }
 
         /// For generated code: an attribute's stored value.
         public func _value(_ key: String) -> StoredValue {
-            guard let attribute = Self._schema.entity(for: Self.self)?.property(named: key) as? ResolvedAttribute else {
+            guard let attribute = Self.attribute(named: key) else {
                 recordMismatch(key)
                 return .null
             }
@@ -45,13 +52,25 @@
         /// For generated code: a transformable with a `swiftType`; nil where what is stored does not decode.
         public func _getCodable<Value: Decodable>(_ key: String) -> Value? {
             guard matches(key, _Access(.codable, of: Value.self)) else { return nil }
-            return recordingFailure("read \(key)") { try TransformableCoding.decode(Value.self, from: _value(key)) }
+            do {
+                return try TransformableCoding.decode(Value.self, from: _value(key))
+            } catch {
+                // It stays stored, and the setter protects it, so there is no need to fail a save.
+                logProblem("\(Self.self): cannot read \(key): \(error)")
+                return nil
+            }
         }
 
-        /// For generated code: sets a transformable with a `swiftType`. A value that does not encode changes nothing.
+        /// For generated code: sets a transformable with a `swiftType`. It never erases a value that does not decode.
         public func _setCodable<Value: Encodable>(_ key: String, _ value: Value?) {
             guard matches(key, _Access(.codable, of: Value.self)) else { return }
-            let stored: StoredValue? = recordingFailure("set \(key)") { try TransformableCoding.encode(value) }
+            let old = _value(key)
+            if let failure = TransformableCoding.decodingFailure(of: old, as: Value.self) {
+                return recordFailure("cannot set \(key): \(failure.reason)")
+            }
+            let stored: StoredValue? = recordingFailure("set \(key)") {
+                try TransformableCoding.encode(value, replacing: old)
+            }
             if let stored { _setPrimitive(key, stored.coreDataValue) }
         }
 
@@ -78,6 +97,10 @@
                 throw ModelError("\(self) is not a class of the model \(name)")
             }
             return entity
+        }
+
+        private static func attribute(named key: String) -> ResolvedAttribute? {
+            _schema.entity(for: self)?.property(named: key) as? ResolvedAttribute
         }
 
         /// Whether the model that Core Data has loaded knows the key. It would raise an exception for any other.

@@ -4,7 +4,7 @@
     extension EntityRequest where Root: _CoreDataEntity {
         /// The same request for Core Data's own API, such as a fetched results controller.
         ///
-        /// It throws for what Core Data cannot run: a sort by a count, or an ID that was read from text.
+        /// It throws for what Core Data cannot run: a sort by a count or by an enum's own order, or an ID that was read from text.
         public var nsFetchRequest: NSFetchRequest<Root> {
             get throws { try specification.fetchRequest(for: Root.resolvedEntity(), in: nil) }
         }
@@ -22,6 +22,9 @@
                 let path = try PredicateFormat.keyPath(for: key.operand)
                 guard entity.attribute(at: key.operand) != nil else {
                     throw ModelError("Core Data cannot sort by '\(path)', which is not an attribute")
+                }
+                guard key.order == nil else {
+                    throw ModelError("Core Data cannot sort '\(path)' by its type's own order; sort by its rawValue")
                 }
                 guard let name = key.options.sortSelectorName, entity.attribute(at: key.operand)?.type == .string else {
                     return NSSortDescriptor(key: path, ascending: !key.isDescending)

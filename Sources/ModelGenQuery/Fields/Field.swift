@@ -5,14 +5,20 @@ public struct Field<Root: ManagedEntity, Value>: Sendable {
     package let operand: Operand
     package let encode: @Sendable (Value) -> Constant
     package let decode: @Sendable (StoredValue) -> Value?
+    /// Nil where the values are in the order of what is stored.
+    package var order: ValueOrder?
+
+    /// False for a type of the user's, which may have an order of its own, and may not know every stored value.
+    package var isPlain: Bool { Value.self is any AttributeValue.Type }
 
     /// The same field, reached from another entity through the to-ones of `path`.
     func prefixed<Start>(by path: PropertyPath) -> Field<Start, Value> {
-        Field<Start, Value>(operand: operand.mappingPaths(path.prefixing), encode: encode, decode: decode)
+        Field<Start, Value>(operand: operand.mappingPaths(path.prefixing), encode: encode, decode: decode, order: order)
     }
 
     private func compare(_ comparison: Comparison, _ value: Value?, _ options: TextOptions = []) -> Filter<Root> {
         var constant = value.map(encode) ?? .value(.null)
+        if comparison != .equal, (value as? any AttributeValue)?._wraps == true { constant = .value(.double(0x1p64)) }
         if let (lower, upper) = constant.literalBounds {
             if comparison == .equal { return Filter(.isIn(operand, [lower, upper], [])) }
             constant = comparison == .less || comparison == .greaterOrEqual ? lower : upper
@@ -55,11 +61,14 @@ extension Field where Value: RawRepresentable & SendableMetatype, Value.RawValue
     @_spi(Generated) public init(_rawKey key: String, in scope: _Scope?) {
         self.init(
             operand: .path(PropertyPath([key], in: scope)), encode: { .value($0.rawValue.storedValue) },
-            decode: { Value.RawValue(storedValue: $0).flatMap(Value.init(rawValue:)) })
+            decode: { Value(storedRawValue: $0) }, order: ValueOrder(of: Value.self))
     }
+
+    /// The raw value, to compare or sort by in place of the type's own order.
+    public var rawValue: Field<Root, Value.RawValue> { Field<Root, Value.RawValue>(operand) }
 }
 
-extension Field where Value: Comparable {
+extension Field where Value: Comparable & AttributeValue {
     /// Passes objects whose field is less than the value; nil is not.
     public static func < (field: Field, value: Value) -> Filter<Root> { field.compare(.less, value) }
 
@@ -71,6 +80,23 @@ extension Field where Value: Comparable {
 
     /// Passes objects whose field is at least the value; nil is not.
     public static func >= (field: Field, value: Value) -> Filter<Root> { field.compare(.greaterOrEqual, value) }
+}
+
+// A store cannot call an enum's own `<`, so these ask it for the cases that pass.
+extension Field where Value: Comparable & CaseIterable {
+    /// Passes objects whose case comes before the value; nil does not.
+    public static func < (field: Field, value: Value) -> Filter<Root> { field.isCase { $0 < value } }
+
+    /// Passes objects whose case is the value or comes before it; nil does not.
+    public static func <= (field: Field, value: Value) -> Filter<Root> { field.isCase { $0 <= value } }
+
+    /// Passes objects whose case comes after the value; nil does not.
+    public static func > (field: Field, value: Value) -> Filter<Root> { field.isCase { $0 > value } }
+
+    /// Passes objects whose case is the value or comes after it; nil does not.
+    public static func >= (field: Field, value: Value) -> Filter<Root> { field.isCase { $0 >= value } }
+
+    private func isCase(where passes: (Value) -> Bool) -> Filter<Root> { isIn(Value.allCases.filter(passes)) }
 }
 
 extension Field where Value == Bool {

@@ -12,21 +12,29 @@ public func != <Root, Value>(lhs: Field<Root, Value>, rhs: Field<Root, Value>) -
 }
 
 /// Passes objects whose first field is less than their second, and neither is nil.
-public func < <Root, Value: Comparable>(lhs: Field<Root, Value>, rhs: Field<Root, Value>) -> Filter<Root> {
+public func < <Root, Value: Comparable & AttributeValue>(lhs: Field<Root, Value>, rhs: Field<Root, Value>) -> Filter<
+    Root
+> {
     Filter(.compare(lhs.operand, .less, rhs.operand, []))
 }
 
 /// Passes objects whose first field is at most their second, and neither is nil.
-public func <= <Root, Value: Comparable>(lhs: Field<Root, Value>, rhs: Field<Root, Value>) -> Filter<Root> {
+public func <= <Root, Value: Comparable & AttributeValue>(lhs: Field<Root, Value>, rhs: Field<Root, Value>) -> Filter<
+    Root
+> {
     Filter(.compare(lhs.operand, .lessOrEqual, rhs.operand, []))
 }
 
 /// Passes objects whose first field is greater than their second, and neither is nil.
-public func > <Root, Value: Comparable>(lhs: Field<Root, Value>, rhs: Field<Root, Value>) -> Filter<Root> {
+public func > <Root, Value: Comparable & AttributeValue>(lhs: Field<Root, Value>, rhs: Field<Root, Value>) -> Filter<
+    Root
+> {
     Filter(.compare(lhs.operand, .greater, rhs.operand, []))
 }
 
 /// Passes objects whose first field is at least their second, and neither is nil.
-public func >= <Root, Value: Comparable>(lhs: Field<Root, Value>, rhs: Field<Root, Value>) -> Filter<Root> {
+public func >= <Root, Value: Comparable & AttributeValue>(lhs: Field<Root, Value>, rhs: Field<Root, Value>) -> Filter<
+    Root
+> {
     Filter(.compare(lhs.operand, .greaterOrEqual, rhs.operand, []))
 }

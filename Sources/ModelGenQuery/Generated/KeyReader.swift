@@ -40,9 +40,7 @@ extension _KeyReader {
 /// For generated code: the value that a model's default stands for.
 public func _defaultCase<Value: RawRepresentable>(_ rawValue: Value.RawValue) -> Value {
     if let value = Value(rawValue: rawValue) { return value }
-    if let type = Value.self as? any CaseIterable.Type, let value = firstCase(of: type) as? Value { return value }
-    // The program's own type and model disagree, and the type offers no other value to return.
-    preconditionFailure("The model's default \(rawValue) is not a raw value of \(Value.self)")
+    // The program disagrees with its own model, whatever the data. Any other case would be a wrong value, and unlike
+    // `preconditionFailure`, this keeps its message in a release build.
+    fatalError("The model's default \(rawValue) is not a raw value of \(Value.self); change one of the two")
 }
-
-private func firstCase<Value: CaseIterable>(of type: Value.Type) -> Any? { type.allCases.first }

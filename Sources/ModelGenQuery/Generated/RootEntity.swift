@@ -29,6 +29,14 @@ extension EntityRequest where Root: _RootEntity, Root.Fields._Entity == Root {
     public func values<Value>(of key: KeyPath<Root.Fields, Field<Root, Value>>) -> FieldValues<Root, Value> {
         _values(of: Root.Fields()[keyPath: key])
     }
+
+    /// The ID that a to-one of each object leads to.
+    @_disfavoredOverload
+    public func values<Target>(
+        of key: KeyPath<Root.Fields, ToOneField<Root, Target>>
+    ) -> FieldValues<Root, ManagedObjectID> {
+        _values(of: Root.Fields()[keyPath: key].objectID)
+    }
 }
 
 extension Filter where Root: _RootEntity, Root.Fields._Entity == Root {

@@ -6,23 +6,28 @@ import Foundation
 /// fails the saving of each snapshot that shares this, which is right, since they all run the same stale code.
 @usableFromInline
 package final class SnapshotKeys: @unchecked Sendable {
-    /// One for all instances: only a mismatch and a save take it.
+    /// One for all instances: only a failure and a save take it.
     private static let lock: NSLock = NSLock()
 
     private let table: KeyTable
     /// Guarded by `lock`.
-    private var firstMismatch: ModelError?
+    private var firstFailure: (any Error)?
 
     package init(_ table: KeyTable) {
         self.table = table
     }
 
-    package var mismatch: ModelError? { Self.lock.withLock { firstMismatch } }
+    /// The first key that did not match, or value that could not be copied from the object.
+    package var failure: (any Error)? { Self.lock.withLock { firstFailure } }
+
+    package func record(_ error: @autoclosure () -> any Error) {
+        Self.lock.withLock { if firstFailure == nil { firstFailure = error() } }
+    }
 
     @usableFromInline @inline(never)
     func slotOrMismatch(_ key: StaticString, _ access: _Access) -> Int? {
         if let slot = table.slot(for: key, access) { return slot }
-        Self.lock.withLock { if firstMismatch == nil { firstMismatch = table.mismatch(key) } }
+        record(table.mismatch(key))
         return nil
     }
 

@@ -10,8 +10,8 @@ public struct _SnapshotStorage: _KeyReader, Sendable, Hashable {
         package var originals: [Int: Constant] = [:]
         /// To-ones that `values` cannot hold as the key of a row in this object's store.
         package var references: [Int: ManagedObjectID] = [:]
-        /// By slot, why a transformable's latest value did not encode, which saving the snapshot throws.
-        package var encodingErrors: [Int: any Error] = [:]
+        /// By slot, why the latest value was not taken, which saving the snapshot throws.
+        package var refusals: [Int: any Error] = [:]
         /// By slot, why a transformable that has been set did not decode before, and must not be overwritten.
         package var decodingFailures: [Int: String] = [:]
     }
@@ -31,10 +31,10 @@ public struct _SnapshotStorage: _KeyReader, Sendable, Hashable {
         self.edits = references.map { Edits(references: $0) }
     }
 
-    /// The slots whose values differ from when the snapshot was taken, with what they hold now.
-    package var changes: [(slot: Int, value: Constant)] {
+    /// The slots whose values differ from when the snapshot was taken, with what they held then.
+    package var changes: [(slot: Int, original: Constant)] {
         (edits?.originals ?? [:]).sorted { $0.key < $1.key }.compactMap { slot, original in
-            constant(slot) == original ? nil : (slot, constant(slot))
+            constant(slot) == original ? nil : (slot, original)
         }
     }
 
@@ -43,9 +43,14 @@ public struct _SnapshotStorage: _KeyReader, Sendable, Hashable {
     }
 
     /// The ID that the to-one in a slot leads to.
-    package func targetID(at slot: Int) -> ManagedObjectID? {
-        if case .integer(let key) = values[slot] { return ManagedObjectID(store: id.store, key: key) }
-        return edits?.references[slot]
+    package func targetID(at slot: Int) -> ManagedObjectID? { targetID(of: constant(slot)) }
+
+    /// The ID that a to-one's present or original value stands for.
+    package func targetID(of value: Constant) -> ManagedObjectID? {
+        switch value {
+        case .object(let target): target
+        case .value(let key): Int64(storedValue: key).map { ManagedObjectID(store: id.store, key: $0) }
+        }
     }
 
     /// The stored value of a key.
@@ -56,18 +61,22 @@ public struct _SnapshotStorage: _KeyReader, Sendable, Hashable {
     }
 
     /// A to-one.
-    public func _getID(_ key: StaticString) -> ManagedObjectID? { slot(for: key, _Access(.toOne)).flatMap(targetID) }
+    public func _getID(_ key: StaticString) -> ManagedObjectID? {
+        slot(for: key, _Access(.toOne)).flatMap(targetID(at:))
+    }
 
     /// Sets an attribute.
     public mutating func _set<Value: AttributeValue>(_ key: StaticString, _ value: Value) {
-        if let slot = slot(for: key, Value._access.writing) { write(value.storedValue, to: slot) }
+        if let slot = slot(for: key, Value._access.writing) {
+            write(value.storedValue, to: slot, wraps: value._wraps, key: key)
+        }
     }
 
     /// Sets an attribute with a `swiftType`.
     public mutating func _setRaw<Value: RawRepresentable>(_ key: StaticString, _ value: Value?)
     where Value.RawValue: AttributeValue {
         guard let slot = slot(for: key, Value.RawValue._access.ofAnyWidth.writing) else { return }
-        write(value?.rawValue.storedValue ?? .null, to: slot)
+        write(value?.rawValue.storedValue ?? .null, to: slot, wraps: value?._rawValueWraps == true, key: key)
     }
 
     /// Sets a transformable.
@@ -79,8 +88,7 @@ public struct _SnapshotStorage: _KeyReader, Sendable, Hashable {
             write(try TransformableCoding.encode(value, replacing: original), to: slot)
             edits?.decodingFailures[slot] = TransformableCoding.decodingFailure(of: original, as: Value.self)?.reason
         } catch {
-            edits = edits ?? Edits()
-            edits?.encodingErrors[slot] = error
+            refuse(slot, because: error)
         }
     }
 
@@ -98,11 +106,21 @@ public struct _SnapshotStorage: _KeyReader, Sendable, Hashable {
         keys.quickSlot(forHash: key.keyHash, access) ?? keys.slotOrMismatch(key, access)
     }
 
+    private mutating func refuse(_ slot: Int, because error: any Error) {
+        edits = edits ?? Edits()
+        edits?.refusals[slot] = error
+    }
+
+    private mutating func write(_ value: StoredValue, to slot: Int, wraps: Bool, key: StaticString) {
+        guard wraps, value != values[slot] else { return write(value, to: slot) }
+        refuse(slot, because: ModelError("\(key) \(StoredValue.wrappingReason)"))
+    }
+
     private mutating func write(_ value: StoredValue, to slot: Int) {
         var updated: Edits = edits ?? Edits()
         if updated.originals[slot] == nil { updated.originals[slot] = constant(slot) }
         updated.references[slot] = nil
-        updated.encodingErrors[slot] = nil
+        updated.refusals[slot] = nil
         edits = updated
         values[slot] = value
     }

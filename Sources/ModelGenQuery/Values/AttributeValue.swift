@@ -13,12 +13,31 @@ public protocol AttributeValue: SendableMetatype {
 
     /// For generated code: the attributes that a property of this type can stand for.
     static var _access: _Access { get }
+
+    /// For the back ends: whether it is an unsigned number so large that its stored value is negative.
+    var _wraps: Bool { get }
+}
+
+extension AttributeValue {
+    /// For the back ends.
+    @inlinable public var _wraps: Bool { false }
+}
+
+extension RawRepresentable where RawValue: AttributeValue {
+    /// An option set's raw value is bits and no number, so it may use all 64.
+    @inlinable package var _rawValueWraps: Bool { rawValue._wraps && !(self is any OptionSet) }
+}
+
+extension StoredValue {
+    /// Why a value that wraps is not written.
+    package static let wrappingReason: String = "cannot hold a number above \(Int64.max)"
 }
 
 extension Optional: AttributeValue where Wrapped: AttributeValue {
     @inlinable public init?(storedValue: StoredValue) { self = Wrapped(storedValue: storedValue) }
     @inlinable public var storedValue: StoredValue { self?.storedValue ?? .null }
     @inlinable public static var _empty: Wrapped? { nil }
+    @inlinable public var _wraps: Bool { self?._wraps ?? false }
 }
 
 extension AttributeValue where Self: FixedWidthInteger {
@@ -35,8 +54,8 @@ extension AttributeValue where Self: FixedWidthInteger {
     @inlinable public static var _empty: Self { 0 }
 }
 
-// The widths that no attribute has are here as raw values of users' enums. `UInt` and `UInt64` keep their bit pattern,
-// since half of their values do not fit a stored integer.
+// The widths that no attribute has are here as raw values of users' enums. Half of the values of `UInt` and `UInt64` do
+// not fit a stored integer, and are refused. Option sets and older stores hold such bit patterns, so those are read.
 extension Int: AttributeValue {}
 extension Int8: AttributeValue {}
 extension Int16: AttributeValue {}
@@ -52,6 +71,7 @@ extension UInt64: AttributeValue {
         self.init(bitPattern: value)
     }
     @inlinable public var storedValue: StoredValue { .integer(Int64(bitPattern: self)) }
+    @inlinable public var _wraps: Bool { self > Int64.max }
 }
 
 extension UInt: AttributeValue {
@@ -60,6 +80,7 @@ extension UInt: AttributeValue {
         self.init(exactly: value)
     }
     @inlinable public var storedValue: StoredValue { UInt64(self).storedValue }
+    @inlinable public var _wraps: Bool { UInt64(self)._wraps }
 }
 
 extension Float: AttributeValue {

@@ -19,15 +19,14 @@ package enum TransformableCoding {
         return try decoder.decode(type, from: data)
     }
 
-    /// Encodes a value that takes the place of `old`, and returns `old` itself where that holds the same.
+    /// Encodes a value that takes the place of `old`, and returns `old` itself where that is known to hold the same.
     ///
     /// A set is encoded in the order of its hashes, which differs from one instance to the next.
     package static func encode<Value: Encodable>(_ value: Value?, replacing old: StoredValue) throws -> StoredValue {
         let new = try encode(value)
         guard let value, case .binary(let newBytes) = new, case .binary(let oldBytes) = old,
-            newBytes != oldBytes, newBytes.count == oldBytes.count, histogram(newBytes) == histogram(oldBytes),
-            let type = Value.self as? any Decodable.Type, let oldValue = try? decode(type, from: old),
-            let content = content(of: value), content == self.content(of: oldValue)
+            newBytes != oldBytes, newBytes.count == oldBytes.count, let type = Value.self as? any Codable.Type,
+            let oldValue = try? decode(type, from: old), try Outline.text(of: value) == Outline.text(of: oldValue)
         else { return new }
         return old
     }
@@ -46,26 +45,5 @@ package enum TransformableCoding {
                 + " setValue(nil, forKey:) on the object (\(error))"
             return (reason, error)
         }
-    }
-
-    private static func histogram(_ bytes: Data) -> [Int] {
-        bytes.reduce(into: Array(repeating: 0, count: 256)) { $0[Int($1)] += 1 }
-    }
-
-    /// All that a value holds, with sets and dictionaries in a fixed order. A type's own `==` would not do, since it may
-    /// compare only an ID. Nil where the value holds an instance of a class, which could lead in a circle.
-    private static func content(of value: Any) -> String? {
-        if let data = value as? Data { return data.base64EncodedString() }
-        if let url = value as? URL { return url.absoluteString.debugDescription }
-        let mirror = Mirror(reflecting: value)
-        guard mirror.displayStyle != .class else { return nil }
-        guard !mirror.children.isEmpty else { return String(reflecting: value) }
-        var parts: [String] = []
-        for child in mirror.children {
-            guard let part = content(of: child.value) else { return nil }
-            parts.append("\(child.label ?? ""):\(part)")
-        }
-        if mirror.displayStyle == .set || mirror.displayStyle == .dictionary { parts.sort() }
-        return "(\(parts.joined(separator: ",")))"
     }
 }

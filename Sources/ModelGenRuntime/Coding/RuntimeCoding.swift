@@ -46,6 +46,12 @@ extension ManagedObjectContext: GraphContext {
         try graph.loader.prefetch([relationship.name], of: owners, entity: graph.model.layout[relationship.owner])
     }
 
+    package func settleConflict(over object: any GraphObject) throws -> Bool {
+        guard mergePolicy == .error else { return mergePolicy == .objectWins }
+        let entity = try object.graphEntity().entity.name
+        throw ConflictError(conflicts: [.init(objectID: object._objectID, entity: entity, wasDeleted: false)])
+    }
+
     package func undoingOnFailure<Result>(_ body: (@escaping () -> [any GraphObject]) throws -> Result) throws -> Result
     {
         var seen = graph.changes.touched.count

@@ -11,13 +11,16 @@ extension ManagedObject: _KeyReader {
 
     /// For generated code.
     @inlinable @inline(__always) public final func _set<Value: AttributeValue>(_ key: StaticString, _ value: Value) {
-        if let slot = slot(for: key, Value._access.writing) { setStoredValue(value.storedValue, at: slot) }
+        guard let slot = slot(for: key, Value._access.writing) else { return }
+        if value._wraps { return setWrappedValue(value.storedValue, at: slot) }
+        setStoredValue(value.storedValue, at: slot)
     }
 
     /// For generated code.
     @inlinable public final func _setRaw<Value: RawRepresentable>(_ key: StaticString, _ value: Value?)
     where Value.RawValue: AttributeValue {
         guard let slot = slot(for: key, Value.RawValue._access.ofAnyWidth.writing) else { return }
+        if let value, value._rawValueWraps { return setWrappedValue(value.rawValue.storedValue, at: slot) }
         setStoredValue(value?.rawValue.storedValue ?? .null, at: slot)
     }
 
@@ -77,6 +80,12 @@ extension ManagedObject {
     @usableFromInline package final func setStoredValue(_ value: StoredValue, at slot: Int) {
         graph.errors.clearRejection(of: self, slot: slot)
         graph.changes.set(value, at: slot, of: self)
+    }
+
+    /// Refuses an unsigned number that would be stored as a negative one, unless the store has it already.
+    @usableFromInline final func setWrappedValue(_ value: StoredValue, at slot: Int) {
+        if value == savedValue(at: slot) { return setStoredValue(value, at: slot) }
+        graph.reject(self, slot: slot, .type, StoredValue.wrappingReason)
     }
 
     /// Sets a transient that has no stored form. Only the object has the value, so the context keeps the object.

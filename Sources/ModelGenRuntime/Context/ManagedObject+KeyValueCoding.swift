@@ -76,7 +76,8 @@ extension PreparedModel {
     fileprivate func storedValue(_ value: Any?, of attribute: AttributeDescription) -> StoredValue? {
         guard let value else { return .null }
         guard attribute.type == .composite, let values = value as? [String: Any] else {
-            return (value as? any AttributeValue)?.storedValue.converted(to: attribute.type)
+            guard let plain = value as? any AttributeValue, !plain._wraps else { return nil }
+            return plain.storedValue.converted(to: attribute.type)
         }
         var stored: [String: StoredValue] = [:]
         for (name, value) in values {

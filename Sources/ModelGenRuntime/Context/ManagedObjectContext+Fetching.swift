@@ -75,12 +75,14 @@ extension ManagedObjectContext {
 
     /// The least of the values that are not nil.
     public func min<Value: Comparable>(_ values: FieldValues<some ManagedObject, Value>) throws -> Value? {
-        values.field.decode(try aggregate(.min, of: values))
+        guard values.field.isPlain else { return try distinct(values).compactMap(\.self).min() }
+        return values.field.decode(try aggregate(.min, of: values))
     }
 
     /// The greatest of the values that are not nil.
     public func max<Value: Comparable>(_ values: FieldValues<some ManagedObject, Value>) throws -> Value? {
-        values.field.decode(try aggregate(.max, of: values))
+        guard values.field.isPlain else { return try distinct(values).compactMap(\.self).max() }
+        return values.field.decode(try aggregate(.max, of: values))
     }
 
     /// The sum of the values. It throws if that overflows.

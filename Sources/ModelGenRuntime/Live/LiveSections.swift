@@ -49,6 +49,23 @@ public final class LiveSections<Root: ManagedObject, Value> {
     ) throws where Root: _RootEntity, Root.Fields._Entity == Root {
         try self.init(request, by: request.values(of: key).field, in: context)
     }
+
+    /// Splits by a to-one, such as `\.author`. Each section's value is the ID that it leads to.
+    @_disfavoredOverload
+    public convenience init<Target>(
+        _ request: EntityRequest<Root>, by key: KeyPath<Root.Fields, ToOneField<Root, Target>>,
+        in context: ManagedObjectContext
+    ) throws where Root: _RootEntity, Root.Fields._Entity == Root, Value == ManagedObjectID {
+        try self.init(request, by: request.values(of: key).field, in: context)
+    }
+
+    /// Splits by a to-one of a sub-entity, such as `Comic.Fields().artist`.
+    @_disfavoredOverload
+    public convenience init<Target>(
+        _ request: EntityRequest<Root>, by toOne: ToOneField<Root, Target>, in context: ManagedObjectContext
+    ) throws where Value == ManagedObjectID {
+        try self.init(request, by: toOne.objectID, in: context)
+    }
 }
 
 extension LiveSections: @MainActor RandomAccessCollection {

@@ -545,6 +545,13 @@ nonisolated extension EntityRequest where Root == Photo {
     ) -> FieldValues<Root, Value> {
         _values(of: Photo.Fields()[keyPath: key])
     }
+
+    @_disfavoredOverload
+    func values<_Target>(
+        of key: KeyPath<Photo.Fields, ToOneField<Root, _Target>>
+    ) -> FieldValues<Root, ManagedObjectID> {
+        _values(of: Photo.Fields()[keyPath: key].objectID)
+    }
 }
 
 nonisolated extension ModelGenRuntime.Filter where Root == Photo {
@@ -734,6 +741,13 @@ nonisolated extension EntityRequest where Root == Invoice {
         of key: KeyPath<Invoice.Fields, ModelGenRuntime.Field<Root, Value>>
     ) -> FieldValues<Root, Value> {
         _values(of: Invoice.Fields()[keyPath: key])
+    }
+
+    @_disfavoredOverload
+    func values<_Target>(
+        of key: KeyPath<Invoice.Fields, ToOneField<Root, _Target>>
+    ) -> FieldValues<Root, ManagedObjectID> {
+        _values(of: Invoice.Fields()[keyPath: key].objectID)
     }
 }
 

@@ -475,6 +475,13 @@ nonisolated extension EntityRequest where Root == Tree {
     ) -> FieldValues<Root, Value> {
         _values(of: Tree.Fields()[keyPath: key])
     }
+
+    @_disfavoredOverload
+    func values<_Target>(
+        of key: KeyPath<Tree.Fields, ToOneField<Root, _Target>>
+    ) -> FieldValues<Root, ManagedObjectID> {
+        _values(of: Tree.Fields()[keyPath: key].objectID)
+    }
 }
 
 nonisolated extension ModelGenRuntime.Filter where Root == Tree {

@@ -159,6 +159,13 @@ nonisolated extension EntityRequest where Root == Atlas {
     ) -> FieldValues<Root, Value> {
         _values(of: Atlas.Fields()[keyPath: key])
     }
+
+    @_disfavoredOverload
+    func values<_Target>(
+        of key: KeyPath<Atlas.Fields, ToOneField<Root, _Target>>
+    ) -> FieldValues<Root, ManagedObjectID> {
+        _values(of: Atlas.Fields()[keyPath: key].objectID)
+    }
 }
 
 nonisolated extension ModelGenCoreData.Filter where Root == Atlas {

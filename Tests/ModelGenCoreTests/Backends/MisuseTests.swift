@@ -53,6 +53,8 @@ import Testing
             ("Book.all().filter { $0.writer == writer }", "Book.all().filter { $0.writer == book }"),
             ("Book.all().filter { $0.title.hasPrefix(\"a\") }", "Book.all().filter { $0.added.hasPrefix(\"a\") }"),
             ("Book.all().filter { $0.binding == .hardback }", "Book.all().filter { $0.binding == 1 }"),
+            ("Book.all().filter { $0.binding.rawValue > 0 }", "Book.all().filter { $0.binding > .paperback }"),
+            ("Atlas.all().values(of: \\.writer)", "Writer.all().values(of: \\.books)"),
             ("Atlas.all().filter { $0.scale > 1 }", "Book.all().filter { $0.scale > 1 }"),
             ("Book.all().filter { $0.cover == nil }", "Book.all().filter { $0.keywords == nil }"),
             ("Writer.all().filter { $0.books.any { $0.pages > 1 } }", "Writer.all().filter { $0.books.pages > 1 }"),

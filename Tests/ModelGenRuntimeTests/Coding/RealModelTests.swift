@@ -4,8 +4,10 @@ import ModelGenCore
 import ModelGenTestSupport
 import Testing
 
-/// The class of whichever entity a test starts from. The others have plain objects.
+/// The class of whichever entity a test starts from.
 private final class Root: ManagedObject, ManagedCodable {}
+/// The class of all the others.
+private final class Related: ManagedObject, ManagedCodable {}
 
 @Suite(.enabled(if: TestData.isAvailable)) struct RealModelTests {
     struct Example: Sendable, CustomTestStringConvertible {
@@ -23,9 +25,13 @@ private final class Root: ManagedObject, ManagedCodable {}
     private static func store(_ path: String, root: String) throws -> Shop {
         let description = try #require(ModelReader.read(path: TestData.file(path).path).model)
         let transformables: [String: any (Codable & SendableMetatype).Type] = ["Complete.transformable": [String].self]
+        var classes: [String: AnyClass] = [root: Root.self]
+        for entity in description.entities where entity.parent == nil && entity.name != root {
+            classes[entity.name] = Related.self
+        }
         return try Shop(
             ManagedObjectModel(
-                _schema: _Schema(description, classes: [root: Root.self], transformables: transformables)))
+                _schema: _Schema(description, classes: classes, transformables: transformables)))
     }
 
     private static let coredatable = "ManueGE+Coredatable/Model.xcdatamodeld"

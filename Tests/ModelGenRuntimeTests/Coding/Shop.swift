@@ -8,8 +8,7 @@ final class Order: ManagedObject, ManagedCodable {}
 final class Line: ManagedObject, ManagedCodable {}
 final class Card: ManagedObject, ManagedCodable {}
 final class Note: ManagedObject, ManagedCodable {}
-/// It does not conform, and is still decoded inside others.
-final class Label: ManagedObject {}
+final class Label: ManagedObject, ManagedCodable {}
 class Product: ManagedObject, ManagedCodable {}
 final class ShopBook: Product {}
 final class Disc: Product {}

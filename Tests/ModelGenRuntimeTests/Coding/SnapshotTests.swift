@@ -47,6 +47,45 @@ private struct OrderSnapshot: EntitySnapshot {
         #expect(order.get("paid") == Date.distantPast && bob.each("orders", "number") == ["2"])
     }
 
+    /// Two snapshots add to the number 1, each from a context of its own. Returns the second context.
+    private func addTwice(_ second: Int64, policy: MergePolicy) throws -> ManagedObjectContext {
+        let other = shop.container.newContext()
+        other.mergePolicy = policy
+        var (early, late) = (OrderSnapshot(order), try other.fetch(Order.all(), as: OrderSnapshot.self)[0])
+        early.number += 10
+        late.number += second
+        try early.save(in: shop.context)
+        try shop.context.save()
+        try late.save(in: other)
+        return other
+    }
+
+    @Test(arguments: [5, 10]) func twoEditsOfOneValueConflict(second: Int64) throws {
+        #expect(throws: ConflictError.self) { try addTwice(second, policy: .error) }
+    }
+
+    @Test(arguments: [(MergePolicy.objectWins, "6"), (.storeWins, "11")])
+    func aMergePolicySettlesTheConflict(policy: MergePolicy, number: String) throws {
+        #expect(try addTwice(5, policy: policy).column("Order", "number") == [number])
+    }
+
+    @Test func twoEditsOfAToOneConflict() throws {
+        var snapshot = OrderSnapshot(order)
+        (snapshot.number, snapshot.customerID) = (2, nil)
+        try order.setValue(shop.insert("Customer", ["email": "b"]), forKey: "customer")
+        #expect(throws: ConflictError.self) { try snapshot.save(in: shop.context) }
+        #expect(order.get("number") == Int64(1))
+    }
+
+    @Test func notANumberDoesNotConflictWithItself() throws {
+        let library = try Library()
+        let book = library.book("a") { $0.rating = .nan }
+        var snapshot = Book.Snapshot(book)
+        snapshot.rating = 1
+        try snapshot.save(in: library.context)
+        #expect(book.rating == 1)
+    }
+
     @Test func aChangeBackAfterASaveIsWritten() throws {
         var snapshot = OrderSnapshot(order)
         for number: Int64 in [2, 1] {

@@ -214,9 +214,9 @@ private struct OrderValue: EntityValue, Decodable, Equatable {
             let real: Real
             let long: Long
         }
-        let object = try Numbers(real: CGFloat(1.5), long: UInt64.max).toObject(in: shop.context)
+        let object = try Numbers(real: CGFloat(1.5), long: UInt64(Int64.max)).toObject(in: shop.context)
         let copy = try Numbers<CGFloat, UInt64>(object)
-        #expect(copy.real == 1.5 && copy.long == .max)
+        #expect(copy.real == 1.5 && copy.long == Int64.max)
         try Numbers(real: UInt64(1) << 63, long: 1).save(in: shop.context)
         #expect(try Numbers<UInt64, Int>(object).real == 1 << 63)
         #expect(throws: EntityValueError.self) { try Numbers(real: UInt64.max, long: 1).save(in: shop.context) }

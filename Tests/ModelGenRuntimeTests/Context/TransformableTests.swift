@@ -42,6 +42,28 @@ import Testing
         #expect(book.labels == ["new"])
     }
 
+    /// Neither its mirror nor its `==` shows what it holds.
+    struct Sealed: Codable, Equatable, CustomReflectable {
+        var point = SIMD2<Double>(1, 2)
+        var names: [Set<String>] = [["a"], ["b"]]
+        var pairs: [Double: Double] = [1: 2]
+        var text = "\u{E9}e\u{301}"
+        var price = Decimal(string: "1.25")
+
+        var customMirror: Mirror { Mirror(self, children: []) }
+
+        static func == (lhs: Sealed, rhs: Sealed) -> Bool { true }
+    }
+
+    @Test(arguments: [
+        Sealed(point: SIMD2(2, 1)), Sealed(names: [["b"], ["a"]]), Sealed(pairs: [2: 1]),
+        Sealed(text: "e\u{301}\u{E9}"), Sealed(price: Decimal(string: "12.5")),
+    ])
+    func anEditThatOnlyMovesBytesIsAChange(edited: Sealed) throws {
+        let old = try TransformableCoding.encode(Sealed())
+        #expect(try TransformableCoding.encode(edited, replacing: old) != old)
+    }
+
     /// Equal whenever the IDs are, as many apps have it.
     struct Playlist: Codable, Equatable {
         var id = 1

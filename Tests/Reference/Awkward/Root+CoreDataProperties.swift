@@ -78,6 +78,13 @@ nonisolated extension EntityRequest where Root == _RootType {
     ) -> FieldValues<Root, Value> {
         _values(of: _RootType.Fields()[keyPath: key])
     }
+
+    @_disfavoredOverload
+    public func values<_Target>(
+        of key: KeyPath<_RootType.Fields, ToOneField<Root, _Target>>
+    ) -> FieldValues<Root, ManagedObjectID> {
+        _values(of: _RootType.Fields()[keyPath: key].objectID)
+    }
 }
 
 nonisolated extension ModelGenRuntime.Filter where Root == _RootType {

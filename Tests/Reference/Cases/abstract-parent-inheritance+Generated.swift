@@ -100,6 +100,13 @@ nonisolated extension EntityRequest where Root == Cube {
     ) -> FieldValues<Root, Value> {
         _values(of: Cube.Fields()[keyPath: key])
     }
+
+    @_disfavoredOverload
+    public func values<_Target>(
+        of key: KeyPath<Cube.Fields, ToOneField<Root, _Target>>
+    ) -> FieldValues<Root, ManagedObjectID> {
+        _values(of: Cube.Fields()[keyPath: key].objectID)
+    }
 }
 
 nonisolated extension ModelGenRuntime.Filter where Root == Cube {
@@ -177,6 +184,13 @@ nonisolated extension EntityRequest where Root == Solid {
         of key: KeyPath<Solid.Fields, ModelGenRuntime.Field<Root, Value>>
     ) -> FieldValues<Root, Value> {
         _values(of: Solid.Fields()[keyPath: key])
+    }
+
+    @_disfavoredOverload
+    public func values<_Target>(
+        of key: KeyPath<Solid.Fields, ToOneField<Root, _Target>>
+    ) -> FieldValues<Root, ManagedObjectID> {
+        _values(of: Solid.Fields()[keyPath: key].objectID)
     }
 }
 

@@ -12,6 +12,7 @@ struct Review: Codable, Equatable {
 }
 
 extension Book: ManagedCodable {}
+extension Writer: ManagedCodable {}
 
 struct WriterValue: EntityValue, Decodable {
     static let entityName = "Writer"
@@ -122,6 +123,21 @@ struct WriterValue: EntityValue, Decodable {
         try snapshot.save(in: context)
         #expect(atlas.pages == 7 && atlas.writer?.name == "Bo")
         #expect(try context.fetch(Book.all().sorted(by: \.isbn), as: Book.Snapshot.self).map(\.pages) == [7, 300])
+    }
+
+    @Test func aSnapshotDoesNotEraseALaterEdit() throws {
+        var snapshot = Book.Snapshot(novel)
+        snapshot.pages = 305
+        novel.pages = 310
+        #expect(throws: (any Error).self) { try snapshot.save(in: context) }
+        #expect(novel.pages == 310)
+    }
+
+    @Test func anIDOutlastsItsObject() throws {
+        let id: ManagedObjectID = novel.id
+        #expect(try context.fetch(Book.all().sorted(by: \.isbn).values(of: \.writer)) == [nil, ann.id])
+        context.reset()
+        #expect(try Book.find(isbn: "n1", in: context)?.id == id)
     }
 
     @Test func aSnapshotPrintsItsProperties() throws {

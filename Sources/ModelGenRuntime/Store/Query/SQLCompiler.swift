@@ -84,11 +84,12 @@ struct SQLCompiler {
 
     private mutating func sortTerm(_ key: FetchSpecification.SortKey, where filter: String?) throws -> String {
         let term = try term(key.operand)
-        guard key.options.contains(.localizedStandard), term.type == .string else {
+        let isLocalized = key.options.contains(.localizedStandard) && term.type == .string
+        guard key.order != nil || isLocalized, let type = term.type else {
             return hasOrderIndex(key.operand)
                 ? IndexLayout.order(ofDecimal: term.sql) : term.folded(key.options).ordered
         }
-        arguments.append(.ranking)
+        arguments.append(.ranking(key.order, of: type))
         let both = "?\(arguments.count), \(term.sql)"
         let rows = rows(of: scopes[0].entity, as: "t0", where: filter)
         return "modelgen_rank(\(both), (SELECT count(modelgen_note(\(both))) FROM \(rows)))"

@@ -4,14 +4,13 @@ import Foundation
 ///
 /// That comparison takes microseconds, and a collation would call it some 15 times for each of 50,000 rows. So the
 /// statement first notes all its texts, and then sorts by their ranks, which take little more than one call each.
-final class LocalizedRanking {
+final class LocalizedRanking: Ranking {
     private var texts: Set<String> = []
     private lazy var ranks: [String: Int] = Dictionary(uniqueKeysWithValues: zip(Self.sorted(texts), 0...))
 
-    func note(_ text: String) { texts.insert(text) }
+    func note(_ cell: SQLCell) { texts.insert(cell.text) }
 
-    /// The first call settles the ranks.
-    func rank(of text: String) -> Int? { ranks[text] }
+    func rank(of cell: SQLCell) -> Int? { ranks[cell.text] }
 
     /// Sorts by a guess, takes out the neighbours that the guess got wrong, and puts those in their places.
     private static func sorted(_ texts: Set<String>) -> [String] {

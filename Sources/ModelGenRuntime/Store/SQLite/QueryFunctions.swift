@@ -27,15 +27,15 @@ enum QueryFunctions {
             let index = Int(truncatingIfNeeded: arguments[1].integer)
             return list.values.indices.contains(index) ? list.values[index] : .null
         }
-        func ranking(_ arguments: SQLFunction.Arguments) -> LocalizedRanking? {
-            arguments[1].isNull ? nil : arguments[0].object as? LocalizedRanking
+        func ranking(_ arguments: SQLFunction.Arguments) -> (any Ranking)? {
+            arguments[1].isNull ? nil : arguments[0].object as? any Ranking
         }
         register("note", 2) { arguments in
-            ranking(arguments)?.note(arguments[1].text)
+            ranking(arguments)?.note(arguments[1])
             return .null
         }
-        // The third argument is the subquery that notes the texts.
-        register("rank", 3) { (ranking($0)?.rank(of: $0[1].text)).storedValue }
+        // The third argument is the subquery that notes the values.
+        register("rank", 3) { (ranking($0)?.rank(of: $0[1])).storedValue }
         add("fold", 2) { .string($0[0].text.folded(TextOptions(rawValue: Int($0[1].integer)))) }
         add("canonical", 1) { .string($0[0].text.canonical) }
         add("uppercase", 1) { .string($0[0].text.uppercased()) }

@@ -4,8 +4,8 @@ package struct SQL {
         case value(StoredValue)
         /// Any number of values in one parameter; see `SQL.rows(inList:width:)`.
         case list([StoredValue])
-        /// A new `LocalizedRanking`.
-        case ranking
+        /// A new `Ranking`: in this order, or else that of `localizedStandardCompare`.
+        case ranking(ValueOrder?, of: AttributeType)
     }
 
     var text: String

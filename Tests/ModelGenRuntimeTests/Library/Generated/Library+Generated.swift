@@ -1142,6 +1142,13 @@ nonisolated extension EntityRequest where Root == Film {
     ) -> FieldValues<Root, Value> {
         _values(of: Film.Fields()[keyPath: key])
     }
+
+    @_disfavoredOverload
+    func values<_Target>(
+        of key: KeyPath<Film.Fields, ToOneField<Root, _Target>>
+    ) -> FieldValues<Root, ManagedObjectID> {
+        _values(of: Film.Fields()[keyPath: key].objectID)
+    }
 }
 
 nonisolated extension ModelGenRuntime.Filter where Root == Film {
@@ -1240,6 +1247,13 @@ nonisolated extension EntityRequest where Root == Short {
     ) -> FieldValues<Root, Value> {
         _values(of: Short.Fields()[keyPath: key])
     }
+
+    @_disfavoredOverload
+    func values<_Target>(
+        of key: KeyPath<Short.Fields, ToOneField<Root, _Target>>
+    ) -> FieldValues<Root, ManagedObjectID> {
+        _values(of: Short.Fields()[keyPath: key].objectID)
+    }
 }
 
 nonisolated extension ModelGenRuntime.Filter where Root == Short {
@@ -1331,6 +1345,13 @@ nonisolated extension EntityRequest where Root == Song {
         of key: KeyPath<Song.Fields, ModelGenRuntime.Field<Root, Value>>
     ) -> FieldValues<Root, Value> {
         _values(of: Song.Fields()[keyPath: key])
+    }
+
+    @_disfavoredOverload
+    func values<_Target>(
+        of key: KeyPath<Song.Fields, ToOneField<Root, _Target>>
+    ) -> FieldValues<Root, ManagedObjectID> {
+        _values(of: Song.Fields()[keyPath: key].objectID)
     }
 }
 
