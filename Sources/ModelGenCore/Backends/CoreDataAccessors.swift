@@ -15,9 +15,11 @@ struct SwiftStyleAccessors {
         }
     }
 
-    /// Core Data finds its accessors by the stored name, and Objective-C must not see a name that passes ownership.
+    /// Core Data finds its accessors by the stored name, and Objective-C must not see a name that passes ownership,
+    /// or that its own accessor for the object's state could answer to.
     private var isVisibleToObjC: Bool {
         member.hasStoredName && ObjectiveCNames.ownershipFamily(of: member.name.bare) == nil
+            && !ObjectiveCNames.stateProperties.contains(member.name.bare)
     }
 
     private func accessors(for attribute: ResolvedAttribute, type: ValueType) -> Accessors {

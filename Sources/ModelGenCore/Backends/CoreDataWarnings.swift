@@ -57,8 +57,9 @@ struct CoreDataWarnings {
         guard property.traits.swiftName == nil, ObjectiveCNames.stateProperties.contains(property.name) else {
             return nil
         }
-        return "NSManagedObject has a property called '\(property.name)' in Objective-C, so this one can read the "
-            + "object's state instead of its value; rename it or set swiftName"
+        let effect = style == .xcode ? "can read the object's state instead of its value" : "is hidden from it"
+        return "NSManagedObject has a property called '\(property.name)' in Objective-C, so this one \(effect); "
+            + "rename it or set swiftName"
     }
 
     private func ignoredType(_ property: ResolvedProperty) -> String? {

@@ -83,6 +83,13 @@ import Testing
         #expect(try Output(path: Fixtures.model("arc-family-prefix.xcdatamodeld")).diagnostics == [])
     }
 
+    @Test func aNameOfTheObjectsStateReadsThePrimitiveValue() throws {
+        let json = #""entities": [{"name": "A", "attributes": [{"name": "deleted", "type": "bool"}]}]"#
+        let text = try Output(json: json) { $0.backend = .coreData }.text
+        #expect(text.contains(#"_primitive("deleted")"#))
+        #expect(!text.contains("@NSManaged"))
+    }
+
     @Test func aToManyOfAtMostOneDrawsAWarning() throws {
         let json = """
             "entities": [{"name": "A", "relationships": [{"name": "one", "destination": "A", "toMany": true, "maxCount": 1},
