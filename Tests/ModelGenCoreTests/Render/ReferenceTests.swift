@@ -36,6 +36,8 @@ import Testing
             )
         }
         #expect(names.isSuperset(of: ["objectID", "willSave", "_set", "value"]))
+        // Core Data allows no such property under any Swift name, so it is an error there.
+        if backend == .coreData { names.remove("description") }
         let attributes = names.union(["class", "self"]).sorted().map { #"{"name": "\#($0)", "type": "date"}"# }
         let output = try Output(
             json: """
