@@ -21,4 +21,19 @@ enum ObjectiveCNames {
             bare.hasPrefix($0) && bare.dropFirst($0.count).first?.isLowercase != true
         }
     }
+
+    /// The selector that Swift gives a method. "With" leads to the first label, unless a preposition does so already.
+    static func selector(ofMethod name: String, labels: [String]) -> String {
+        guard let first = labels.first else { return name }
+        let others = labels.dropFirst().map { $0 == "_" ? ":" : $0 + ":" }.joined()
+        guard first != "_" else { return name + ":" + others }
+        let lastWord = name[(name.lastIndex(where: \.isUppercase) ?? name.startIndex)...].lowercased()
+        let firstWord = String(first.prefix { !$0.isUppercase })
+        let link = prepositions.isDisjoint(with: [lastWord, firstWord]) ? "With" : ""
+        return name + link + SwiftNames.capitalized(first) + ":" + others
+    }
+
+    /// The common ones of the compiler's list, with all that stand in the selectors of Core Data.
+    private static let prepositions: Set<String> = SwiftNames.words(
+        "after as at before between by for from in inside into of on to using via with within without")
 }

@@ -12,14 +12,16 @@ package enum FolderWalk {
     /// The files and folders whose names have one of the suffixes, in order of name, each once however links lead to it.
     ///
     /// A root is searched whatever its own name is. A folder that may not be read is an error, unless it
-    /// `skipsUnreadable`.
-    package static func paths(under roots: [FilePath], endingIn suffixes: [String], skipsUnreadable: Bool = false)
+    /// `skipsUnreadable`. `depth` is how many names below a root it looks.
+    package static func paths(
+        under roots: [FilePath], endingIn suffixes: [String], skipsUnreadable: Bool = false, depth: Int = .max
+    )
         throws(ToolError) -> [FilePath]
     {
         var found: [FilePath] = []
         var seen: Set<FilePath> = []
-        var pending = Array(roots.reversed())
-        while let path = pending.popLast() {
+        var pending = roots.reversed().map { (path: $0, level: 0) }
+        while let (path, level) = pending.popLast() {
             guard seen.insert(FileSystem.canonical(path)).inserted else { continue }
             if skipsUnreadable, !FileSystem.isReadable(path) { continue }
             if suffixes.contains(where: path.name.hasSuffix) {
@@ -27,13 +29,13 @@ package enum FolderWalk {
                 // A package may be named like a file: `GRDB.swift`.
                 guard path.name.hasSuffix(SwiftFile.suffix) else { continue }
             }
-            guard FileSystem.kind(of: path) == .folder else { continue }
+            guard level < depth, FileSystem.kind(of: path) == .folder else { continue }
             for name in try FileSystem.names(in: path).reversed() where !name.hasPrefix(".") {
                 let inner = path.appending(name)
                 if suffixes.contains(where: name.hasSuffix)
                     || (!isForeign(name) && FileSystem.kind(of: inner) == .folder)
                 {
-                    pending.append(inner)
+                    pending.append((inner, level + 1))
                 }
             }
         }

@@ -9,7 +9,7 @@ struct InitializerPlanner {
     func plan(for entity: ResolvedEntity, members: [Member]) -> InitializerPlan? {
         guard context.backend.addsConveniences, context.userClasses[entity].hasContextInitializer else { return nil }
         let required = members.filter(\.property.needsInitialValue)
-        guard required.last?.property.owner === entity else { return nil }
+        guard required.last?.property.owner === entity, !required.contains(where: wouldBypassSetter) else { return nil }
         var parameters: [ParameterPlan] = []
         var statements: [SwiftCode] = []
         var setsByKey = false
@@ -30,25 +30,44 @@ struct InitializerPlanner {
             [ParameterPlan(label: Identifier("context"), type: context.contextType)] + parameters)
         return InitializerPlan(
             signature: signature, statements: statements, setsByKey: setsByKey,
-            access: context.reducedAccess(naming: destinations),
+            access: context.reducedAccess(naming: destinations, setting: required.compactMap(context.userProperty)),
             isDeclaredByUser: context.userDeclares(Declaration(signature), in: entity))
     }
 
     private func parameter(for member: Member, among required: [Member]) -> ParameterPlan {
-        let type = context.accessors(for: member).type
+        let type = parameterType(for: member)
         let link = member.property as? ResolvedRelationship
         let mayBeEmpty = link?.isToMany == true && link?.description.minCount ?? 0 == 0
         // Xcode's style has Foundation's sets in place of Swift's collections.
-        let empty = mayBeEmpty ? type.emptyCollection ?? ".init(array: [])" : nil
+        let isFoundationSet = ["NSSet", "NSOrderedSet"].contains(type.nonOptional.description.withoutModule)
+        let empty = mayBeEmpty ? type.emptyCollection ?? (isFoundationSet ? ".init(array: [])" : nil) : nil
         return ParameterPlan(member, type: type.nonOptional, defaultValue: empty, among: required)
+    }
+
+    /// A setter of the user's takes the user's type, so long as the generated file can name that.
+    private func parameterType(for member: Member) -> SwiftType {
+        if let theirs = context.userProperty(for: member), theirs.hasOwnSetter, let type = theirs.swiftType,
+            !context.sources.lacksType(namedIn: type.description)
+        {
+            return type.nonOptional
+        }
+        return context.accessors(for: member).type
+    }
+
+    /// Whether the user guards the property, by a private setter or by a hand-written one that cannot be called.
+    private func wouldBypassSetter(of member: Member) -> Bool {
+        guard let theirs = context.userProperty(for: member), let access = theirs.setterAccess else { return false }
+        // Generated code declares what the model makes read-only as `private(set)` too.
+        guard theirs.hasOwnSetter else { return access < .internal && !member.isReadOnly }
+        return !canAssign(parameterType(for: member).nonOptional, to: member)
     }
 
     /// False for a read-only property, and for one of the user's that has another type or no setter.
     private func canAssign(_ type: SwiftType, to member: Member) -> Bool {
-        let userClass = context.userClasses[member.property.owner]
-        if let theirs = userClass.usableProperty(named: member.name.bare) {
-            return theirs.isSettable && theirs.swiftType?.nonOptional == type
+        if let theirs = context.userProperty(for: member) {
+            return theirs.setterAccess ?? .private >= .internal && theirs.swiftType?.nonOptional == type
         }
+        let userClass = context.userClasses[member.property.owner]
         return userClass.property(named: member.name.bare) == nil && !member.isReadOnly
     }
 }

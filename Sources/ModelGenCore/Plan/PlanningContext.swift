@@ -8,6 +8,7 @@ final class PlanningContext {
     let options: GeneratorOptions
     let backend: any Backend
     let types: TypeNames
+    let sources: UserSources
     let userClasses: UserClasses
     /// Whether the members that the user declares are planned all the same, to compare them with.
     let keepsDeclared: Bool
@@ -24,6 +25,7 @@ final class PlanningContext {
         self.options = options
         self.backend = backend
         self.types = types
+        self.sources = sources
         self.userClasses = UserClasses(
             sources: sources, model: model, baseClass: options.baseClass ?? backend.baseClass,
             className: { types[$0]?.bare })
@@ -50,5 +52,20 @@ final class PlanningContext {
     func reducedAccess(naming entities: [ResolvedEntity]) -> GeneratorOptions.Access? {
         entities.contains { userClasses[$0].declaration.map { $0.access < options.access.level } ?? false }
             ? .internal : nil
+    }
+
+    /// The same for a member that changes these properties of the user's, and so must be no more open than their setters.
+    func reducedAccess(naming entities: [ResolvedEntity], setting properties: [Declaration]) -> GeneratorOptions.Access?
+    {
+        if let reduced = reducedAccess(naming: entities) { return reduced }
+        guard let lowest = properties.compactMap(\.setterAccess).min(), lowest < options.access.level else {
+            return nil
+        }
+        return lowest == .package ? .package : .internal
+    }
+
+    /// The property that the user declares in place of this member.
+    func userProperty(for member: Member) -> Declaration? {
+        userClasses[member.property.owner].usableProperty(named: member.name.bare)
     }
 }

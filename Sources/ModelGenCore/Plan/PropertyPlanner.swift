@@ -47,13 +47,16 @@ struct PropertyPlanner {
         guard case .relationship(let link, let destination) = member.content, link.isToMany, !member.isReadOnly else {
             return nil
         }
+        // The methods stand in another file, from which a private setter is meant to keep changes out.
+        let theirs = context.userProperty(for: member)
+        if let theirs, theirs.setterAccess ?? .private < .internal { return nil }
         var plan = ToManyPlan(
             capitalizedName: SwiftNames.capitalized(member.name.bare),
             objcName: SwiftNames.capitalized(SwiftNames.identifier(from: link.name)),
             key: member.key,
             collection: context.accessors(for: member).type.nonOptional,
             destination: destination, isOrdered: link.isOrdered,
-            access: context.reducedAccess(naming: [link.destination]))
+            access: context.reducedAccess(naming: [link.destination], setting: theirs.map { [$0] } ?? []))
         plan.methods = context.backend.methods(of: plan, types: types).filter {
             !context.userDeclares(Declaration($0.signature, selector: $0.selector), in: link.owner)
         }

@@ -51,6 +51,8 @@ package struct ClassFinder {
         let machine = ancestors.first == "_" + name ? parts["_" + name]?.all ?? [] : []
         let above = ancestors.dropFirst(machine.isEmpty ? 0 : 1).flatMap { parts[$0]?.all ?? [] }
         let below = reachable(from: name) { subclasses[$0] ?? [] }.flatMap { parts[$0]?.all ?? [] }
+        let exposesMembers = (own.all + machine + above).contains { $0.attributes.contains("objcMembers") }
+        let members = (own.all + machine).flatMap { Self.members(of: $0, inExposingClass: exposesMembers) }
         let related = (above + below).flatMap(\.members).filter {
             !$0.modifiers.contains("override") && ($0.access >= .internal || $0.selector != nil)
         }
@@ -60,9 +62,21 @@ package struct ClassFinder {
         }
         return UserClass(
             declaration: own.declaration, extensions: own.extensions,
-            own: .init((own.all + machine).flatMap(\.members)), related: .init(related),
+            own: .init(members), related: .init(related),
             inherited: above.flatMap(\.members),
             ancestors: ancestors, conformances: Set((own.all + below).flatMap(\.inherited) + inherited))
+    }
+
+    /// With those methods marked that have a selector although they do not say so.
+    private static func members(of outer: Declaration, inExposingClass: Bool) -> [Declaration] {
+        let isExposing = inExposingClass || (outer.kind == .extension && outer.attributes.contains("objc"))
+        guard isExposing, !outer.attributes.contains("nonobjc") else { return outer.members }
+        return outer.members.map { member in
+            var member = member
+            member.isImplicitlyObjC =
+                member.kind == .function && member.access >= .internal && !member.attributes.contains("nonobjc")
+            return member
+        }
     }
 
     private func refinedProtocols(of name: String) -> [String] {

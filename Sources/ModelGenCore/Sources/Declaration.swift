@@ -50,6 +50,8 @@ package struct Declaration: Sendable {
     /// Whether more than its own words bear on it: an `#if`, an attribute or a constraint of its extension, or another
     /// name in the same `var`. Such a declaration cannot be judged or removed alone.
     package var isEntangled: Bool = false
+    /// Whether Objective-C sees it by an `@objc` on its extension, or an `@objcMembers` on its class or one above that.
+    var isImplicitlyObjC: Bool = false
     /// Its bytes in the file, from its first attribute on.
     package var range: Range<Int> = 0..<0
     /// Where its name stands.
@@ -65,13 +67,13 @@ package struct Declaration: Sendable {
         kind == .function || kind == .initializer ? name + "(" + parameters.map { $0.label + ":" }.joined() + ")" : name
     }
 
-    /// Its name in Objective-C, where it says that it has one. It is not worked out for a method with labels.
+    /// Its name in Objective-C, where it says that it has one.
     package var selector: String? {
         if let explicit = attributes.first(where: { $0.hasPrefix("objc(") }) {
             return String(explicit.dropFirst("objc(".count).dropLast())
         }
-        guard isManaged || attributes.contains("objc") else { return nil }
-        return parameters.isEmpty ? name : parameters.map(\.label) == ["_"] ? name + ":" : nil
+        guard isManaged || attributes.contains("objc") || isImplicitlyObjC else { return nil }
+        return ObjectiveCNames.selector(ofMethod: name, labels: parameters.map(\.label))
     }
 
     /// Its selector, and that of a property's setter.
@@ -92,10 +94,13 @@ package struct Declaration: Sendable {
         return words.first != "{" || words.dropFirst().first == "didSet" || words.dropFirst().first == "willSet"
     }
 
-    /// Whether code in another file can assign to it.
-    var isSettable: Bool {
-        access >= .internal && modifiers.isDisjoint(with: ["let", "private(set)", "fileprivate(set)"])
-            && (isManaged || isStored || SwiftLexer.words(in: rest).contains("set"))
+    /// Whether it is a property with a setter that the user wrote.
+    var hasOwnSetter: Bool { !isManaged && !isStored && SwiftLexer.words(in: rest).contains("set") }
+
+    /// Who can assign to a property. Nil where it is read-only.
+    var setterAccess: Access? {
+        guard !modifiers.contains("let"), isManaged || isStored || hasOwnSetter else { return nil }
+        return Access.byKeyword.first { modifiers.contains($0.key + "(set)") }?.value ?? access
     }
 }
 

@@ -91,6 +91,19 @@ package struct UserSources: Sendable {
     }
 }
 
+extension UserSources {
+    /// Whether the type has a name that neither the sources, Foundation nor Core Data are known to declare.
+    package func lacksType(namedIn type: String) -> Bool {
+        type.utf8.split { !SwiftLexer.isInWord($0) && $0 != UInt8(ascii: ".") }.contains { path in
+            let name = String(decoding: path.prefix { $0 != UInt8(ascii: ".") }, as: UTF8.self)
+            return LibraryTypes.modules[name] == nil && types[name] == nil && !Self.alsoStandard.contains(name)
+        }
+    }
+
+    private static let alsoStandard: Set<String> = SwiftNames.words(
+        "Any AnyHashable AnyObject NSArray NSDictionary NSData NSDate NSString Swift Foundation")
+}
+
 extension FilePath {
     /// How many folders, from the first on, two paths have in common. Files of one module tend to share the most.
     func nearness(to other: FilePath) -> Int {

@@ -147,19 +147,6 @@ struct Takeover {
     }
 }
 
-extension UserSources {
-    /// Whether the type has a name that neither the sources, Foundation nor Core Data are known to declare.
-    func lacksType(namedIn type: String) -> Bool {
-        type.utf8.split { !SwiftLexer.isInWord($0) && $0 != UInt8(ascii: ".") }.contains { path in
-            let name = String(decoding: path.prefix { $0 != UInt8(ascii: ".") }, as: UTF8.self)
-            return LibraryTypes.modules[name] == nil && types[name] == nil && !Self.alsoStandard.contains(name)
-        }
-    }
-
-    private static let alsoStandard: Set<String> = SwiftNames.words(
-        "Any AnyHashable AnyObject NSArray NSDictionary NSData NSDate NSString Swift Foundation")
-}
-
 extension SwiftFile {
     /// Whether a comment speaks of this declaration: on the line above it, beside it, or inside it.
     fileprivate func hasComment(on declaration: Declaration) -> Bool {
