@@ -125,7 +125,7 @@ extension Flag {
         case .allow: "entities and properties whose changes the app handles, such as Note.size,Tag"
         case .accept: "shipped versions that may be recorded anew, because no user has a store of them"
         case .addVersion: "add the model to OUT as its new current version"
-        case .sources: "a folder or file of the model's module; may be repeated (the working folder)"
+        case .sources: "a folder or file of the model's module; may be repeated (what its targets build)"
         case .dryRun: "say what would change, and write nothing"
         }
     }

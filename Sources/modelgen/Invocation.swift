@@ -45,6 +45,12 @@ final class Invocation {
         if !arguments.has(.quiet) { try Console.print(line + "\n") }
     }
 
+    /// It goes to standard error, since scripts may read the closing line.
+    func note(editedProjects projects: [FilePath]) {
+        guard !projects.isEmpty, !arguments.has(.quiet) else { return }
+        Console.printError("Updated \(projects.map(\.string).listed).\n")
+    }
+
     /// What `generate` applies and `check` reports. Nil where there are errors.
     func generation(of jobs: [Job]) throws(ToolError) -> Generation? {
         warnOfUnreadConfiguration()

@@ -96,7 +96,7 @@ import Testing
         for line in [
             "xcode style, public access. 4 declarations of yours taken over; 2 left by hand.",
             "\(noteClass): size, title, gone, loud, shout(_:)", "\(noteClass):13:20: Note.gone: the model has no such",
-            "\n  App/Note/Folder+CoreDataClass.swift\n  App/Note/Folder+CoreDataProperties.swift\n",
+            "Locked 1 model version as shipped.",
         ] {
             #expect(report.contains(line), "\(report)")
         }
@@ -175,7 +175,7 @@ import Testing
 
     @Test func aDryRunAndASecondRunChangeNothing() throws {
         let before = try folder.allFiles()
-        #expect(try folder.modelgen("adopt", "--dry-run").output.hasSuffix("6 files would change.\n"))
+        #expect(try folder.modelgen("adopt", "--dry-run").output.hasSuffix("7 files would change.\n"))
         #expect(try folder.allFiles() == before)
         try folder.modelgen("adopt")
         // A mismatch that comes later is for `check` to report, and not for a second run to accept.
@@ -183,6 +183,24 @@ import Testing
         let after = try folder.allFiles()
         #expect(try folder.modelgen("adopt").output.hasPrefix("Nothing to change"))
         #expect(try folder.allFiles() == after)
+    }
+
+    @Test func theVersionsThatAreFoundAreLocked() throws {
+        try folder.modelgen("adopt")
+        try folder.addAttribute("color")
+        // A second run must not accept the edit.
+        try folder.modelgen("adopt")
+        #expect(try folder.modelgen("check", status: 1).errors.contains("the shipped version 'Notes' has changed"))
+    }
+
+    @Test(arguments: ["App/Archive/Note.swift", "App/Shared/Note.swift"])
+    func twoClassesOfOneNameAreNamedAndNothingChanges(other: String) throws {
+        try folder.write("class Note: NSManagedObject { @NSManaged var due: Date? }", to: other)
+        let before = try folder.allFiles()
+        #expect(try folder.modelgen("adopt", status: 1).errors.contains("declares a class Note too"))
+        #expect(try folder.allFiles() == before)
+        try folder.modelgen("adopt", "--sources", "App/Note", "--sources", noteProperties)
+        try folder.modelgen("check")
     }
 
     @Test func aFailureWhileWritingChangesNothing() throws {

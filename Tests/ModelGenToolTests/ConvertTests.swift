@@ -11,11 +11,11 @@ import Testing
         #expect(try folder.modelgen("convert", model, "Old Shop v2.3.model.json").errors == "")
     }
 
-    @Test func aNewVersionComesWithAReminderOfTheXcodeProject() throws {
+    @Test func aNewVersionNeedsNoProject() throws {
         let folder = try TemporaryFolder()
         try folder.write(#"{"entities": [{"name": "Book"}]}"#, to: "Shop.model.json")
         let run = try folder.modelgen("convert", "Shop.model.json", "Shop.xcdatamodeld", "--add-version", "Two")
         #expect(run.output == "Added 'Two' to Shop.xcdatamodeld as its current version.\n")
-        #expect(run.errors.contains("If an Xcode project lists the model's versions"))
+        #expect(run.errors == "")
     }
 }

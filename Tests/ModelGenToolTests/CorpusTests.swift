@@ -27,7 +27,7 @@ struct CorpusTests {
         var model = original
         for suffix in [".model.json", ".xcdatamodeld"] {
             let path = folder[original.name + suffix].path
-            #expect(try ModelConverter.write(model, to: FilePath(path)) == [])
+            #expect(try ModelConverter.write(model, to: FilePath(path)).diagnostics == [])
             model = try #require(ModelReader.read(path: path).model)
             #expect(model == original)
         }

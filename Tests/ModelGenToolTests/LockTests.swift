@@ -151,34 +151,6 @@ import Testing
         #expect(try folder.modelgen("check").output.hasPrefix("Not locked"))
     }
 
-    @Test(arguments: [("Shop.xcdatamodeld", "\n"), (#""My App/Shop.xcdatamodeld""#, "\r\n")])
-    func anXcodeProjectThatNamesAnotherVersionDrawsAWarning(path: String, lineEnd: String) throws {
-        let project = "Shop.xcodeproj/project.pbxproj"
-        let text = """
-            A0 /* Shop.xcdatamodeld */ = {
-                isa = XCVersionGroup;
-                children = (
-                    A1 /* One.xcdatamodel */,
-                    A2 /* Two.xcdatamodel */,
-                );
-                currentVersion = A2 /* Two.xcdatamodel */;
-                path = \(path);
-            };
-            """
-        try folder.write(text.replacing("\n", with: lineEnd), to: project)
-        #expect(try folder.modelgen("check").errors == "")
-        try folder.edit(project) { $0.replacing("= A2 /* Two", with: "= A1 /* One") }
-        for command in ["check", "lock"] {
-            let errors = try folder.modelgen(command).errors
-            #expect(errors.hasPrefix("\(project):7: warning: ") && errors.contains("to the ID of 'Two'"))
-        }
-        let model = "App/Shop.xcdatamodeld"
-        let run = try folder.modelgen("convert", model, model, "--add-version", "Three")
-        #expect(run.errors.contains("add 'Three' to this XCVersionGroup"))
-        try folder.edit(project) { $0.replacing("Shop.xc", with: "Other.xc") }
-        #expect(try folder.modelgen("lock").errors == "")
-    }
-
     @Test(arguments: ["One", "Two"]) func aMovedDiagramOrAnotherDefaultPasses(version: String) throws {
         let lock = try folder.read("modelgen.lock")
         try folder.edit(Self.contents(version)) { $0.replacing("positionX=\"1\"", with: "positionX=\"90\"") }

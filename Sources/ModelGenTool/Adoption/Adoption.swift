@@ -3,9 +3,9 @@ import ModelGenSchema
 
 /// All that `modelgen adopt` would change in a Core Data project, worked out in memory.
 ///
-/// It finds the models, has each one planned by a `ModelAdoption`, and gathers the edits to the user's files, the models
-/// and `modelgen.json`. Nothing is written before `commit`, which changes all of them or none. Paths are relative to the
-/// working folder, which is the project's root.
+/// It finds the models, has each one planned by a `ModelAdoption`, and gathers the edits to the user's files, the models,
+/// the Xcode project, `modelgen.json` and `modelgen.lock`. Nothing is written before `commit`, which changes all of them or
+/// none. Paths are relative to the working folder, which is the project's root.
 package struct Adoption {
     /// A file's new text. `original` is nil for a file that does not exist yet.
     struct Edit {
@@ -20,6 +20,10 @@ package struct Adoption {
     /// In the order of writing: what moves reaches its new file before its old one is replaced.
     private(set) var edits: [Edit] = []
     private(set) var removals: [FilePath] = []
+    /// The copies of files that no target built, and that stood where generated ones go.
+    private(set) var keptCopies: [(original: FilePath, copy: FilePath)] = []
+    private(set) var projectEdits: [ProjectUpdate.Edit] = []
+    private(set) var lockedVersionCount: Int = 0
 
     /// Without `model`, it takes every model whose classes it finds. Without `sources`, it looks everywhere.
     package init(model: FilePath?, sources: [FilePath]) throws(ToolError) {
@@ -27,8 +31,10 @@ package struct Adoption {
         let configuration = hasConfiguration ? try Configuration(path: Configuration.defaultPath) : nil
         let roots = sources.map(\.fromWorkingFolder)
         var pipeline = Pipeline()
-        var candidates: [Candidate] = []
+        var candidates: [AdoptionCandidate] = []
         let paths = if let model { [model.fromWorkingFolder] } else { try Self.modelPaths(preferring: roots) }
+        let repository = try Repository(around: paths)
+        diagnostics += repository.faults
         for path in paths {
             let listed = configuration?.jobs.contains {
                 FileSystem.canonical($0.modelPath) == FileSystem.canonical(path)
@@ -48,23 +54,27 @@ package struct Adoption {
                 continue
             }
             diagnostics += reader.diagnostics
-            let sources = try pipeline.sources(of: job)
             candidates.append(
-                Candidate(
-                    job: job, model: resolved, sources: sources, hadSources: hadSources,
-                    classCount: resolved.classCount(in: sources)))
+                try AdoptionCandidate(
+                    job: job, model: resolved, sources: pipeline.sources(of: job), hadSources: hadSources,
+                    repository: repository))
         }
         diagnostics += pipeline.diagnostics
         guard !diagnostics.hasErrors else { return }
-        for candidate in chosen(among: candidates, wasNamed: model != nil) {
+        let chosen = AdoptionCandidate.choose(among: candidates, wasNamed: model != nil, reporting: &diagnostics)
+        diagnostics += chosen.flatMap(\.ambiguities)
+        guard !diagnostics.hasErrors else { return }
+        for candidate in chosen {
             // Two models may keep their classes in one file.
             let edited = edits.filter { $0.path.name.hasSuffix(SwiftFile.suffix) }.map {
                 SwiftFile($0.bytes, path: $0.path)
             }
-            let current = candidate.sources.removing(
-                where: { file in edited.contains { $0.path == file.path } }, adding: edited)
-            let adoption = try ModelAdoption(
-                job: candidate.job, model: candidate.model, sources: current, hadSources: candidate.hadSources)
+            let current = candidate.module.sources.removing(
+                where: { file in edited.contains { $0.path == file.path } },
+                adding: edited.filter { file in
+                    !FileSystem.exists(file.path) || candidate.module.sources.files.contains { $0.path == file.path }
+                })
+            let adoption = try ModelAdoption(of: candidate, sources: current)
             diagnostics += adoption.diagnostics
             for edit in adoption.edits { add(edit) }
             models.append(adoption)
@@ -76,9 +86,12 @@ package struct Adoption {
                 ))
         }
         guard !diagnostics.hasErrors else { return }
+        try keepStrayFiles(among: chosen, in: repository)
         try addGeneratedFiles()
         for adoption in models { try addModelEdit(of: adoption) }
         try addConfiguration(exists: hasConfiguration)
+        try addLock()
+        try addProjectEdits(in: repository)
     }
 
     package func commit() throws(ToolError) {
@@ -87,58 +100,17 @@ package struct Adoption {
             if let original = edit.original {
                 transaction.edit(edit.path, from: original, to: edit.bytes)
             } else {
-                transaction.write(String(decoding: edit.bytes, as: UTF8.self), to: edit.path)
+                transaction.write(edit.bytes, to: edit.path)
             }
         }
         for path in removals { transaction.remove(path) }
         try transaction.commit()
     }
 
-    /// A model that could be adopted.
-    private struct Candidate {
-        let job: Job
-        let model: ResolvedModel
-        let sources: UserSources
-        let hadSources: Bool
-        let classCount: Int
-    }
-
     private static func modelPaths(preferring roots: [FilePath]) throws(ToolError) -> [FilePath] {
         let suffixes = [ModelBundle.suffix, ModelBundle.versionSuffix]
         let inside = try FolderWalk.paths(under: roots, endingIn: suffixes)
         return inside.isEmpty ? try FolderWalk.paths(under: [.workingFolder], endingIn: suffixes) : inside
-    }
-
-    /// Projects keep old copies of a model, and models whose classes are a library's. Neither kind is adopted.
-    private mutating func chosen(among candidates: [Candidate], wasNamed: Bool) -> [Candidate] {
-        var chosen: [Candidate] = []
-        func rank(_ candidate: Candidate) -> (Int, Int, Int) {
-            (
-                candidate.hadSources ? 1 : 0, candidate.classCount,
-                candidate.model.entities.reduce(0) { $0 + $1.properties.count }
-            )
-        }
-        for candidate in candidates.sorted(by: { rank($0) > rank($1) }) {
-            let names = Set(candidate.model.entities.map(\.className))
-            let rival = chosen.first {
-                $0.job.sources == candidate.job.sources
-                    && ($0.model.description.name == candidate.model.description.name
-                        || $0.model.entities.contains { names.contains($0.className) })
-            }
-            let reason: String
-            if let rival {
-                reason =
-                    "\(rival.job.modelPath) has its name or its classes; if it is another module's, name it and give --sources"
-            } else if candidate.classCount == 0, !candidate.hadSources, !wasNamed {
-                reason = "none of its classes is in the sources; name it to adopt it all the same"
-            } else {
-                chosen.append(candidate)
-                continue
-            }
-            diagnostics.append(
-                .warning("this model is left alone: \(reason)", at: SourcePosition(file: candidate.job.modelPath)))
-        }
-        return chosen
     }
 
     private mutating func add(_ edit: Edit) {
@@ -149,6 +121,26 @@ package struct Adoption {
         }
     }
 
+    /// What no target builds is not taken over, since its declarations would then enter the build. It is put aside.
+    private mutating func keepStrayFiles(among candidates: [AdoptionCandidate], in repository: Repository)
+        throws(ToolError)
+    {
+        for (candidate, adoption) in zip(candidates, models) {
+            guard let output = adoption.output else { continue }
+            let strays = Set(candidate.allSources.files.map(\.path)).subtracting(
+                candidate.module.sources.files.map(\.path))
+            for file in output.files {
+                let path = output.path(of: file).fromWorkingFolder
+                guard strays.contains(path), !repository.targets.compile(path) else { continue }
+                let original = try FileSystem.read(path)
+                let copy = OutputPlan.pathToKeep(path)
+                keptCopies.append((path, copy))
+                add(Edit(path: copy, original: nil, bytes: original))
+                add(Edit(path: path, original: original, bytes: Array(file.contents.utf8)))
+            }
+        }
+    }
+
     private mutating func addGeneratedFiles() throws(ToolError) {
         let plan = try OutputPlan(models.compactMap(\.output), adopts: false)
         let takenOver = Set(models.flatMap(\.takeovers).map { FileSystem.canonical($0.file.path) })
@@ -156,7 +148,8 @@ package struct Adoption {
         for rescue in plan.handEdits.rescues {
             add(Edit(path: rescue.path, original: rescue.original, bytes: rescue.bytes))
         }
-        for change in plan.changes {
+        let replaced = Set(keptCopies.map { PathKey($0.original) })
+        for change in plan.changes where !replaced.contains(PathKey(change.path)) {
             let bytes = Array(change.contents.utf8)
             switch change.kind {
             case .missing:
@@ -207,6 +200,32 @@ package struct Adoption {
         // What is written must be read back.
         _ = try Configuration(editor.bytes, path: path)
         add(Edit(path: path, original: original, bytes: editor.bytes))
+    }
+
+    /// The app has shipped with the versions that are there. A model that is locked already stays as it is recorded.
+    private mutating func addLock() throws(ToolError) {
+        var lock = try LockFile(beside: Configuration.defaultPath)
+        let recorded = lock.models
+        let jobs = models.map(\.job).filter {
+            recorded[lock.key(for: VersionList.modelPath(holding: $0.modelPath))] == nil
+        }
+        guard !jobs.isEmpty else { return }
+        lock.models = [:]
+        let (count, found) = try ShippedVersions.record(jobs, in: &lock, accepting: [])
+        lock.models.merge(recorded) { new, _ in new }
+        diagnostics += found
+        lockedVersionCount = count
+        let original = FileSystem.exists(lock.path) ? try FileSystem.read(lock.path) : nil
+        add(Edit(path: lock.path, original: original, bytes: Array(lock.text.utf8)))
+    }
+
+    private mutating func addProjectEdits(in repository: Repository) throws(ToolError) {
+        let created = edits.filter { $0.original == nil && $0.path.name.hasSuffix(SwiftFile.suffix) }.map(\.path)
+        let update = try ProjectUpdate(
+            of: models.compactMap(\.output), created: created, removed: removals, in: repository)
+        diagnostics += update.warnings
+        projectEdits = update.edits
+        for edit in update.edits { add(Edit(path: edit.project.file, original: edit.project.bytes, bytes: edit.bytes)) }
     }
 }
 

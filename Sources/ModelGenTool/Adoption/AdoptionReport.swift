@@ -7,19 +7,23 @@ package enum AdoptionReport {
         guard !adoption.edits.isEmpty || !adoption.removals.isEmpty else {
             return "Nothing to change: \(adoption.models.map(\.job.modelPath.string).listed) adopted already.\n"
         }
-        let created = adoption.edits.filter { $0.original == nil && $0.path.name.hasSuffix(SwiftFile.suffix) }.map(
-            \.path)
         let count = (adoption.edits.count + adoption.removals.count).counted("file")
-        let paragraphs =
-            [isDryRun ? "This is a dry run, and changes nothing. A real run would report:" : nil]
-            + adoption.models.flatMap(paragraphs(of:)) + [
-                list("Removed, as no longer generated", adoption.removals.map(\.string)),
-                list(
-                    "Add to the Xcode target, unless a package or a synchronized folder holds them",
-                    (created + adoption.models.flatMap(\.unbuiltFiles)).sorted().map(\.string)),
-                "The generated code needs Swift 6.2 (Xcode 26) or later.",
-                isDryRun ? "This was a dry run. Without --dry-run, \(count) would change." : "Changed \(count).",
-            ]
+        let locked = adoption.lockedVersionCount
+        var paragraphs = [isDryRun ? "This is a dry run, and changes nothing. A real run would report:" : nil]
+        paragraphs += adoption.models.flatMap(Self.paragraphs(of:))
+        paragraphs += adoption.projectEdits.map {
+            list("Done for you in \($0.project.file.folder)", $0.changes.map(\.instruction))
+        }
+        paragraphs += [
+            list("Removed, as no longer generated", adoption.removals.map(\.string)),
+            list(
+                "Put aside, since no target built them and generated files take their names",
+                adoption.keptCopies.map(\.copy.string)),
+            locked == 0
+                ? nil : "Locked \(locked.counted("model version")) as shipped. Make each change in a new version.",
+            "The generated code needs Swift 6.2 (Xcode 26) or later.",
+            isDryRun ? "This was a dry run. Without --dry-run, \(count) would change." : "Changed \(count).",
+        ]
         return paragraphs.compactMap { $0 }.joined(separator: "\n\n") + "\n"
     }
 

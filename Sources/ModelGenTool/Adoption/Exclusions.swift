@@ -4,10 +4,12 @@ import ModelGenSchema
 /// Finds the entities for which generating code could break a project that builds today.
 enum Exclusions {
     /// With each one come its sub-entities, whose classes would lack a superclass.
+    ///
+    /// `sources` are those of the model's module, and `users` all that might use its classes.
     static func find(
-        in model: ResolvedModel, classes: UserClasses, sources: UserSources, hasGeneratedCode: Bool
+        in model: ResolvedModel, classes: UserClasses, sources: UserSources, users: UserSources, hasGeneratedCode: Bool
     ) -> [(entity: String, reason: String)] {
-        let receivers = Set(sources.files.flatMap { $0.receivers(of: ".fetchRequest()") })
+        let receivers = Set(users.files.flatMap { $0.receivers(of: ".fetchRequest()") })
         let unreadable = sources.files.filter { $0.fault != nil }
         // A project of headers alone has no Swift that could use our classes.
         let isObjectiveC =
@@ -31,7 +33,7 @@ enum Exclusions {
             if !SwiftNames.hasOwnClass(entity.description) { return "the model gives it no class" }
             let isTaken =
                 SwiftNames.hiddenTypes.contains(name) || isObjectiveC
-                || sources.files.contains { $0.holds(words: [name]) }
+                || users.files.contains { $0.holds(words: [name]) }
             return isTaken ? "its class is not in the sources, and a new one could hide another of that name" : nil
         }
 

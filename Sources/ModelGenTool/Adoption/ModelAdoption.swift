@@ -22,23 +22,24 @@ struct ModelAdoption {
     private(set) var leftByHand: [RedundantDeclarations.Replacement] = []
     /// The conformances and members that each of the user's classes gains.
     private(set) var additions: [(className: String, titles: [String])] = []
-    /// The files of classes that Xcode generated too, and which therefore no target can have built.
-    private(set) var unbuiltFiles: [FilePath] = []
 
     /// The entities whose Codegen setting is to go.
     var codegenTurnedOff: [ResolvedEntity] {
         model.entities.filter { $0.description.codeGenerationType != nil && !job.options.exclude.contains($0.name) }
     }
 
-    /// `hadSources` says that the configuration lists the model with `sources` already.
-    init(job: Job, model: ResolvedModel, sources: UserSources, hadSources: Bool) throws(ToolError) {
+    /// `sources` are the candidate's, with the edits that earlier models have made.
+    init(of candidate: AdoptionCandidate, sources: UserSources) throws(ToolError) {
+        let (job, model, hadSources) = (candidate.job, candidate.model, candidate.hadSources)
         self.job = job
         self.model = model
         let classes = UserClasses(sources: sources, model: model)
         let isGenerated = sources.ownFiles.contains { $0.header.isFor(model: model.description.name) }
         if let folder = job.templatesFolder { self.job.options.templates = try TemplateFolder.read(folder).templates }
         if !hadSources {
-            exclusions = Exclusions.find(in: model, classes: classes, sources: sources, hasGeneratedCode: isGenerated)
+            exclusions = Exclusions.find(
+                in: model, classes: classes, sources: sources, users: candidate.allSources,
+                hasGeneratedCode: isGenerated)
             self.job.options.exclude.formUnion(exclusions.map(\.entity))
         }
         // A team that generates already has chosen its options.
@@ -46,7 +47,9 @@ struct ModelAdoption {
         if choosesOptions {
             let chooser = OptionChooser(model: model, classes: classes, sources: sources)
             self.job.options = chooser.options(from: self.job.options)
-            if job.output == .workingFolder { self.job.output = chooser.outputFolder(for: job) }
+            if job.output == .workingFolder {
+                self.job.output = chooser.outputFolder(for: job, builtBy: candidate.module.targets)
+            }
         }
         guard let (files, remaining) = takeOverPropertiesFiles(in: sources, addsImports: choosesOptions) else { return }
         var layout = try OutputLayout(job: self.job)
@@ -55,9 +58,6 @@ struct ModelAdoption {
         mismatches = SourceChecker(job: self.job, model: model, sources: remaining).mismatches
         leftByHand = RedundantDeclarations.replacements(in: remaining, model: model, options: self.job.options)
         additions = findAdditions(in: files, to: classes, isGenerated: isGenerated)
-        unbuiltFiles = codegenTurnedOff.filter { $0.description.codeGenerationType == "class" }.compactMap {
-            classes[$0].declaration?.file
-        }
         guard !hadSources else { return }
         self.job.accepted.formUnion(mismatches.map(\.key))
         settings = ConfigurationEditor.settings(of: self.job, changedFrom: job)

@@ -39,13 +39,19 @@ struct OptionChooser {
     }
 
     /// Where the classes that nobody declares go: with the others, or else beside the model.
-    func outputFolder(for job: Job) -> FilePath {
+    func outputFolder(for job: Job, builtBy targets: [BuildTarget]) -> FilePath {
         let folders = Dictionary(grouping: model.entities.compactMap { classes[$0].declaration?.file.folder }) { $0 }
         if let commonest = folders.max(by: { ($0.value.count, $1.key) < ($1.value.count, $0.key) }) {
             return commonest.key
         }
-        // A package compiles nothing that stands among its resources.
-        let home = job.modelPath.folder.name == "Resources" ? job.modelPath.folder.folder : job.modelPath.folder
+        // A package compiles nothing that stands among its resources, or outside the folders that it lists.
+        let packages = targets.filter { $0.owner.name == PackageManifest.fileName }
+        var home = job.modelPath.folder.name == "Resources" ? job.modelPath.folder.folder : job.modelPath.folder
+        if !packages.isEmpty, !packages.compile(home.appending("Generated")) {
+            home =
+                sources.files.map(\.path.folder).filter(packages.compile).min { $0.string.count < $1.string.count }
+                ?? home
+        }
         let roots = (job.sources ?? []).filter { FileSystem.kind(of: $0) == .folder }
         let isInside = roots.contains {
             (FileSystem.canonical(home).string + "/").hasPrefix(FileSystem.canonical($0).string + "/")

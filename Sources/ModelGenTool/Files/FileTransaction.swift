@@ -24,7 +24,11 @@ package struct FileTransaction {
 
     /// Without `replacing`, the commit fails if the file has appeared by then.
     package mutating func write(_ text: String, to path: FilePath, replacing: Bool = false) {
-        writes.append(Write(path: path, bytes: Array(text.utf8), isReplacing: replacing))
+        write(Array(text.utf8), to: path, replacing: replacing)
+    }
+
+    mutating func write(_ bytes: [UInt8], to path: FilePath, replacing: Bool = false) {
+        writes.append(Write(path: path, bytes: bytes, isReplacing: replacing))
     }
 
     /// Changes a file of the user's, through any link and with its permissions kept.

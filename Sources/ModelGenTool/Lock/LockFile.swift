@@ -62,8 +62,8 @@ package struct LockFile {
         return table
     }
 
-    package func write() throws(ToolError) {
-        let text = JSONWriter.text { json in
+    var text: String {
+        JSONWriter.text { json in
             json.object(.lines) { json in
                 json.member("version", 1)
                 json.key("models")
@@ -73,9 +73,12 @@ package struct LockFile {
                     }
                 }
             }
-        }
+        } + "\n"
+    }
+
+    package func write() throws(ToolError) {
         var transaction = FileTransaction()
-        transaction.write(text + "\n", to: path, replacing: true)
+        transaction.write(text, to: path, replacing: true)
         try transaction.commit()
     }
 

@@ -3,19 +3,24 @@ import ModelGenSchema
 
 /// The files of a run's jobs, generated in memory and compared with their folders.
 ///
-/// It writes nothing: `generate` goes on to apply its `plan`, and `check` only reports it.
+/// Making one writes nothing: `generate` goes on to `apply` it, and `check` only reports it.
 package struct Generation {
     package let plan: OutputPlan
+    package let projectUpdate: ProjectUpdate
     private let checkers: [SourceChecker]
 
     /// Nil where any job has errors, which the pipeline then holds. `adopts` is the flag `--adopt`.
     package init?(of jobs: [Job], adopts: Bool, pipeline: inout Pipeline) throws(ToolError) {
         var outputs: [OutputPlan.Output] = []
         var checkers: [SourceChecker] = []
+        let repository = try Repository(around: jobs.map(\.modelPath))
+        pipeline.report(repository.faults)
         for var job in jobs {
             guard let model = try pipeline.model(of: job) else { continue }
             let name = model.description.name
-            let sources = try pipeline.sources(of: job)
+            let sources = try ModelModule(
+                job: job, model: model, sources: pipeline.sources(of: job), repository: repository
+            ).sources
             var layout = try OutputLayout(job: job)
             if job.options.singleFile {
                 job.options.existingClasses.formUnion(layout.places.flatMap { $0.folder.userClasses(model: name) })
@@ -33,6 +38,16 @@ package struct Generation {
         guard plan.collisions.isEmpty else { return nil }
         self.plan = plan
         self.checkers = checkers
+        projectUpdate = try ProjectUpdate(
+            of: outputs, created: plan.createdFiles, removed: plan.removedFiles, in: repository)
+    }
+
+    /// Writes the files and edits the project, all or nothing.
+    package func apply() throws(ToolError) {
+        var transaction = FileTransaction()
+        plan.stage(in: &transaction)
+        projectUpdate.stage(in: &transaction)
+        try transaction.commit()
     }
 
     /// An error for each of the user's declarations that disagrees with its model.

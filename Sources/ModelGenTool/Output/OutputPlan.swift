@@ -14,6 +14,8 @@ package struct OutputPlan {
         let sources: UserSources
         let files: [GeneratedFile]
         let layout: OutputLayout
+
+        func path(of file: GeneratedFile) -> FilePath { layout.place(of: file).path.appending(file.name) }
     }
 
     package struct Change {
@@ -174,14 +176,7 @@ package struct OutputPlan {
         return kept
     }
 
-    /// Makes the changes. A file that is in the way is kept under a name that ends in `.orig`.
-    package func apply() throws(ToolError) {
-        var transaction = FileTransaction()
-        stage(in: &transaction)
-        try transaction.commit()
-    }
-
-    /// Adds the changes to a transaction that may hold others.
+    /// Adds the changes to a transaction. A file that is in the way is kept under a name that ends in `.orig`.
     package func stage(in transaction: inout FileTransaction) {
         // These come first, so that they are in place before what they save is replaced.
         for rescue in handEdits.rescues {

@@ -11,14 +11,15 @@ struct CheckCommand: CommandRunner {
 
     func run() throws(ToolError) -> ExitStatus {
         let jobs = try arguments.jobs()
-        Console.report(try XcodeProject.warnings(forModelsAt: jobs.map(\.modelPath)))
         // Generated files are not compared after this fails, since the model is what must change.
         guard try checkShippedVersions(of: jobs), let generation = try invocation.generation(of: jobs) else {
             return .found
         }
         let plan = generation.plan
         let mismatches = generation.mismatches()
-        if plan.changes.isEmpty, plan.classFaults.isEmpty, mismatches.isEmpty {
+        let projectFaults = generation.projectUpdate.differences
+        invocation.pipeline.report(projectFaults)
+        if plan.changes.isEmpty, plan.classFaults.isEmpty, mismatches.isEmpty, !projectFaults.hasErrors {
             try invocation.conclude("Up to date: \(plan.unchangedCount.counted("file")) in \(jobs.listedFolders).")
             return .done
         }
@@ -26,10 +27,11 @@ struct CheckCommand: CommandRunner {
         try report(plan.changes)
         Console.report(plan.handEdits.errors)
         Console.report(plan.obstacles + plan.classFaults.map { .error($0.message, at: $0.position) } + mismatches)
-        if !plan.changes.isEmpty {
+        let outdatedCount = plan.changes.count + generation.projectUpdate.editedProjects.count
+        if outdatedCount > 0 {
             let adoption = plan.obstacles.isEmpty || arguments.has(.adopt) ? [] : [Flag.adopt.spelling]
             let command = Invocation.commandLine(.generate, adoption + arguments.words)
-            Console.printError("To bring \(plan.changes.count.counted("file")) up to date, run: \(command)\n")
+            Console.printError("To bring \(outdatedCount.counted("file")) up to date, run: \(command)\n")
         }
         return .found
     }

@@ -11,22 +11,13 @@ struct ConvertCommand: CommandRunner {
         invocation.reportPipeline()
         let path = FilePath(arguments.operands[1])
         let version = arguments[.addVersion]
-        let errors = try ModelConverter.write(model.description, to: path, version: version)
-        Console.report(errors)
-        guard errors.isEmpty else { return .found }
-        if version != nil { try remindOfXcodeProject(listing: path) }
+        let (diagnostics, projects) = try ModelConverter.write(model.description, to: path, version: version)
+        Console.report(diagnostics)
+        guard !diagnostics.hasErrors else { return .found }
+        invocation.note(editedProjects: projects)
         noteSchemaName(of: model, writtenTo: path)
         try invocation.conclude(version.map { "Added '\($0)' to \(path) as its current version." } ?? "Wrote \(path).")
         return .done
-    }
-
-    /// It goes to standard error, since scripts may read the closing line. A project may be where it is not looked for.
-    private func remindOfXcodeProject(listing bundle: FilePath) throws(ToolError) {
-        let warnings = try XcodeProject.warnings(forModelsAt: [bundle])
-        Console.report(warnings)
-        guard warnings.isEmpty, !arguments.has(.quiet) else { return }
-        Console.printError(
-            "If an Xcode project lists the model's versions, add this one there too, and make it current.\n")
     }
 
     /// The JSON keeps the model's name, where a reader may expect the file's.

@@ -24,8 +24,9 @@ struct GenerateCommand: CommandRunner {
             return .found
         }
         let displaced = try plan.displacedMembers()
-        try plan.apply()
-        Console.report(displaced + plan.handEdits.warnings + plan.classFaults)
+        try generation.apply()
+        invocation.note(editedProjects: generation.projectUpdate.editedProjects)
+        Console.report(displaced + plan.handEdits.warnings + plan.classFaults + generation.projectUpdate.warnings)
         let removed = plan.changes.count { $0.kind == .orphaned }
         let notes: [String] = [
             (plan.unchangedCount, "unchanged"), (removed, "removed"),

@@ -8,10 +8,14 @@ struct LintCommand: CommandRunner {
 
     func run() throws(ToolError) -> ExitStatus {
         var advice: [Diagnostic] = []
-        for job in try arguments.jobs() {
+        let jobs = try arguments.jobs()
+        let repository = try Repository(around: jobs.filter { $0.sources != nil }.map(\.modelPath))
+        invocation.pipeline.report(repository.faults)
+        for job in jobs {
             guard let model = try invocation.pipeline.model(of: job) else { continue }
             // Names and predicates are judged as the code is generated.
-            let sources = try invocation.pipeline.sources(of: job)
+            let all = try invocation.pipeline.sources(of: job)
+            let sources = try ModelModule(job: job, model: model, sources: all, repository: repository).sources
             _ = try invocation.pipeline.files(of: model, for: job, sources: sources)
             // What the back end has already reported is not repeated as advice.
             let reported = Set(invocation.pipeline.diagnostics.map { Diagnostic.warning($0.message, at: $0.position) })

@@ -14,7 +14,7 @@ struct LockCommand: CommandRunner {
             Console.report(diagnostics.filter { $0.severity == .error })
             return .found
         }
-        let projectWarnings = try XcodeProject.warnings(forModelsAt: jobs.map(\.modelPath))
+        let projectWarnings = try ProjectUpdate.versionWarnings(forModelsAt: jobs.map(\.modelPath))
         try file.write()
         Console.report(diagnostics + projectWarnings)
         try invocation.conclude("Recorded \(count.counted("version")) in \(file.path).")

@@ -1,0 +1,26 @@
+import ModelGenCore
+
+/// One way in which a project is out of step with the files of a model.
+enum ProjectChange: Hashable {
+    /// The neighbour is the file whose group it joins, if they share a folder.
+    case add(FilePath, to: [BuildTarget], neighbour: FilePath)
+    /// These targets would get it from a synchronized folder, although they leave its class out.
+    case exclude(FilePath, from: [BuildTarget])
+    case remove(FilePath)
+    /// The folder of a model's version.
+    case makeCurrent(FilePath)
+
+    /// What a person would do.
+    var instruction: String {
+        switch self {
+        case .add(let file, let targets, _): "add \(file) to \(Self.naming(targets))"
+        case .exclude(let file, let targets): "leave \(file) out of \(Self.naming(targets))"
+        case .remove(let file): "remove \(file)"
+        case .makeCurrent(let version): "make '\(version.name)' the current version of \(version.folder.name)"
+        }
+    }
+
+    private static func naming(_ targets: [BuildTarget]) -> String {
+        (targets.count == 1 ? "the target " : "the targets ") + targets.map { "'\($0.name)'" }.listed
+    }
+}
