@@ -57,10 +57,13 @@ final class Draft {
         let properties = plan.properties
         for slot in fields.indices where isIncluded(slot) {
             switch fields[slot] {
-            case .value(var value):
+            case .value(let value):
                 guard case .attribute(let attribute) = properties[slot] else { continue }
-                if case .composite = value { value = value.merged(into: try object.graphValue(of: attribute)) }
-                try object.setGraphValue(value, of: attribute)
+                if case .composite = value {
+                    try object.setGraphValue(value.merged(into: object.graphValue(of: attribute)), of: attribute)
+                } else {
+                    try object.setGraphValue(value, of: attribute)
+                }
             case .members(let drafts, let adding):
                 guard case .relationship(let relationship) = properties[slot] else { continue }
                 // Members come first, so that what they say about the way back cannot undo this link.
@@ -70,6 +73,10 @@ final class Draft {
                     members.removeAll { !seen.insert(ObjectIdentifier($0)).inserted }
                 }
                 if !adding, plan.owningRelationships.contains(where: { $0 === relationship }), replacesForGood(drafts) {
+                    let children = plan.plan(for: relationship.destination)
+                    if decoder != nil, children.hooks == nil, try !object.graphMembers(of: relationship).isEmpty {
+                        throw error("to delete what \(relationship.qualifiedName) holds, " + children.missingConformance)
+                    }
                     try identities.orphans.willReplace(relationship, of: object)
                 }
                 if !hasObjectID, plan.displacingRelationships.contains(where: { $0 === relationship }),

@@ -28,13 +28,15 @@ extension TextOptions {
 extension [StoredValue] {
     /// The sum of integers. It throws if that overflows.
     package func integerSum() throws(ModelError) -> Int {
-        var sum = 0
-        for value in compactMap(Int.init(storedValue:)) {
+        // Not in `Int`, which on a watch cannot hold every value.
+        var sum: Int64 = 0
+        for value in compactMap(Int64.init(storedValue:)) {
             let step = sum.addingReportingOverflow(value)
             guard !step.overflow else { throw ModelError("the sum is not an Int") }
             sum = step.partialValue
         }
-        return sum
+        guard let result = Int(exactly: sum) else { throw ModelError("the sum is not an Int") }
+        return result
     }
 
     /// Each value in the order that the runtime's store has, with the number of times that it occurs.

@@ -39,6 +39,19 @@ private final class User: ManagedObject {}
         #expect(!blog.context.hasChanges)
     }
 
+    @Test func norIsOneDeletedAsAReplacedChild() throws {
+        let blog = try Shop(
+            entities: """
+                { 'name': 'Post', 'identity': ['id'], 'attributes': [{ 'name': 'id', 'type': 'int32' }],
+                  'relationships': [{ 'name': 'editors', 'destination': 'User', 'inverse': 'post', 'toMany': true,
+                                      'deleteRule': 'cascade' }] },
+                { 'name': 'User', 'relationships': [{ 'name': 'post', 'destination': 'Post', 'inverse': 'editors' }] }
+                """, classes: ["Post": Post.self, "User": User.self])
+        try blog.insert("User", ["post": blog.decode(Post.self, "{'id': 1, 'editors': []}")])
+        #expect(blog.failure(Post.self, "{'id': 1, 'editors': []}").message.contains("User must adopt ManagedCodable"))
+        #expect(try blog.all("User").count == 1)
+    }
+
     @Test func oneWithoutAnIdentityIsNotWritten() throws {
         let blog = try makeBlog(identity: "")
         let post = try blog.insert("Post", ["author": blog.all("User")[0]])
