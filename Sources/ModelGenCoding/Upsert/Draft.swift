@@ -75,7 +75,8 @@ final class Draft {
                 if !adding, plan.owningRelationships.contains(where: { $0 === relationship }), replacesForGood(drafts) {
                     let children = plan.plan(for: relationship.destination)
                     if decoder != nil, children.hooks == nil, try !object.graphMembers(of: relationship).isEmpty {
-                        throw error("to delete what \(relationship.qualifiedName) holds, " + children.missingConformance)
+                        throw error(
+                            "to delete what \(relationship.qualifiedName) holds, " + children.missingConformance)
                     }
                     try identities.orphans.willReplace(relationship, of: object)
                 }
