@@ -27,6 +27,7 @@ let package: Package = Package(
         .plugin(name: "ModelGenCommand", targets: ["ModelGenCommand"]),
         .library(name: "ModelGenRuntime", targets: ["ModelGenRuntime"]),
         .library(name: "ModelGenCoreData", targets: ["ModelGenCoreData"]),
+        .library(name: "ModelGenTesting", targets: ["ModelGenTesting"]),
         .library(name: "ModelGenImport", targets: ["ModelGenImport"]),
     ],
     targets: [
@@ -43,7 +44,9 @@ let package: Package = Package(
         libxml2,
         .target(
             name: "ModelGenCore",
-            dependencies: ["ModelGenMustache", "CModelGenXML", "ModelGenCoreDataModel", "ModelGenPredicates"]),
+            dependencies: [
+                "ModelGenMustache", "CModelGenXML", "ModelGenChanges", "ModelGenCoreDataModel", "ModelGenPredicates",
+            ]),
         .target(name: "ModelGenMustache"),
         .executableTarget(name: "modelgen-build", dependencies: ["ModelGenCore"]),
         .plugin(name: "ModelGenPlugin", capability: .buildTool(), dependencies: ["modelgen-build"]),
@@ -65,6 +68,9 @@ let package: Package = Package(
         .systemLibrary(name: "CModelGenSQLite", providers: [.apt(["libsqlite3-dev"]), .yum(["sqlite-devel"])]),
         .target(name: "ModelGenRuntime", dependencies: ["CModelGenSQLite", "ModelGenChanges", "ModelGenCoding"]),
 
+        // For an app's tests. The app itself does not compile it.
+        .target(name: "ModelGenTesting", dependencies: ["ModelGenChanges", "ModelGenRuntime"]),
+
         // The import of Core Data's stores. Neither the plugins nor the runtime build any of it.
         .systemLibrary(name: "CModelGenZlib", providers: [.apt(["zlib1g-dev"]), .yum(["zlib-devel"])]),
         .target(
@@ -84,7 +90,7 @@ let package: Package = Package(
         .testTarget(name: "ModelGenToolTests", dependencies: ["ModelGenTestSupport", "modelgen", "modelgen-build"]),
         .testTarget(
             name: "ModelGenRuntimeTests",
-            dependencies: ["ModelGenRuntime", "ModelGenStoreWorker", "ModelGenTestSupport"],
+            dependencies: ["ModelGenRuntime", "ModelGenStoreWorker", "ModelGenTestSupport", "ModelGenTesting"],
             exclude: ["Library/Library.model.json", "Library/modelgen.json"]),
         .testTarget(
             name: "ModelGenCoreDataTests", dependencies: ["ModelGenCoreData", "ModelGenCoreDataHashes"],
@@ -94,14 +100,19 @@ let package: Package = Package(
             dependencies: ["ModelGenImport", "ModelGenTestSupport", "modelgen", "modelgen-import"]),
         .testTarget(
             name: "ModelGenCompatibilityTests",
-            dependencies: ["ModelGenCore", "ModelGenRuntime", "ModelGenTestSupport", "modelgen"],
+            dependencies: ["ModelGenCore", "ModelGenTestSupport", "ModelGenTesting", "modelgen"],
             exclude: ["Archive.model.json", "Archive.store", "Templates", "modelgen.json"].map {
                 "Release1/" + $0
             }
-                + ["Garden.model.json", "Garden.store", "CoreData", "Templates", "modelgen.json", "modelgen.lock"].map {
+                + [
+                    "Garden.model.json", "Garden.store", "Garden.versions", "CoreData", "Templates", "modelgen.json",
+                    "modelgen.lock",
+                ].map {
                     "Release2/" + $0
                 }),
-        .testTarget(name: "ModelGenManualTests", dependencies: ["ModelGenImport", "ModelGenTestSupport", "modelgen"]),
+        .testTarget(
+            name: "ModelGenManualTests",
+            dependencies: ["ModelGenImport", "ModelGenTestSupport", "ModelGenTesting", "modelgen"]),
     ]
 )
 

@@ -75,7 +75,7 @@ struct TargetModels {
             return .buildCommand(
                 displayName: "Generating \(output.lastPathComponent)", executable: tool, arguments: arguments,
                 inputFiles: try [model.url, model.templates, configurationFile].compactMap { $0 }.flatMap(Self.inputs)
-                    + sources,
+                    + Self.versions(of: model.url) + sources,
                 outputFiles: [output])
         }
     }
@@ -129,6 +129,16 @@ struct TargetModels {
             $0 == "contents" || $0 == ".xccurrentversion" || $0.hasSuffix(".xcdatamodel") || $0.hasSuffix(".mustache")
         }
         return try [url] + read.flatMap { try inputs(at: url.appending(path: $0)) }
+    }
+
+    /// The folder of a model's frozen versions and the files in it, as `VersionFolder` in ModelGenCore finds them.
+    private static func versions(of model: URL) throws -> [URL] {
+        var model = model.lastPathComponent == "contents" ? model.deletingLastPathComponent() : model
+        if model.deletingLastPathComponent().pathExtension == "xcdatamodeld" { model.deleteLastPathComponent() }
+        let folder = model.deletingLastPathComponent().appending(path: name(of: model) + ".versions")
+        guard exists(folder) else { return [] }
+        let names = try FileManager.default.contentsOfDirectory(atPath: folder.path).filter { $0.hasSuffix(".json") }
+        return [folder] + names.sorted().map { folder.appending(path: $0) }
     }
 
     private static func exists(_ url: URL) -> Bool { FileManager.default.fileExists(atPath: url.path) }

@@ -7,6 +7,11 @@ import ModelGenSchema
 package struct Pipeline {
     package private(set) var diagnostics: [Diagnostic] = []
 
+    /// How the user calls modelgen, for the commands that messages give.
+    package var program: String = "modelgen"
+    /// Whether even a safe change since a model's last version is an error, as it is for `check`.
+    package var requiresLockedModels: Bool = false
+
     /// Kept to the end of the run, since a process can exit sooner than it can free a large model.
     private var models: [ResolvedModel] = []
 
@@ -58,9 +63,32 @@ package struct Pipeline {
                     .warning("this folder holds no \(TemplateFolder.suffix) file", at: SourcePosition(file: folder)))
             }
         }
-        let (files, found) = Generator.generate(model, options: options, sources: sources)
+        guard let history = try history(of: model, for: job) else { return nil }
+        let (files, found) = Generator.generate(model, options: options, sources: sources, history: history)
         diagnostics += found
         return found.hasErrors ? nil : files
+    }
+
+    /// Nil where the versions have faults, or the model has changed more than they allow.
+    private mutating func history(of model: ResolvedModel, for job: Job) throws(ToolError) -> History? {
+        var history = History()
+        guard job.options.backend == .runtime else { return history }
+        let command = LockCommandLine(for: job, program: program)
+        let folder = try VersionFolder(command)
+        var errors = folder.faults
+        history.versions = folder.versions
+        if errors.isEmpty, let last = folder.versions.last {
+            let changes = UnlockedChanges(since: last, to: model)
+            errors = changes.errors(given: VersionAnswers(), command: command)
+            history.hasUnlockedChanges = !changes.isEmpty
+            if errors.isEmpty, !changes.isEmpty, requiresLockedModels {
+                let first = changes.mapping.changes.first.map { " (\($0.subject): \($0.message))" } ?? ""
+                let message = "the model differs from \(last.path)\(first); before it ships, run: \(command.text())"
+                errors = [.error(message, at: SourcePosition(file: job.modelPath))]
+            }
+        }
+        diagnostics += errors
+        return errors.isEmpty ? history : nil
     }
 
     /// Adds what a later stage has found.

@@ -58,6 +58,7 @@ struct BuildStep {
         Console.report(sources.faults)
 
         var pipeline = Pipeline()
+        pipeline.program = "swift package --allow-writing-to-package-directory modelgen"
         defer { Console.report(pipeline.diagnostics) }
         guard let model = try pipeline.model(of: job),
             let files = try pipeline.files(of: model, for: job, sources: sources)

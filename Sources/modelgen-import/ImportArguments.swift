@@ -20,7 +20,7 @@ struct ImportArguments {
         options:
           --model MODEL  Migrate the copy to this model: an .xcdatamodeld, an .xcdatamodel, or XML or JSON. Several are
                          merged. A store that caches no model is read with whichever version of them wrote it.
-          --print-model  Print the store's own model as JSON, and copy nothing.
+          --print-model  Print the store's own model as JSON, and copy nothing. STORE may be a modelgen store too.
           --version      Print the version.
           -h, --help     Print this help.
 

@@ -45,9 +45,29 @@ struct ImportCommand {
         switch arguments.action {
         case .help: try write(ImportArguments.help)
         case .version: try write("modelgen-import \(Release.version)\n")
-        case .printModel(let store):
-            try write(ModelJSON.write(open(store, current: mergedModel()).ownModel().description))
+        case .printModel(let store): try write(ModelJSON.write(model(of: store)))
         case .copy(let store, let output): try copy(store, to: output)
+        }
+    }
+
+    /// The model of a store, whether Core Data's or the runtime's.
+    private func model(of path: String) throws -> ModelDescription {
+        do {
+            return try open(path, current: mergedModel()).ownModel().description
+        } catch let refusal as CoreDataImportError where refusal.code == .notACoreDataStore {
+            do {
+                let stored = try StoreMetadata.storedModel(at: URL(fileURLWithPath: path))
+                var model = stored.description
+                for (index, entity) in model.entities.enumerated() {
+                    for (slot, attribute) in entity.attributes.enumerated() {
+                        model.entities[index].attributes[slot].swiftType =
+                            stored.swiftTypes["\(entity.name).\(attribute.name)"]
+                    }
+                }
+                return model
+            } catch let error as StoreError where error.code == .notAStore {
+                throw refusal
+            }
         }
     }
 
@@ -68,7 +88,8 @@ struct ImportCommand {
         let typed = TransformableTypes.of(try description.map { try ResolvedModel($0) } ?? store.ownModel())
         Interruption.listen()
         let report = try store.copy(
-            to: URL(fileURLWithPath: output), model: description.map { ManagedObjectModel($0) }, migration: migration,
+            to: URL(fileURLWithPath: output), model: description.map { try .locked($0, from: arguments.models) },
+            migration: migration,
             typedTransformables: Set(typed.keys))
         line.clear()
         try write("\(report)\n")

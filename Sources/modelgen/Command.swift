@@ -22,7 +22,7 @@ enum Command: String, CaseIterable {
         case .describe: [.format, .modelVersion, .name]
         case .convert: [.addVersion, .modelVersion, .name, .quiet]
         case .diff: [.allow, .quiet]
-        case .lock: [.accept, .config, .quiet]
+        case .lock: [.drop, .step, .replacing, .from, .backend, .modelVersion, .accept, .config, .quiet]
         case .`init`: [.name, .backend, .quiet]
         case .adopt: [.sources, .dryRun]
         case .templates: [.quiet]
@@ -52,7 +52,7 @@ enum Flag: String, CaseIterable {
     case modelVersion = "model-version"
     case singleFile = "single-file"
     case addVersion = "add-version"
-    case sources, accept
+    case sources, accept, drop, step, replacing, from
     case dryRun = "dry-run"
 
     var spelling: String { "--" + rawValue }
@@ -66,8 +66,9 @@ enum Flag: String, CaseIterable {
         case .sources: "PATH"
         case .output, .templates: "DIR"
         case .config: "FILE"
-        case .allow, .accept: "NAMES"
-        case .name, .modelVersion, .addVersion: "NAME"
+        case .allow, .accept, .drop, .replacing: "NAMES"
+        case .from: "OLD"
+        case .name, .modelVersion, .addVersion, .step: "NAME"
         case .backend: "runtime|coredata"
         case .style: "swift|xcode"
         case .access: "internal|package|public"

@@ -12,7 +12,7 @@ struct CommandArguments {
     let words: [String]
     private(set) var operands: [String] = []
     private var values: [Flag: String] = [:]
-    /// The values of `--sources`, the one option that may be repeated.
+    /// The values of `--sources`, which may be repeated.
     private(set) var sources: [FilePath] = []
 
     init(command: Command, words: [String]) throws(ToolError) {
@@ -39,6 +39,8 @@ struct CommandArguments {
             }
             if flag == .sources {
                 sources.append(FilePath(value))
+            } else if flag == .drop || flag == .replacing {
+                values[flag] = values[flag].map { $0 + "," + value } ?? value
             } else if let earlier = values.updateValue(value, forKey: flag), earlier != value {
                 throw misuse("\(name) is given twice")
             }

@@ -76,7 +76,7 @@ extension Command {
         case .describe: "print a model as text, as JSON, as a Mermaid diagram or as Core Data's hashes"
         case .convert: "turn an .xcdatamodeld into a .model.json, or back; never overwrites"
         case .diff: "list the changes between two models; fail if one loses data or cannot be inferred"
-        case .lock: "record the versions of a model as shipped, so that check fails if one changes"
+        case .lock: "freeze a model as its next version before it ships; on Core Data, record its versions"
         case .`init`: "write modelgen.json for the models in or below this folder, or for a starter model"
         case .adopt: "move a Core Data project onto modelgen, and keep every hand edit"
         case .templates: "copy the built-in templates into a folder, to edit"
@@ -96,7 +96,11 @@ extension Command {
         case .convert:
             ["Shop.xcdatamodeld Shop.model.json", "Shop.model.json Shop.xcdatamodeld --add-version 'Shop 2'"]
         case .diff: ["Shipped.model.json Shop.model.json", "Shop.xcdatamodeld/Shop.xcdatamodel Shop.xcdatamodeld"]
-        case .lock: ["Shop.xcdatamodeld", "--config Sources/Shop/modelgen.json"]
+        case .lock:
+            [
+                "Shop.model.json", "--drop Book.url", "--step split-publisher --replacing Book.publisher",
+                "Shop.model.json --from Shipped.model.json", "Shop.xcdatamodeld --backend coredata",
+            ]
         case .`init`: ["--name Shop"]
         case .adopt: ["--dry-run", "Kit/Shop.xcdatamodeld --sources Kit --sources Shared"]
         case .templates: ["Templates"]
@@ -124,6 +128,10 @@ extension Flag {
         case .format: "what to print (text)"
         case .allow: "entities and properties whose changes the app handles, such as Note.size,Tag"
         case .accept: "shipped versions that may be recorded anew, because no user has a store of them"
+        case .drop: "entities and properties whose values the version loses on purpose, such as Book.url,Tag"
+        case .step: "give the version a step, which is a function that you write"
+        case .replacing: "entities and properties whose data the step carries over"
+        case .from: "freeze this model, which shipped earlier, in place of MODEL"
         case .addVersion: "add the model to OUT as its new current version"
         case .sources: "a folder or file of the model's module; may be repeated (what its targets build)"
         case .dryRun: "say what would change, and write nothing"

@@ -26,6 +26,8 @@ final class Invocation {
 
     init(arguments: CommandArguments) {
         self.arguments = arguments
+        pipeline.program = Self.program
+        pipeline.requiresLockedModels = arguments.command == .check
     }
 
     func run() throws(ToolError) -> ExitStatus {
@@ -86,12 +88,7 @@ final class Invocation {
 
     /// What the user can paste into a shell to run a command.
     static func commandLine(_ command: Command, _ words: [String]) -> String {
-        ([program, command.rawValue] + words.map(shellWord)).joined(separator: " ")
-    }
-
-    private static func shellWord(_ word: String) -> String {
-        if word.allSatisfy({ $0.isLetter || $0.isNumber || "+,-./:=@_".contains($0) }) { return word }
-        return "'" + word.map { $0 == "'" ? #"'\''"# : String($0) }.joined() + "'"
+        ([program, command.rawValue] + words.map(\.shellWord)).joined(separator: " ")
     }
 }
 

@@ -2,6 +2,7 @@ import Foundation
 import ModelGenCore
 import ModelGenRuntime
 import ModelGenTestSupport
+import ModelGenTesting
 import Testing
 
 /// What users have from release 0.2.0 must keep working. Its program runs here over today's output.
@@ -60,9 +61,13 @@ import Testing
         widened.entities[1].attributes[fullHeight].type = .decimal
         let classes = ["Bed": Bed.self, "Plant": Plant.self, "Tree": Tree.self, "Insect": Insect.self]
         let versions = [ModelVersion(widened), ModelVersion(later, dropping: ["Plant.fullHeight"])]
-        try PersistentContainer(model: ManagedObjectModel(widened, versions: [versions[0]]), url: store).close()
+        try PersistentContainer(model: ManagedObjectModel(widened), url: store).close()
         try expectWhole(
             PersistentContainer(model: ManagedObjectModel(later, classes: classes, versions: versions), url: store))
+    }
+
+    @Test func theUpgradedHistoryIsRehearsed() throws {
+        try GardenSchema.model.rehearseMigrations(samples: ["Plant.height": [0, 25]])
     }
 
     @Test func theProgramMigrates() async throws {

@@ -54,6 +54,32 @@ import Testing
         #expect(output == "3 1\n")
     }
 
+    @Test func aCopyIsTakenThroughTheLockedVersionsAndItsModelCanBePrinted() throws {
+        let fixture = try Fixture(
+            entity("Trip", [attribute("name"), attribute("note")]),
+            sql: "CREATE TABLE ZTRIP (…, ZNAME VARCHAR, ZNOTE VARCHAR); INSERT INTO ZTRIP VALUES (1, 1, 1, 'Oslo', 'a')"
+        )
+        let folder = try TemporaryFolder()
+        func lock(_ flags: String...) throws {
+            let run = try Subprocess.run(
+                Project.executable("modelgen"), ["lock", "App.model.json"] + flags, in: folder.url)
+            try #require(run.status == 0, "\(run.errors)")
+        }
+        try folder.write(run(fixture.url.path, "--print-model", in: folder).output, to: "App.model.json")
+        try lock()
+        try folder.write("{\"entities\": [\(entity("Trip", [attribute("name")]))]}", to: "App.model.json")
+        try lock("--drop", "Trip.note")
+        #expect(try run(fixture.url.path, "app.store", "--model", "App.model.json", in: folder).status == 0)
+        let printed = try run("app.store", "--print-model", in: folder)
+        let model = try #require(ModelJSON.read(Array(printed.output.utf8), file: nil).model, "\(printed.errors)")
+        #expect(model.entities.flatMap(\.attributes).map(\.name) == ["name"])
+
+        try lock("--step", "tidy")
+        let refused = try run(fixture.url.path, "later.store", "--model", "App.model.json", in: folder)
+        #expect(refused.errors.contains("the step 'tidy', which only the app can run"))
+        #expect(!folder.contains("later.store"))
+    }
+
     @Test func theVersionThatWroteAStoreIsFoundInItsBundle() throws {
         let fixture = try Fixture(
             entity("Note", [attribute("name")]), isCached: false,

@@ -15,6 +15,12 @@ struct Page: Sendable, CustomTestStringConvertible {
         /// The file that the tutorial saves it as, where its fence is like `swift file=main.swift`.
         var file: String? { kind.firstMatch(of: #/ file=(.+)/#).map { String($0.1) } }
 
+        /// The flags with which a shell block runs `modelgen lock`; nil if it does not.
+        var lockFlags: [String]? {
+            guard kind == "sh", let line = text.firstMatch(of: #/modelgen lock([^#\n]*)/#) else { return nil }
+            return line.1.split(separator: " ").map(String.init).drop { !$0.hasPrefix("--") }.map(\.self)
+        }
+
         var text: String { lines.joined(separator: "\n") }
     }
 

@@ -14,12 +14,15 @@ import ModelGenTestSupport
 /// | `swift swiftui` | only parsed, since SwiftUI may be missing |
 /// | `swift file=…`, `json file=…` | built and run by `TutorialTests` |
 /// | `json` | parsed; read as a model if it has `entities`, as a modelgen.json if it has `models` |
+///
+/// Two models of one name are its versions 1 and 2. The second is locked by the first `lock --step` that the page runs.
 struct PageChecker {
     private static let kinds = ["swift", "swift coredata", "swift generated", "swift manifest", "swift swiftui"]
 
     private let page: Page
     private let folder: TemporaryFolder
     private var models: [ModelDescription] = []
+    private var histories: [String: History] = [:]
     /// What is wrong, each entry with its place on the page.
     private(set) var complaints: [String] = []
 
@@ -33,7 +36,7 @@ struct PageChecker {
         where block.kind.hasPrefix("swift") && block.file == nil && !Self.kinds.contains(block.kind) {
             complain("'\(block.kind)' is none of \(Self.kinds)", in: block)
         }
-        for block in page.blocks("json") { readJSON(block) }
+        for block in page.blocks("json") { try readJSON(block) }
         try typeCheck("swift", backend: .runtime)
         try typeCheck("swift coredata", backend: .coreData)
         try checkExcerpts()
@@ -44,13 +47,18 @@ struct PageChecker {
         complaints.append("\(page.name):\(block.line + offset): \(message)")
     }
 
-    private mutating func readJSON(_ block: Page.Block) {
+    private mutating func readJSON(_ block: Page.Block) throws {
         // With blank lines in front, the readers' line numbers are the page's.
         let bytes = Array((String(repeating: "\n", count: block.line - 1) + block.text).utf8)
         if block.text.contains("\"entities\"") {
             let (model, diagnostics) = ModelReader.read(bytes, file: FilePath(page.name))
             complaints += diagnostics.map(\.description)
-            if let model, !models.contains(where: { $0.name == model.name }) { models.append(model) }
+            guard let model else { return }
+            if let index = models.firstIndex(where: { $0.name == model.name }) {
+                try lock(model, after: index)
+            } else {
+                models.append(model)
+            }
         } else if block.text.contains("\"models\"") {
             do { _ = try Configuration(bytes, path: FilePath(page.name)) } catch {
                 complaints += error.diagnostics.map(\.description)
@@ -62,11 +70,25 @@ struct PageChecker {
         }
     }
 
+    private mutating func lock(_ model: ModelDescription, after index: Int) throws {
+        guard let flags = page.blocks.compactMap(\.lockFlags).first(where: { $0.contains("--step") }) else { return }
+        let path = folder[model.name + ".model.json"].path
+        for (version, flags) in [(models[index], []), (model, flags)] {
+            try folder.write(ModelJSON.write(version), to: model.name + ".model.json")
+            note(try Subprocess.run(Project.executable("modelgen"), ["lock", path] + flags, in: folder.url))
+        }
+        models[index] = model
+        let command = LockCommandLine(for: Job(modelPath: FilePath(path)), program: "modelgen")
+        histories[model.name, default: History()].versions = try VersionFolder(command).versions
+    }
+
     private func generate(_ configure: (inout GeneratorOptions) -> Void) throws -> [GeneratedFile] {
         var options = GeneratorOptions()
         options.snapshots = true
         configure(&options)
-        return try models.flatMap { Generator.generate(try ResolvedModel($0), options: options).files }
+        return try models.flatMap {
+            Generator.generate(try ResolvedModel($0), options: options, history: histories[$0.name] ?? History()).files
+        }
     }
 
     private mutating func typeCheck(_ kind: String, backend: GeneratorOptions.Backend) throws {

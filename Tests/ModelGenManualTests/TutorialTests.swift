@@ -2,7 +2,7 @@ import Foundation
 import ModelGenTestSupport
 import Testing
 
-/// Follows the tutorial: saves each block whose fence names a file, and runs the app at each block of output.
+/// Follows the tutorial: saves each block whose fence names a file, runs each `lock`, and runs the app at each block of output.
 ///
 /// It calls the generator and the compiler itself, since SwiftPM would build all of modelgen again. `.ci/outside-package`
 /// builds such a package with the plugin.
@@ -14,6 +14,10 @@ import Testing
         for block in page.blocks {
             if let file = block.file {
                 try folder.write(block.text + "\n", to: file)
+            } else if let flags = block.lockFlags {
+                let lock = try Subprocess.run(
+                    Project.executable("modelgen"), ["lock", "Sources/Shelf/Shelf.model.json"] + flags, in: folder.url)
+                try #require(lock.status == 0, "\(lock.errors)")
             } else if block.kind == "text output" {
                 #expect(try buildAndRun(in: folder) == block.text + "\n", "line \(block.line)")
                 runs += 1

@@ -173,10 +173,12 @@ import Testing
 
     @Test func theLockStandsBesideItsConfigurationAndKeepsOtherModels() throws {
         try folder.write(#"{"entities": [{"name": "A"}]}"#, to: "A.model.json")
-        try folder.write(#"{"version": 1, "models": [{"path": "../A.model.json"}]}"#, to: "Other/modelgen.json")
+        try folder.write(
+            #"{"version": 1, "backend": "coredata", "models": [{"path": "../A.model.json"}]}"#,
+            to: "Other/modelgen.json")
         try folder.modelgen("lock", "--config", "Other/modelgen.json")
         #expect(try folder.read("Other/modelgen.lock").contains(#""path": "../A.model.json""#))
-        try folder.modelgen("lock", "A.model.json")
+        try folder.modelgen("lock", "A.model.json", "--backend", "coredata")
         #expect(try folder.read("modelgen.lock").contains("Shop.xcdatamodeld"))
         try FileManager.default.removeItem(at: folder["A.model.json"])
         #expect(try failure().contains("the shipped version 'A.model.json' is gone (it held A)"))

@@ -67,6 +67,11 @@ package struct LibraryTypes {
         type.renaming { Self.commonNames.contains($0) ? $0 : spelling(of: $0) }
     }
 
+    /// The same type with its module, for a place where anything may hide it.
+    static func qualifiedName(of type: AttributeType) -> String {
+        storedType(of: type).renaming { name in modules[name].map { "\($0).\(name)" } ?? name }.description
+    }
+
     private static func storedType(of type: AttributeType) -> SwiftType {
         switch type {
         case .string: .named("String")

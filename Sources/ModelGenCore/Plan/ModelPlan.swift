@@ -18,6 +18,10 @@ package struct ModelPlan {
     package let entities: [EntityPlan]
     let composites: [CompositePlan]
     let transformables: [TransformablePlan]
+    /// Oldest first. None on Core Data, and for a model that has not been locked.
+    let versions: [VersionPlan]
+    /// Whether the model differs from its last version, and so must not be in a release build.
+    let hasUnlockedChanges: Bool
 
     var name: String { model.description.name }
 

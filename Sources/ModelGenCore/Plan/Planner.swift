@@ -10,7 +10,8 @@ package enum Planner {
     ///
     /// The members that `sources` declare are marked as the user's, unless it `keepsDeclared`.
     package static func plan(
-        _ model: ResolvedModel, options: GeneratorOptions, sources: UserSources = .none, keepsDeclared: Bool = false
+        _ model: ResolvedModel, options: GeneratorOptions, sources: UserSources = .none, keepsDeclared: Bool = false,
+        history: History = History()
     ) -> (plan: ModelPlan, diagnostics: [Diagnostic]) {
         let diagnostics = DiagnosticCollector()
         diagnostics.add(OptionChecker.diagnostics(for: options, model: model))
@@ -28,7 +29,9 @@ package enum Planner {
             schemaName: types.schema, libraryTypes: types.library,
             entities: EntityPlanner(context: context, members: members).plans(),
             composites: model.description.composites.compactMap(CompositePlanner(context: context).plan),
-            transformables: transformables(of: model, members: members))
+            transformables: transformables(of: model, members: members),
+            versions: HistoryPlanner.plans(for: history.versions, schema: types.schema?.bare ?? ""),
+            hasUnlockedChanges: history.hasUnlockedChanges)
         return (plan, diagnostics.diagnostics.sortedByPosition)
     }
 

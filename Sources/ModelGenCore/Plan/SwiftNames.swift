@@ -37,6 +37,7 @@ package enum SwiftNames {
         """
         _ self Self init Any any some each borrowing consuming sending isolated nonisolated _Argument _Schema \
         _SnapshotStorage _Access _KeyReader _Class _RootEntity _CoreDataEntity _Scope _Release \
+        _RowShape _RowAttribute _RowToOne _RowToMany \
         Swift Foundation CoreData ModelGenRuntime ModelGenCoreData
         """
     )

@@ -3,13 +3,29 @@ import ModelGenSchema
 /// The `Codable` types that a model's transformables are stored as, for telling whether one has changed.
 package enum TransformableTypes {
     /// By qualified name, spelled one way. A transformable that is kept as its bytes has none.
-    package static func of(_ model: ResolvedModel) -> [String: String] {
-        var types: [String: String] = [:]
-        for attribute in model.entities.flatMap(\.ownAttributes) where attribute.type == .transformable {
+    package static func of(_ model: ResolvedModel) -> [String: String] { types(in: model).mapValues(\.description) }
+
+    /// The same, spelled as a store records them.
+    static func recorded(for model: ResolvedModel) -> [String: String] { types(in: model).mapValues(longName) }
+
+    private static func longName(of type: SwiftType) -> String {
+        switch type {
+        case .array(let element): "Array<\(longName(of: element))>"
+        case .dictionary(let key, let value): "Dictionary<\(longName(of: key)), \(longName(of: value))>"
+        case .optional(let wrapped): "Optional<\(longName(of: wrapped))>"
+        case .named(let name, let arguments):
+            arguments.isEmpty ? name : "\(name)<\(arguments.map(longName).joined(separator: ", "))>"
+        }
+    }
+
+    private static func types(in model: ResolvedModel) -> [String: SwiftType] {
+        var types: [String: SwiftType] = [:]
+        for attribute in model.entities.flatMap(\.ownAttributes)
+        where attribute.type == .transformable && attribute.hasColumn {
             let own = attribute.description.swiftType.flatMap(SwiftTypeParser.parseAttributeType)
             let custom = attribute.description.customClassName.flatMap(SwiftTypeParser.parseAttributeType)
             guard let type = own ?? (custom?.isStandard == true ? custom : nil) else { continue }
-            types[attribute.qualifiedName] = plain(type.nonOptional).description
+            types[attribute.qualifiedName] = plain(type.nonOptional)
         }
         return types
     }

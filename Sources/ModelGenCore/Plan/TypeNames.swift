@@ -94,7 +94,9 @@ struct TypeNames {
             diagnostics.error(
                 "\(owner): its type would be named '\(name)', as is that of \(other); rename one", at: origin)
         }
-        return TypeName(
-            bare: name, declared: SwiftNames.escaped(name), alias: shadowed.contains(name) ? "_\(name)Type" : nil)
+        // Inside the schema, a name such as V1 is that of a version.
+        let isShadowed =
+            shadowed.contains(name) || (!shadowed.isEmpty && name.first == "V" && Int(name.dropFirst()) != nil)
+        return TypeName(bare: name, declared: SwiftNames.escaped(name), alias: isShadowed ? "_\(name)Type" : nil)
     }
 }

@@ -118,6 +118,57 @@ package enum BuiltInTemplates {
             {{! This ends the generated code of each entity. Replace it to add a conformance or a member to every class. }}
 
             """###,
+        "history": ###"""
+            {{#hasUnlockedChanges}}
+                #if !DEBUG
+                    #error("the model differs from its last version, and cannot ship; run `modelgen lock`, and generate again")
+                #endif
+
+            {{/hasUnlockedChanges}}
+                private static let _versions: [ModelGenRuntime.ModelVersion] = [
+            {{#versions}}
+                    _version{{number}},
+            {{/versions}}
+                ]
+            {{#versions}}
+
+                /// Version {{number}} of the model, as it was locked.
+                {{access}}nonisolated enum V{{number}} {
+                    /// Opens a store at this version, with plain `ManagedObject`s.
+                    {{access}}static let model: ModelGenRuntime.ManagedObjectModel = .init(_lastOf: _versions[..<{{number}}])
+            {{#rows}}
+
+                    typealias {{name}} = ModelGenRuntime.MigrationRow<{{shape}}>
+                    enum {{shape}}: _RowShape {
+                        typealias _Version = {{schemaName}}.V{{number}}
+            {{#source}}
+                        typealias _Source = {{schemaName}}.V{{previousNumber}}.{{source}}
+            {{/source}}
+                        typealias _Properties = (
+            {{#elements}}
+                            {{.}},
+            {{/elements}}
+                            Swift.UInt8
+                        )
+                        static var _entityName: Swift.String { {{entityName}} }
+                    }
+            {{/rows}}
+                }
+
+                private static let _version{{number}}: ModelGenRuntime.ModelVersion = .init(
+            {{#arguments}}
+                    {{.}},
+            {{/arguments}}
+                    changes: {{changes}}
+                )
+            {{#function}}
+                ._withStep(
+                    {{step}}, replacing: {{replaced}},
+                    from: V{{previousNumber}}.self, to: V{{number}}.self, {{schemaName}}.{{function}})
+            {{/function}}
+            {{/versions}}
+
+            """###,
         "imports": ###"""
             {{importModifier}}import {{module}}
             {{#imports}}
@@ -256,7 +307,7 @@ package enum BuiltInTemplates {
             /// The {{modelName}} model.
             {{access}}nonisolated enum {{schemaName}} {
             {{^isCoreData}}
-                {{access}}static let model: {{types.ManagedObjectModel}} = .init(_schema: _schema)
+                {{access}}static let model: {{types.ManagedObjectModel}} = .init(_schema: _schema{{#hasVersions}}, versions: _versions{{/hasVersions}})
             {{/isCoreData}}
             {{#isCoreData}}
                 /// Core Data wants one instance for each class, so share this one and do not change it.
@@ -281,6 +332,10 @@ package enum BuiltInTemplates {
                 )
 
                 private static let json: {{types.String}} = {{json}}
+            {{#hasVersions}}
+
+            {{>history}}
+            {{/hasVersions}}
             }
             {{#composites}}
 

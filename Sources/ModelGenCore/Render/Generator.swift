@@ -18,10 +18,11 @@ package struct Generator {
     ///
     /// What `sources` declare is left out. `keepsDeclared` keeps their members in, to compare them with.
     package static func generate(
-        _ model: ResolvedModel, options: GeneratorOptions, sources: UserSources = .none, keepsDeclared: Bool = false
+        _ model: ResolvedModel, options: GeneratorOptions, sources: UserSources = .none, keepsDeclared: Bool = false,
+        history: History = History()
     ) -> (files: [GeneratedFile], diagnostics: [Diagnostic]) {
         let (plan, planDiagnostics) = Planner.plan(
-            model, options: options, sources: sources, keepsDeclared: keepsDeclared)
+            model, options: options, sources: sources, keepsDeclared: keepsDeclared, history: history)
         let templates = TemplateSet(custom: options.templates)
         let diagnostics = planDiagnostics + templates.diagnostics
         guard !diagnostics.hasErrors else { return ([], diagnostics) }

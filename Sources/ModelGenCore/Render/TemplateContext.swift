@@ -13,7 +13,7 @@ package enum TemplateContext {
         model.outline, file.outline, entity.outline, composite.outline, property.outline, toMany.outline,
         method.outline,
         field.outline, initializer.outline, finder.outline, fetchRequest.outline, snapshot.outline,
-        transformable.outline,
+        transformable.outline, version.outline, row.outline,
     ]
 
     // Where the built-in templates put a value: at the top level, in a type, and in a member of a type.
@@ -43,6 +43,9 @@ package enum TemplateContext {
             "composites": .list(composite) { $0.composites },
             "transformables": .list(transformable) { $0.transformables },
             "hasTransformables": .flag { !$0.transformables.isEmpty },
+            "versions": .list(version) { $0.versions },
+            "hasVersions": .flag { !$0.versions.isEmpty },
+            "hasUnlockedChanges": .flag { $0.hasUnlockedChanges },
             "json": .text { $0.schemaName == nil ? nil : SchemaLiteral.text(of: $0.model.description) },
         ])
 

@@ -19,9 +19,14 @@ package enum ModelJSON {
             log.error("the model is in version \(number) of the format; update modelgen", at: version.location)
         }
         guard log.diagnostics.isEmpty else { return (nil, log.diagnostics) }
-        var reader = ModelJSONReader()
-        let model: ModelDescription? = JSONFields.read(root, subject: "model", log: log) { reader.model($0) }
+        let model: ModelDescription? = read(root, log: log)
         return (model, log.diagnostics.sortedByPosition)
+    }
+
+    /// Reads a model that is a value in some other JSON. Its faults go to the log.
+    package static func read(_ value: JSONValue, log: JSONFields.Log) -> ModelDescription? {
+        var reader = ModelJSONReader()
+        return JSONFields.read(value, subject: "model", log: log) { reader.model($0) }
     }
 
     /// The same model gives the same text: one property to a line, and no key that is at its default.

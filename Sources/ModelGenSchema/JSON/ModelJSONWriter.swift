@@ -1,6 +1,6 @@
 /// Writes descriptions as the objects of a JSON model.
 extension JSONWriter {
-    mutating func model(_ model: ModelDescription) {
+    package mutating func model(_ model: ModelDescription) {
         object(.lines) { (json: inout JSONWriter) in
             json.member("version", 1)
             json.member("name", model.name)

@@ -27,6 +27,7 @@ package struct Generation {
             }
             let remaining = adopts && !job.options.singleFile ? Self.sources(sources, afterAdopting: model) : sources
             guard let files = try pipeline.files(of: model, for: job, sources: remaining) else { continue }
+            pipeline.report(try DeletedVersions.errors(for: job, generating: files))
             try layout.follow(sources, for: files, model: name)
             outputs.append(OutputPlan.Output(job: job, model: model, sources: remaining, files: files, layout: layout))
             let declared = job.sources == nil ? layout.editedClassFiles(model: name) : remaining

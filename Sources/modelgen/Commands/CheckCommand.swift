@@ -38,7 +38,15 @@ struct CheckCommand: CommandRunner {
 
     /// Returns whether the models are as `modelgen.lock` records them.
     private func checkShippedVersions(of jobs: [Job]) throws(ToolError) -> Bool {
-        let lock = try LockFile(beside: arguments.configurationPath)
+        var lock = try LockFile(beside: arguments.configurationPath)
+        let unguarded = try lock.removeRuntimeModels(of: jobs + arguments.unreadJobs()).map { job, isUnchanged in
+            let words = isUnchanged ? [Flag.backend.spelling, "runtime"] : []
+            let config = arguments[.config].map { [Flag.config.spelling, $0] }
+            let command = LockCommandLine(for: job, program: Invocation.program, adding: config ?? words)
+            return lock.error(for: command, isUnchanged: isUnchanged)
+        }
+        Console.report(unguarded)
+        guard unguarded.isEmpty else { return false }
         let comparison = try ShippedVersions.compare(jobs, with: lock, comparesAll: arguments.operands.isEmpty)
         Console.report(comparison.warnings + comparison.faults)
         guard comparison.faults.isEmpty else {

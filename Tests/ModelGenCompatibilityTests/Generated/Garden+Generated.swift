@@ -6,7 +6,7 @@
 
 /// The Garden model.
 nonisolated enum GardenSchema {
-    static let model: ManagedObjectModel = .init(_schema: _schema)
+    static let model: ManagedObjectModel = .init(_schema: _schema, versions: _versions)
 
     /// Fails to compile with the library of another release.
     private static let _release: _Release = _Release.v0_2_0
@@ -95,6 +95,367 @@ nonisolated enum GardenSchema {
           ],
         }
         """#
+
+    private static let _versions: [ModelGenRuntime.ModelVersion] = [
+        _version1,
+        _version2,
+        _version3,
+    ]
+
+    /// Version 1 of the model, as it was locked.
+    nonisolated enum V1 {
+        /// Opens a store at this version, with plain `ManagedObject`s.
+        static let model: ModelGenRuntime.ManagedObjectModel = .init(_lastOf: _versions[..<1])
+
+        typealias Bed = ModelGenRuntime.MigrationRow<_BedRow>
+        enum _BedRow: _RowShape {
+            typealias _Version = GardenSchema.V1
+            typealias _Properties = (
+                name: _RowAttribute<Swift.String>,
+                ground: _RowAttribute<Swift.String?>,
+                plantCount: _RowAttribute<Swift.Int32?>,
+                plants: _RowToMany<_PlantRow>,
+                Swift.UInt8
+            )
+            static var _entityName: Swift.String { "Bed" }
+        }
+
+        typealias Plant = ModelGenRuntime.MigrationRow<_PlantRow>
+        enum _PlantRow: _RowShape {
+            typealias _Version = GardenSchema.V1
+            typealias _Properties = (
+                genus: _RowAttribute<Swift.String>,
+                species: _RowAttribute<Swift.String>,
+                height: _RowAttribute<Swift.Int16>,
+                fullHeight: _RowAttribute<Swift.Int32>,
+                note: _RowAttribute<Swift.String?>,
+                colors: _RowAttribute<Foundation.Data?>,
+                bed: _RowToOne<_BedRow>,
+                visitors: _RowToMany<_InsectRow>,
+                Swift.UInt8
+            )
+            static var _entityName: Swift.String { "Plant" }
+        }
+
+        typealias Tree = ModelGenRuntime.MigrationRow<_TreeRow>
+        enum _TreeRow: _RowShape {
+            typealias _Version = GardenSchema.V1
+            typealias _Properties = (
+                genus: _RowAttribute<Swift.String>,
+                species: _RowAttribute<Swift.String>,
+                height: _RowAttribute<Swift.Int16>,
+                fullHeight: _RowAttribute<Swift.Int32>,
+                note: _RowAttribute<Swift.String?>,
+                colors: _RowAttribute<Foundation.Data?>,
+                bed: _RowToOne<_BedRow>,
+                visitors: _RowToMany<_InsectRow>,
+                crown: _RowAttribute<ModelGenRuntime.StoredComposite?>,
+                Swift.UInt8
+            )
+            static var _entityName: Swift.String { "Tree" }
+        }
+
+        typealias Insect = ModelGenRuntime.MigrationRow<_InsectRow>
+        enum _InsectRow: _RowShape {
+            typealias _Version = GardenSchema.V1
+            typealias _Properties = (
+                name: _RowAttribute<Swift.String>,
+                hosts: _RowToMany<_PlantRow>,
+                Swift.UInt8
+            )
+            static var _entityName: Swift.String { "Insect" }
+        }
+    }
+
+    private static let _version1: ModelGenRuntime.ModelVersion = .init(
+        _digest: "33934108eb2b8be3",
+        isRetroactive: true,
+        swiftTypes: ["Plant.colors": "Array<String>"],
+        changes: #"""
+        {
+          "version": 1,
+          "name": "Store",
+          "entities": [
+            {
+              "name": "Bed",
+              "identity": ["name"],
+              "attributes": [
+                { "name": "name", "type": "string", "min": 1 },
+                { "name": "ground", "type": "string", "optional": true },
+                { "name": "plantCount", "type": "int32", "optional": true, "derived": "plants.@count" },
+              ],
+              "relationships": [
+                { "name": "plants", "destination": "Plant", "inverse": "bed", "toMany": true, "ordered": true,
+                  "deleteRule": "cascade" },
+              ],
+            },
+            {
+              "name": "Plant",
+              "unique": [["genus", "species"]],
+              "attributes": [
+                { "name": "genus", "type": "string" },
+                { "name": "species", "type": "string" },
+                { "name": "height", "type": "int16", "default": 0 },
+                { "name": "fullHeight", "type": "int32", "default": 100 },
+                { "name": "note", "type": "string", "optional": true },
+                { "name": "colors", "type": "transformable", "optional": true },
+              ],
+              "relationships": [
+                { "name": "bed", "destination": "Bed", "inverse": "plants", "optional": true },
+                { "name": "visitors", "destination": "Insect", "inverse": "hosts", "toMany": true },
+              ],
+              "indexes": [
+                { "name": "byHeight", "properties": [{ "property": "height", "descending": true }] },
+              ],
+            },
+            {
+              "name": "Tree",
+              "parent": "Plant",
+              "attributes": [
+                { "name": "crown", "type": "composite", "composite": "Crown", "optional": true },
+              ],
+            },
+            {
+              "name": "Insect",
+              "attributes": [
+                { "name": "name", "type": "string" },
+              ],
+              "relationships": [
+                { "name": "hosts", "destination": "Plant", "inverse": "visitors", "toMany": true },
+              ],
+            },
+          ],
+          "composites": [
+            {
+              "name": "Crown",
+              "attributes": [
+                { "name": "width", "type": "double" },
+                { "name": "pruned", "type": "date", "optional": true },
+              ],
+            },
+          ],
+        }
+        """#
+    )
+
+    /// Version 2 of the model, as it was locked.
+    nonisolated enum V2 {
+        /// Opens a store at this version, with plain `ManagedObject`s.
+        static let model: ModelGenRuntime.ManagedObjectModel = .init(_lastOf: _versions[..<2])
+
+        typealias Bed = ModelGenRuntime.MigrationRow<_BedRow>
+        enum _BedRow: _RowShape {
+            typealias _Version = GardenSchema.V2
+            typealias _Source = GardenSchema.V1._BedRow
+            typealias _Properties = (
+                name: _RowAttribute<Swift.String>,
+                soil: _RowAttribute<Swift.String?>,
+                plantCount: _RowAttribute<Swift.Int32?>,
+                plants: _RowToMany<_PlantRow>,
+                Swift.UInt8
+            )
+            static var _entityName: Swift.String { "Bed" }
+        }
+
+        typealias Plant = ModelGenRuntime.MigrationRow<_PlantRow>
+        enum _PlantRow: _RowShape {
+            typealias _Version = GardenSchema.V2
+            typealias _Source = GardenSchema.V1._PlantRow
+            typealias _Properties = (
+                genus: _RowAttribute<Swift.String>,
+                species: _RowAttribute<Swift.String>,
+                height: _RowAttribute<Swift.Int32>,
+                fullHeight: _RowAttribute<Swift.Int32>,
+                isEdible: _RowAttribute<Swift.Bool>,
+                colors: _RowAttribute<Foundation.Data?>,
+                bed: _RowToOne<_BedRow>,
+                visitors: _RowToMany<_InsectRow>,
+                Swift.UInt8
+            )
+            static var _entityName: Swift.String { "Plant" }
+        }
+
+        typealias Tree = ModelGenRuntime.MigrationRow<_TreeRow>
+        enum _TreeRow: _RowShape {
+            typealias _Version = GardenSchema.V2
+            typealias _Source = GardenSchema.V1._TreeRow
+            typealias _Properties = (
+                genus: _RowAttribute<Swift.String>,
+                species: _RowAttribute<Swift.String>,
+                height: _RowAttribute<Swift.Int32>,
+                fullHeight: _RowAttribute<Swift.Int32>,
+                isEdible: _RowAttribute<Swift.Bool>,
+                colors: _RowAttribute<Foundation.Data?>,
+                bed: _RowToOne<_BedRow>,
+                visitors: _RowToMany<_InsectRow>,
+                crown: _RowAttribute<ModelGenRuntime.StoredComposite?>,
+                Swift.UInt8
+            )
+            static var _entityName: Swift.String { "Tree" }
+        }
+
+        typealias Insect = ModelGenRuntime.MigrationRow<_InsectRow>
+        enum _InsectRow: _RowShape {
+            typealias _Version = GardenSchema.V2
+            typealias _Source = GardenSchema.V1._InsectRow
+            typealias _Properties = (
+                name: _RowAttribute<Swift.String>,
+                hosts: _RowToMany<_PlantRow>,
+                Swift.UInt8
+            )
+            static var _entityName: Swift.String { "Insect" }
+        }
+    }
+
+    private static let _version2: ModelGenRuntime.ModelVersion = .init(
+        _digest: "4e2713a991486163",
+        swiftTypes: ["Plant.colors": "Array<String>"],
+        changes: #"""
+        {
+          "version": 1,
+          "name": "Store",
+          "entities": [
+            {
+              "name": "Bed",
+              "identity": ["name"],
+              "attributes": [
+                { "name": "name", "type": "string", "min": 1 },
+                { "name": "soil", "type": "string", "optional": true, "renamedFrom": "ground" },
+                { "name": "plantCount", "type": "int32", "optional": true, "derived": "plants.@count" },
+              ],
+              "relationships": [
+                { "name": "plants", "destination": "Plant", "inverse": "bed", "toMany": true, "ordered": true,
+                  "deleteRule": "cascade" },
+              ],
+            },
+            {
+              "name": "Plant",
+              "unique": [["genus", "species"]],
+              "attributes": [
+                { "name": "genus", "type": "string" },
+                { "name": "species", "type": "string" },
+                { "name": "height", "type": "int32", "default": 0 },
+                { "name": "fullHeight", "type": "int32", "default": 100 },
+                { "name": "isEdible", "type": "bool", "default": false },
+                { "name": "colors", "type": "transformable", "optional": true },
+              ],
+              "relationships": [
+                { "name": "bed", "destination": "Bed", "inverse": "plants", "optional": true },
+                { "name": "visitors", "destination": "Insect", "inverse": "hosts", "toMany": true },
+              ],
+              "indexes": [
+                { "name": "byHeight", "properties": [{ "property": "height", "descending": true }] },
+              ],
+            },
+          ],
+          "composites": [
+            {
+              "name": "Crown",
+              "attributes": [
+                { "name": "width", "type": "double" },
+                { "name": "pruned", "type": "date", "optional": true },
+              ],
+            },
+          ],
+        }
+        """#
+    )
+    ._withStep(
+        "edible-from-note", replacing: ["Plant.note"],
+        from: V1.self, to: V2.self, GardenSchema.edibleFromNote)
+
+    /// Version 3 of the model, as it was locked.
+    nonisolated enum V3 {
+        /// Opens a store at this version, with plain `ManagedObject`s.
+        static let model: ModelGenRuntime.ManagedObjectModel = .init(_lastOf: _versions[..<3])
+
+        typealias Bed = ModelGenRuntime.MigrationRow<_BedRow>
+        enum _BedRow: _RowShape {
+            typealias _Version = GardenSchema.V3
+            typealias _Source = GardenSchema.V2._BedRow
+            typealias _Properties = (
+                name: _RowAttribute<Swift.String>,
+                soil: _RowAttribute<Swift.String?>,
+                plantCount: _RowAttribute<Swift.Int32?>,
+                plants: _RowToMany<_PlantRow>,
+                Swift.UInt8
+            )
+            static var _entityName: Swift.String { "Bed" }
+        }
+
+        typealias Plant = ModelGenRuntime.MigrationRow<_PlantRow>
+        enum _PlantRow: _RowShape {
+            typealias _Version = GardenSchema.V3
+            typealias _Source = GardenSchema.V2._PlantRow
+            typealias _Properties = (
+                genus: _RowAttribute<Swift.String>,
+                species: _RowAttribute<Swift.String>,
+                height: _RowAttribute<Swift.Int32>,
+                fullHeight: _RowAttribute<Swift.Int32>,
+                isEdible: _RowAttribute<Swift.Bool>,
+                colors: _RowAttribute<Foundation.Data?>,
+                bed: _RowToOne<_BedRow>,
+                visitors: _RowToMany<_InsectRow>,
+                Swift.UInt8
+            )
+            static var _entityName: Swift.String { "Plant" }
+        }
+
+        typealias Tree = ModelGenRuntime.MigrationRow<_TreeRow>
+        enum _TreeRow: _RowShape {
+            typealias _Version = GardenSchema.V3
+            typealias _Source = GardenSchema.V2._TreeRow
+            typealias _Properties = (
+                genus: _RowAttribute<Swift.String>,
+                species: _RowAttribute<Swift.String>,
+                height: _RowAttribute<Swift.Int32>,
+                fullHeight: _RowAttribute<Swift.Int32>,
+                isEdible: _RowAttribute<Swift.Bool>,
+                colors: _RowAttribute<Foundation.Data?>,
+                bed: _RowToOne<_BedRow>,
+                visitors: _RowToMany<_InsectRow>,
+                crown: _RowAttribute<ModelGenRuntime.StoredComposite?>,
+                Swift.UInt8
+            )
+            static var _entityName: Swift.String { "Tree" }
+        }
+
+        typealias Insect = ModelGenRuntime.MigrationRow<_InsectRow>
+        enum _InsectRow: _RowShape {
+            typealias _Version = GardenSchema.V3
+            typealias _Source = GardenSchema.V2._InsectRow
+            typealias _Properties = (
+                name: _RowAttribute<Swift.String>,
+                hosts: _RowToMany<_PlantRow>,
+                Swift.UInt8
+            )
+            static var _entityName: Swift.String { "Insect" }
+        }
+    }
+
+    private static let _version3: ModelGenRuntime.ModelVersion = .init(
+        _digest: "6383dbba4a16d87d",
+        swiftTypes: ["Plant.colors": "Array<String>"],
+        changes: #"""
+        {
+          "version": 1,
+          "name": "Store",
+          "entities": [],
+          "composites": [
+            {
+              "name": "Crown",
+              "attributes": [
+                { "name": "width", "type": "double" },
+                { "name": "pruned", "type": "date", "optional": true },
+              ],
+            },
+          ],
+        }
+        """#
+    )
+    ._withStep(
+        "heights-in-centimetres", replacing: [],
+        from: V2.self, to: V3.self, GardenSchema.heightsInCentimetres)
 }
 
 nonisolated struct Crown: Sendable, Hashable, Codable {
