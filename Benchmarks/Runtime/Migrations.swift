@@ -1,10 +1,14 @@
-import ModelGenRuntime
+@_spi(Generated) import ModelGenRuntime
 
 /// What a migration costs: in time where it changes no row, and in memory where a step changes them all.
 enum Migrations {
     static let name: String = "Migrations"
 
     private static func model(row change: (inout EntityDescription) -> Void = { _ in }) -> ManagedObjectModel {
+        ManagedObjectModel(description(row: change))
+    }
+
+    private static func description(row change: (inout EntityDescription) -> Void = { _ in }) -> ModelDescription {
         var row = EntityDescription(
             name: "Row",
             attributes: [
@@ -15,7 +19,7 @@ enum Migrations {
         change(&row)
         let rows = RelationshipDescription(name: "rows", destination: "Row", inverse: "group", isToMany: true)
         let group = EntityDescription(name: "Group", relationships: [rows])
-        return ManagedObjectModel(ModelDescription(name: "Rows", entities: [row, group]))
+        return ModelDescription(name: "Rows", entities: [row, group])
     }
 
     private static var changes: [(name: String, model: ManagedObjectModel)] {
@@ -26,10 +30,21 @@ enum Migrations {
             $0.attributes[0].renamedFrom = ["key"]
             $0.unique = [["code"]]
         }
+        let additions = (0...20).map { count in
+            description { row in
+                row.attributes += (0..<count).map {
+                    AttributeDescription(name: "added\($0)", type: .int64, defaultValue: .integer(1))
+                }
+            }
+        }
         return [
             ("Add an optional attribute", model { $0.attributes.append(optional) }),
             ("Add an attribute with a default", model { $0.attributes.append(required) }),
             ("Rename a unique attribute", renamed),
+            (
+                "20 versions that each add one",
+                ManagedObjectModel(additions[20], versions: additions.map { ModelVersion($0) })
+            ),
         ]
     }
 
@@ -46,6 +61,7 @@ enum Migrations {
                     name, rounded(median(pairs.map(\.0)), digits: 1), rounded(median(pairs.map(\.1)), digits: 1),
                     rounded(median(pairs.map { $1 / $0 }), digits: 1))
             }
+            try timeOpening(beside: large, times: times)
             #if os(Linux) || os(macOS)
                 try Process.run(URL(fileURLWithPath: CommandLine.arguments[0]), arguments: ["--step", large.path])
                     .waitUntilExit()
@@ -53,18 +69,40 @@ enum Migrations {
         }
     }
 
+    /// Times what an app does at each launch: it makes its model, with the versions as a generated schema has them, and
+    /// opens a store that has had them all.
+    private static func timeOpening(beside file: URL, times: Int) throws {
+        let digests = (0..<50).map { _ in String(UInt64.random(in: 1 << 60 ... .max), radix: 16) }
+        func time(versions count: Int) throws -> Double {
+            func open() throws {
+                let versions = digests.prefix(count).map { ModelVersion(_digest: $0, changes: "never read") }
+                let model = ManagedObjectModel(description(), versions: versions)
+                try PersistentContainer(model: model, url: file.appendingPathExtension("v\(count)")).close()
+            }
+            try open()
+            return try cpuTime { for _ in 0..<200 { try open() } } / 200
+        }
+        let pairs = try (0..<times).map { _ in (try time(versions: 1), try time(versions: 50)) }
+        printHeader("Work", "1 version, ms", "50 versions, ms", "Ratio")
+        printRow(
+            "Open a current store", rounded(median(pairs.map(\.0)), digits: 2),
+            rounded(median(pairs.map(\.1)), digits: 2),
+            rounded(median(pairs.map { $1 / $0 }), digits: 2))
+    }
+
     /// Peak memory is a whole process's, so this has one to itself.
     static func runStep(on file: URL) throws {
         let rows = EntityRequest(entityName: "Row")
-        let policy = MigrationPolicy.inferred.step("double") { step in
-            try step.forEach(rows) { old, row in
+        let doubling = ModelVersion(description()).withStep("double") { step in
+            try step.forEach("Row") { old, row in
                 try row.setValue((old.value("n", as: Int64.self) ?? 0) * 2, forKey: "n")
             }
         }
-        let time = try cpuTime { try PersistentContainer(model: model(), url: file, migration: policy).close() }
+        let model = ManagedObjectModel(description(), versions: [ModelVersion(description()), doubling])
+        let time = try cpuTime { try PersistentContainer(model: model, url: file).close() }
         let peak = try peakMemory()
         var doubled = 0
-        try PersistentContainer(model: model(), url: file, migration: policy).newContext().forEachBatch(of: rows) {
+        try PersistentContainer(model: model, url: file).newContext().forEachBatch(of: rows) {
             doubled += try $0.count { try $0.value(forKey: "n") as? Int64 == 2 }
         }
         guard doubled == 1_000_000 else { throw WrongResult(description: "the step changed \(doubled) rows") }
