@@ -96,6 +96,15 @@ import Testing
         try folder.modelgen("check")
     }
 
+    @Test func aHandEditStaysInTheBuild() throws {
+        try folder.modelgen("adopt")
+        try folder.edit("App/Note+CoreDataProperties.swift") { $0 + "\nextension Note { var loud: Bool { true } }\n" }
+        try folder.modelgen("generate")
+        let holder = try #require(folder.allFiles().first { $0.value.contains("var loud") }?.key)
+        #expect(try folder.files(ofTarget: "App").contains(holder))
+        try folder.modelgen("check")
+    }
+
     @Test func strayCopiesAndOtherTargetsDoNotCount() throws {
         let stray = "extension Folder { @NSManaged var old: String? }"
         try folder.write(stray, to: "App/Kit/Folder+CoreDataProperties.swift")

@@ -12,7 +12,12 @@ package enum ModelConverter {
     ) throws(ToolError) -> (diagnostics: [Diagnostic], editedProjects: [FilePath]) {
         let path = destination.withoutTrailingSlashes
         let bundleName = path.name.stem(before: ModelBundle.suffix)
-        if version != nil, bundleName == nil { throw ToolError("only an .xcdatamodeld can take a version", file: path) }
+        if version != nil, bundleName == nil {
+            let remedy =
+                path.name.hasSuffix(ModelBundle.versionSuffix)
+                ? "; Xcode's Editor > Add Model Version makes one of this" : ""
+            throw ToolError("only an .xcdatamodeld can take a version" + remedy, file: path)
+        }
         var transaction = FileTransaction()
         var taken = FileSystem.exists(path) ? path : nil
         var folder = path

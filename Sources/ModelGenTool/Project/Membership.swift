@@ -32,7 +32,9 @@ struct Membership {
         }
         let generated = output.files.map(output.path).filter { self.created.contains($0) || FileSystem.exists($0) }
         let theirs = classFiles.values.filter { $0.name.hasSuffix(GeneratedFile.classSuffix) && !targets.compile($0) }
-        let additions = created.filter { entities[Self.className(of: $0)] != nil }
+        // What is saved from a generated file stands in one whose name starts alike.
+        let stems = Set(generated.map(Self.stem))
+        let additions = created.filter { stems.contains(Self.stem(of: $0)) }
         files = Set(generated + additions + (modelTargets.isEmpty ? [] : theirs)).sorted()
         for file in files where file.name.hasSuffix(GeneratedFile.classSuffix) {
             classFiles[Self.className(of: file)] = file
@@ -122,18 +124,21 @@ struct Membership {
     private func isMeantForProject(in repository: Repository) -> Bool {
         guard output.job.sources == nil else { return true }
         guard !entities.values.contains(where: \.isGeneratedByXcode) else { return false }
-        let output = FileSystem.canonical(output.job.output)
+        let folder = FileSystem.canonical(output.job.output)
         return repository.projects.contains { project in
-            [output, output.folder].contains {
+            [folder, folder.folder].contains {
                 !project.ids(ofKind: "PBXGroup", at: $0).isEmpty && PathKey($0) != PathKey(project.folder)
             }
         }
     }
 
-    /// What precedes the plus sign in a name such as `Note+CoreDataProperties.swift`. Empty for a file of the whole model.
+    /// What precedes the plus sign in a name such as `Note+CoreDataProperties.swift`.
+    private static func stem(of file: FilePath) -> String { String(file.name.prefix { $0 != "+" }) }
+
+    /// Empty for a file of the whole model.
     private static func className(of file: FilePath) -> String {
         let isOfModel = [GeneratedFile.schemaSuffix, GeneratedFile.singleFileSuffix].contains(
             where: file.name.hasSuffix)
-        return isOfModel ? "" : String(file.name.prefix { $0 != "+" })
+        return isOfModel ? "" : stem(of: file)
     }
 }

@@ -40,19 +40,16 @@ package struct Repository {
 
     private static func projectsAndManifests(around models: [FilePath]) throws(ToolError) -> [FilePath] {
         let working = FileSystem.canonical(.workingFolder)
-        var depths: [FilePath: Int] = [:]
-        for folders in models.map(folders(above:)) {
-            let root = folders.last(where: isCheckout) ?? working
-            for folder in folders { depths[folder] = folder == root ? searchDepth : depths[folder] ?? 1 }
+        let suffixes = [XcodeProject.suffix, PackageManifest.fileName]
+        let chains = models.map(folders(above:))
+        let roots = Set(chains.compactMap { $0.last(where: isCheckout) ?? ($0.contains(working) ? working : nil) })
+        var found = try FolderWalk.paths(
+            under: roots.sorted(), endingIn: suffixes, skipsUnreadable: true, depth: searchDepth)
+        for folder in Set(chains.joined()) where FileSystem.isReadable(folder) {
+            found += try FileSystem.names(in: folder).filter { suffixes.contains(where: $0.hasSuffix) }.map(
+                folder.appending)
         }
-        var found: Set<FilePath> = []
-        for (folder, depth) in depths {
-            let paths = try FolderWalk.paths(
-                under: [folder], endingIn: [XcodeProject.suffix, PackageManifest.fileName], skipsUnreadable: true,
-                depth: depth)
-            found.formUnion(paths.map(\.fromWorkingFolder))
-        }
-        return found.sorted()
+        return Set(found.map(\.fromWorkingFolder)).sorted()
     }
 
     private mutating func read(_ file: FilePath, for models: [FilePath]) throws(ToolError) {
