@@ -105,6 +105,18 @@ import Testing
         try folder.modelgen("check")
     }
 
+    @Test func whatMovesEntersNoFurtherTarget() throws {
+        try folder.write("extension Note { var view: AppView { AppView() } }", to: "App/Note+CoreDataProperties.swift")
+        let targets = [
+            "App": [ProjectFixture.model, "Note.swift", "Note+CoreDataProperties.swift"], "Widget": ["Note.swift"],
+        ]
+        try folder.write(ProjectFixture(targets: targets).text, to: project)
+        try folder.modelgen("adopt")
+        #expect(try folder.read("App/Note.swift") == Self.noteClass)
+        #expect(try folder.files(ofTarget: "App").contains("App/Note+Additions.swift"))
+        #expect(try folder.files(ofTarget: "Widget") == ["App/Note.swift"])
+    }
+
     @Test func strayCopiesAndOtherTargetsDoNotCount() throws {
         let stray = "extension Folder { @NSManaged var old: String? }"
         try folder.write(stray, to: "App/Kit/Folder+CoreDataProperties.swift")

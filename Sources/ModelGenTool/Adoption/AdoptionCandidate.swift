@@ -8,6 +8,7 @@ struct AdoptionCandidate {
     let module: ModelModule
     /// Other modules' files too, and those that nothing builds.
     let allSources: UserSources
+    let allTargets: [BuildTarget]
     /// Whether the configuration lists the model with `sources` already.
     let hadSources: Bool
     private let isBuilt: Bool
@@ -20,6 +21,7 @@ struct AdoptionCandidate {
         self.model = model
         self.hadSources = hadSources
         allSources = sources
+        allTargets = repository.targets
         module = try ModelModule(job: job, model: model, sources: sources, repository: repository)
         isBuilt = !repository.targets.building(model: job.modelPath).isEmpty
         classCount = model.classCount(in: module.sources)

@@ -51,7 +51,10 @@ struct ModelAdoption {
                 self.job.output = chooser.outputFolder(for: job, builtBy: candidate.module.targets)
             }
         }
-        guard let (files, remaining) = takeOverPropertiesFiles(in: sources, addsImports: choosesOptions) else { return }
+        guard
+            let (files, remaining) = takeOverPropertiesFiles(
+                in: sources, addsImports: choosesOptions, targets: candidate.allTargets)
+        else { return }
         var layout = try OutputLayout(job: self.job)
         try layout.follow(sources, for: files, model: model.description.name)
         output = OutputPlan.Output(job: self.job, model: model, sources: remaining, files: files, layout: layout)
@@ -88,7 +91,7 @@ struct ModelAdoption {
 
     /// The generated files, and the sources as they will be. Nil where the model cannot be generated.
     private mutating func takeOverPropertiesFiles(
-        in sources: UserSources, addsImports: Bool
+        in sources: UserSources, addsImports: Bool, targets: [BuildTarget]
     ) -> (files: [GeneratedFile], sources: UserSources)? {
         let redundant = RedundantDeclarations.find(in: sources, model: model, options: job.options).map(\.declaration)
         let entities =
@@ -106,8 +109,10 @@ struct ModelAdoption {
                     .error("adopt cannot take over a file that it cannot read; mend it first", at: fault.position))
                 return nil
             }
+            // What moves must not enter a target that did not build it, and may lack what it needs.
+            let home = classFile.flatMap { targets.compiling($0) == targets.compiling(file.path) ? $0 : nil }
             takeovers.append(
-                Takeover(file: file, className: entity.name.bare, classFile: classFile, redundant: redundant))
+                Takeover(file: file, className: entity.name.bare, classFile: home, redundant: redundant))
         }
         for index in takeovers.indices {
             let needed = takeovers[index].importsNeeded(in: sources).filter { !job.options.imports.contains($0) }
