@@ -120,6 +120,7 @@ import Testing
     @Test func strayCopiesAndOtherTargetsDoNotCount() throws {
         let stray = "extension Folder { @NSManaged var old: String? }"
         try folder.write(stray, to: "App/Kit/Folder+CoreDataProperties.swift")
+        try folder.write("class Folder: NSManagedObject {}", to: "App/Kit/Renamed+CoreDataClass.swift")
         try folder.write(Self.noteClass, to: "App/Kit/Note.swift")
         try folder.write("class Base: NSManagedObject, Identifiable {}", to: "App/Base.swift")
         try folder.write("class Note: Base {}\nextension Note { var due: Date? { nil } }", to: "App/Watch.swift")
@@ -144,6 +145,14 @@ import Testing
         try folder.modelgen("adopt")
         #expect(try folder.files(ofTarget: "Kit") == Self.adoptedFiles.dropLast())
         #expect(try folder.files(ofTarget: "Bundle") == [model])
+        try folder.modelgen("check")
+    }
+
+    @Test func classesThatNoTargetHasStayOutOfTheProject() throws {
+        try folder.writeNotesModel()
+        try folder.write(ProjectFixture(targets: ["App": [ProjectFixture.model]]).text, to: project)
+        try folder.modelgen("adopt")
+        #expect(try folder.files(ofTarget: "App") == [model])
         try folder.modelgen("check")
     }
 

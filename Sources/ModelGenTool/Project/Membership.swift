@@ -30,6 +30,7 @@ struct Membership {
             entities[name] = entity
             classFiles[name] = classes[entity].declaration?.file
         }
+        let hasUserClasses = classFiles.values.contains { !self.created.contains($0) }
         let generated = output.files.map(output.path).filter { self.created.contains($0) || FileSystem.exists($0) }
         let theirs = classFiles.values.filter { $0.name.hasSuffix(GeneratedFile.classSuffix) && !targets.compile($0) }
         // What is saved from a generated file stands in one whose name starts alike.
@@ -48,7 +49,8 @@ struct Membership {
             built.count >= classFiles.values.count { !self.created.contains($0) }
             && !entities.values.contains(where: \.isGeneratedByXcode)
         usualTargets = withModel.isEmpty || isComplete ? withModel.union(withAll) : withModel
-        if built.isEmpty, !isMeantForProject(in: repository) { files = [] }
+        // Classes that no known target has are built in some other way, such as a pod, and their files go with them.
+        if built.isEmpty, hasUserClasses || !isMeantForProject(in: repository) { files = [] }
     }
 
     /// By the `project.pbxproj` or the `Package.swift` that is to change.

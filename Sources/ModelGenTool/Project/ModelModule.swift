@@ -25,7 +25,7 @@ package struct ModelModule {
         guard !targets.isEmpty else { return }
         let classNames = Set(model.entities.map { all.className(of: $0.description) })
         var files = all.files.filter { counts($0.path) }
-        files += classesAwaitingATarget(among: all.files, beside: files)
+        files += classesAwaitingATarget(among: all, beside: files)
         files += Self.supertypes(of: classNames, declaredIn: files, among: all.files.filter { isOthers($0.path) })
         // A copy of a generated file is left alone. One that is only missing from the project is to join it.
         let builtNames = Set(all.ownFiles.filter { targets.compile($0.path) }.map(\.path.name))
@@ -70,14 +70,13 @@ package struct ModelModule {
     private func isOthers(_ file: FilePath) -> Bool { !targets.compile(file) && repository.targets.compile(file) }
 
     /// A class file in the output folder takes the place of a generated one, and joins the project as that would.
-    private func classesAwaitingATarget(among all: [SwiftFile], beside built: [SwiftFile]) -> [SwiftFile] {
-        let declared = Set(built.flatMap(\.declarations).filter { $0.kind == .class }.map(\.name))
+    private func classesAwaitingATarget(among all: UserSources, beside built: [SwiftFile]) -> [SwiftFile] {
+        let declared = UserSources(files: built).types
+        let generated = Set(all.ownFiles.map(\.path.name))
+        let names = model.entities.filter { !$0.isGeneratedByXcode }.map(\.className).filter { declared[$0] == nil }
+        let wanted = Set(names.map { $0 + GeneratedFile.classSuffix }).subtracting(generated)
         let folders = [job.output, job.classOutput ?? job.output].map(PathKey.init)
-        return all.filter { file in
-            guard let name = file.path.name.stem(before: GeneratedFile.classSuffix) else { return false }
-            return !declared.contains(name) && folders.contains(PathKey(file.path.folder))
-                && !model.entities.contains { $0.className == name && $0.isGeneratedByXcode }
-        }
+        return all.files.filter { wanted.contains($0.path.name) && folders.contains(PathKey($0.path.folder)) }
     }
 
     /// The files of other modules that declare or extend what the classes inherit from, and so give them members.

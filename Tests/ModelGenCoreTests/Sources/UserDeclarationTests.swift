@@ -76,7 +76,7 @@ import Testing
                 @nonobjc static func fetchRequest() -> NSFetchRequest<Shelf> { .init(entityName: "Shelf") }
             }
             class Item: NSManagedObject {
-                @NSManaged var code: NSString
+                @NSManaged var code: Data
             }
             final class Book: Item, Identifiable { @NSManaged var id: UUID?; @NSManaged var kind: Int16 }
             func use(_ context: NSManagedObjectContext) {
