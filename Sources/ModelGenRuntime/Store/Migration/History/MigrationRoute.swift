@@ -79,7 +79,7 @@ struct MigrationRoute {
     private func hop(toVersionAt index: Int) throws -> MigrationHop {
         let direct = try hop(to: PreparedModel(_Schema(models[index].description)), answeredAt: index)
         let losses = unansweredLosses(of: direct)
-        let previous = index > 0 ? ResolvedModel(checked: models[index - 1].description) : nil
+        let previous = try index > 0 ? ResolvedModel(models[index - 1].description) : nil
         let kept = Set(losses.map(\.subject) + (previous.map(direct.mapping.subjects(loosenedSince:)) ?? []))
         guard !kept.isEmpty else { return direct }
         guard let widened = try? PreparedModel(_Schema(direct.mapping.newModel(keeping: kept))) else {
