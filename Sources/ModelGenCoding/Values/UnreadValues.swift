@@ -54,14 +54,6 @@ struct UnreadValues {
 }
 
 extension StoredValue {
-    /// Like `==`, but NaN is the same as NaN.
-    func isSame(as other: StoredValue) -> Bool {
-        guard case .composite(let members) = self, case .composite(let others) = other else {
-            return self == other || (self != self && other != other)
-        }
-        return members.count == others.count && members.allSatisfy { others[$0.key]?.isSame(as: $0.value) == true }
-    }
-
     /// Nil where the two are the same. Of a composite, only the members that differ.
     fileprivate func difference(from old: StoredValue) -> StoredValue? {
         guard case .composite(let members) = self, case .composite(let oldMembers) = old else {

@@ -131,8 +131,11 @@
             // A transformable whose object is not Codable reads as nil, so for those nil is written regardless.
             let mayHideValue = attribute.type == .transformable && value.isNull
             // A stored value that cannot be read differs from any, so an import mends it.
-            guard mayHideValue ? notifyingPrimitive(attribute.name) != nil : (try? graphValue(of: attribute)) != value
-            else { return }
+            let isUnchanged: Bool =
+                mayHideValue
+                ? notifyingPrimitive(attribute.name) == nil
+                : (try? graphValue(of: attribute))?.isSame(as: value) == true
+            guard !isUnchanged else { return }
             setNotifyingPrimitive(attribute.name, try graphEntity().schema.coreDataValue(value, of: attribute))
         }
 

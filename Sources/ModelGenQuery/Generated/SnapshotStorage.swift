@@ -34,7 +34,10 @@ public struct _SnapshotStorage: _KeyReader, Sendable, Hashable {
     /// The slots whose values differ from when the snapshot was taken, with what they held then.
     package var changes: [(slot: Int, original: Constant)] {
         (edits?.originals ?? [:]).sorted { $0.key < $1.key }.compactMap { slot, original in
-            constant(slot) == original ? nil : (slot, original)
+            if case .value(let now) = constant(slot), case .value(let then) = original {
+                return now.isSame(as: then) ? nil : (slot, original)
+            }
+            return constant(slot) == original ? nil : (slot, original)
         }
     }
 

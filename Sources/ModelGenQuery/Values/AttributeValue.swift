@@ -31,6 +31,18 @@ extension RawRepresentable where RawValue: AttributeValue {
 extension StoredValue {
     /// Why a value that wraps is not written.
     package static let wrappingReason: String = "cannot hold a number above \(Int64.max)"
+
+    /// Whether writing one over the other is no edit. Unlike `==`, it compares a text's bytes, and NaN is NaN.
+    package func isSame(as other: StoredValue) -> Bool {
+        switch (self, other) {
+        case (.string(let text), .string(let otherText)):
+            text.utf8.elementsEqual(otherText.utf8)
+        case (.composite(let members), .composite(let others)):
+            members.count == others.count && members.allSatisfy { others[$0.key]?.isSame(as: $0.value) == true }
+        default:
+            self == other || (self != self && other != other)
+        }
+    }
 }
 
 extension Optional: AttributeValue where Wrapped: AttributeValue {

@@ -77,6 +77,15 @@ private struct OrderSnapshot: EntitySnapshot {
         #expect(order.get("number") == Int64(1))
     }
 
+    @Test func anEditOfATextsBytesAloneIsWritten() throws {
+        let library = try Library()
+        let book = library.book("\u{E9}")
+        var snapshot = Book.Snapshot(book)
+        snapshot.title = "e\u{301}"
+        try snapshot.save(in: library.context)
+        #expect(book.title.utf8.count == 3)
+    }
+
     @Test func notANumberDoesNotConflictWithItself() throws {
         let library = try Library()
         let book = library.book("a") { $0.rating = .nan }
