@@ -91,13 +91,13 @@ struct Membership {
     private func wantedTargets(of file: FilePath) -> (wanted: [BuildTarget], required: [BuildTarget]) {
         let name = Self.className(of: file)
         guard let classFile = classFiles[name], classFile != file else { return (home(of: file), []) }
-        // What moves out of a properties file stays in the targets that built it there.
-        let properties = files.first { $0.name == name + GeneratedFile.propertiesSuffix && !created.contains($0) }
-        if let properties, properties != file, targets.compile(properties) {
-            return (targets.compiling(properties), [])
-        }
         let ofClass = home(of: classFile)
         let required = ofClass.filter(modelTargets.contains)
+        // What moves out of a properties file goes wherever that file is built, since generated code may use it.
+        let properties = files.first { $0.name == name + GeneratedFile.propertiesSuffix && !created.contains($0) }
+        if let properties, properties != file, targets.compile(properties) {
+            return (targets.compiling(properties).union(required), [])
+        }
         // A target that has only some of the classes could not compile a relationship to another.
         let related = (entities[name]?.properties ?? []).compactMap { ($0 as? ResolvedRelationship)?.destination }
             .compactMap { classFiles[output.sources.className(of: $0.description)] }.map(home)
