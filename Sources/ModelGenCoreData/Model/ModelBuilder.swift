@@ -9,7 +9,7 @@
             case .success(let model): ModelBuilder(schema: schema, resolved: model).build()
             // The generator checked the model, so its file has been edited by hand.
             case .failure(let error):
-                preconditionFailure("The generated schema is damaged; generate it again.\n\(error)")
+                fatalError("The generated schema is damaged; generate it again.\n\(error)")
             }
         }
     }
@@ -80,7 +80,7 @@
                 return native
             case .composite(let attribute, let members):
                 guard #available(macOS 14, iOS 17, tvOS 17, watchOS 10, *) else {
-                    preconditionFailure("Core Data has composite attributes from iOS 17 and macOS 14 on.")
+                    fatalError("Core Data has composite attributes from iOS 17 and macOS 14 on.")
                 }
                 let native = filled(NSCompositeAttributeDescription(), with: attribute, of: property, in: owner)
                 // Last, since Core Data then compares the members' flags with the composite's.

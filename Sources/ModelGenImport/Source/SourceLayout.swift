@@ -66,7 +66,7 @@ struct SourceLayout {
     var cloudKitTables: [String] { catalog.tables.keys.filter { $0.hasPrefix("ANSCK") && claimed[$0] == nil } }
 
     func table(of entity: ResolvedEntity) -> EntityTable {
-        guard let table = tablesByRoot[entity.root.name] else { preconditionFailure("every root was given a table") }
+        guard let table = tablesByRoot[entity.root.name] else { fatalError("every root was given a table") }
         return table
     }
 
