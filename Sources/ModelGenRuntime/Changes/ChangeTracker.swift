@@ -13,6 +13,8 @@ struct ObjectRecord {
     fileprivate(set) var epoch: Int
     /// The undo scope in which it was last recorded. Scopes that record start at 1.
     fileprivate var undoScope: Int = 0
+    /// A bit for each of the first 64 slots that the program has set while the object was new.
+    fileprivate var assignedSlots: UInt64 = 0
     /// Whether the store has a row for it, as far as the context knows.
     fileprivate(set) var isStored: Bool
     fileprivate(set) var isDeleted: Bool = false
@@ -45,7 +47,13 @@ final class ChangeTracker {
     private let deletions: DeletionLog
     /// Every object that may have changed since the last save, in the order of its first change.
     private(set) var touched: [ManagedObject] = []
-    private var isAttached: Bool = true
+    /// The to-ones that another context has moved, of which the program had not seen that when it moved them too.
+    private(set) var contestedLinks: Set<PropertyKey> = []
+    /// The slots that `ObjectRecord.assignedSlots` has no bit for.
+    private var assignedLateSlots: Set<PropertyKey> = []
+    /// The stale objects whose to-ones have been compared with the store, and in which epoch.
+    private var checkedLinks: (epoch: Int, keys: Set<Int64>) = (0, [])
+    private(set) var isAttached: Bool = true
 
     init(undo: UndoLog, pending: PendingChanges, toManys: ToManyCache, deletions: DeletionLog) {
         self.undo = undo
@@ -63,6 +71,14 @@ final class ChangeTracker {
     func hasChanges(_ object: ManagedObject, at slot: Int) -> Bool {
         if let link = object.link(slot), link.toOneSlot == nil { return toManys.edits(of: object, via: link) != nil }
         return object.isStored ? object.hasChangedValue(at: slot) : !object.values[slot].isNull
+    }
+
+    /// Whether the program has set a slot of a new object, even to the value that it had.
+    func wasAssigned(_ slot: Int, of object: ManagedObject) -> Bool {
+        guard slot < UInt64.bitWidth else {
+            return assignedLateSlots.contains(PropertyKey(object: object.key, slot: slot))
+        }
+        return object.record.assignedSlots & (1 << slot) != 0
     }
 
     /// Whether saving a stored object gives its row a new version, so that it conflicts with another's edit.
@@ -97,7 +113,20 @@ final class ChangeTracker {
         if object.isStored { return update(value, at: slot, of: object) }
         recordForUndo(object)
         write(value, at: slot, of: object)
-        touch(object)
+        touch(object, changedAt: slot)
+        if slot < UInt64.bitWidth {
+            object.record.assignedSlots |= 1 &<< UInt64(truncatingIfNeeded: slot)
+        } else {
+            assignedLateSlots.insert(PropertyKey(object: object.key, slot: slot))
+        }
+    }
+
+    /// Counts what a new object holds so far as its defaults.
+    @inline(__always)
+    func forgetAssignments(of object: ManagedObject) {
+        object.record.assignedSlots = 0
+        guard object.values.count > UInt64.bitWidth else { return }
+        for slot in object.values.indices { assignedLateSlots.remove(PropertyKey(object: object.key, slot: slot)) }
     }
 
     private func update(_ value: StoredValue, at slot: Int, of object: ManagedObject) {
@@ -105,7 +134,7 @@ final class ChangeTracker {
         guard old != value, object.record.values.indices.contains(slot) else { return }
         recordForUndo(object)
         write(value, at: slot, of: object)
-        touch(object)
+        touch(object, changedAt: slot)
         if let index = object.originals.firstIndex(where: { $0.slot == slot }) {
             if object.originals[index].value == value { object.record.originals.remove(at: index) }
         } else {
@@ -136,6 +165,13 @@ final class ChangeTracker {
     @inline(__always)
     func touch(_ object: ManagedObject) {
         if !object.record.isUnflushed, !object.isDeinitializing { list(object) }
+    }
+
+    @inline(__always)
+    private func touch(_ object: ManagedObject, changedAt slot: Int) {
+        guard !object.record.isUnflushed else { return }
+        touch(object)
+        if !object.record.isUnflushed { object.graph.refuseChange(of: object, at: slot) }
     }
 
     private func list(_ object: ManagedObject) {
@@ -172,10 +208,33 @@ final class ChangeTracker {
         if object.record.isTouched { touch(object) }
     }
 
-    /// Takes what the store holds now for one unchanged to-one. The object keeps its version.
-    func adoptTarget(_ key: StoredValue, at slot: Int, of object: ManagedObject) {
-        changingSavedValues(of: object) { write(key, at: slot, of: object) }
+    /// Takes what the store holds now as the saved state of one to-one. The object keeps its version.
+    func adoptTarget(_ key: StoredValue, at slot: Int, of object: ManagedObject, keepingValue: Bool) {
+        changingSavedValues(of: object) {
+            if !keepingValue { write(key, at: slot, of: object) }
+            object.record.originals.removeAll { $0.slot == slot }
+            if object.values[slot] != key { object.record.originals.append((slot, key)) }
+        }
+        if object.record.isTouched { touch(object) }
     }
+
+    /// Records whether a change of a to-one conflicts with another context's.
+    func setContested(_ isContested: Bool, _ link: PropertyKey) {
+        guard contestedLinks.contains(link) != isContested else { return }
+        contestedLinks.formSymmetricDifference([link])
+        undo.record { self.contestedLinks.formSymmetricDifference([link]) }
+    }
+
+    /// Whether an object's to-ones have yet to be compared with the store in this epoch. That is so only once.
+    func beginCheckingLinks(of object: ManagedObject, in epoch: Int) -> Bool {
+        if checkedLinks.epoch != epoch { checkedLinks = (epoch, []) }
+        guard checkedLinks.keys.insert(object.key).inserted else { return false }
+        undo.record { [key = object.key] in self.checkedLinks.keys.remove(key) }
+        return true
+    }
+
+    /// Has every stale object's to-ones compared again.
+    func forgetCheckedLinks() { checkedLinks.keys = [] }
 
     /// Takes what a save has computed for a derived attribute, as a saved value and not as a change.
     func adoptDerived(_ value: StoredValue, at slot: Int, of object: ManagedObject) {
@@ -234,14 +293,17 @@ final class ChangeTracker {
     /// Goes back to the saved state. Returns the objects that were touched.
     func rollback() -> [ManagedObject] { untouchAll(after: revert) }
 
-    /// Lets go of every object. Their values can still change, but nothing will save them.
+    /// Lets go of every object, and lists none from now on.
     func detach() {
         isAttached = false
+        didFlush(touched)
         _ = exchange(&touched, with: [])
     }
 
     private func untouchAll(after settle: (ManagedObject) -> Void) -> [ManagedObject] {
         let objects = exchange(&touched, with: [])
+        contestedLinks = []
+        assignedLateSlots = []
         for object in objects {
             settle(object)
             if object.record.hasOriginals { object.record.originals = [] }
@@ -278,6 +340,7 @@ final class ChangeTracker {
             for slot in old.values.indices { self.write(old.values[slot], at: slot, of: object) }
             self.write(isStored: old.isStored, isDeleted: old.isDeleted, of: object)
             object.record.originals = old.originals
+            object.record.assignedSlots = old.assignedSlots
             object.record.version = old.version
             object.record.epoch = old.epoch
             if object.record.isTouched { self.touch(object) }

@@ -15,8 +15,8 @@ final class DeferredErrors {
     /// The first key of generated code that did not match the schema. It fails every save until a rollback, since
     /// trying again would save the other changes without the one that was dropped.
     private var keyMismatch: ModelError?
-    /// The first error of the store. It fails one save.
-    private var loadFailure: (any Error)?
+    /// The first error of the store, or the first edit that was lost with its object. It fails one save.
+    private var firstError: (any Error)?
     /// The to-manys whose last read failed, and gave an empty collection that must not be assigned back.
     private var failedReads: Set<PropertyKey> = []
 
@@ -33,10 +33,13 @@ final class DeferredErrors {
         do {
             return try body()
         } catch {
-            loadFailure = loadFailure ?? error
+            record(error)
             return nil
         }
     }
+
+    /// Fails the next save.
+    func record(_ error: any Error) { firstError = firstError ?? error }
 
     /// Runs the read of a to-many as `recordingError` does, and remembers whether it failed.
     func recordingRead<Result>(of property: PropertyKey, _ body: () throws -> Result) -> Result? {
@@ -52,10 +55,10 @@ final class DeferredErrors {
         if keyMismatch == nil { keyMismatch = error() }
     }
 
-    /// Throws a key's mismatch, or else what `recordingError` caught. Only the latter can be cleared.
+    /// Throws a key's mismatch, or else what was recorded. Only the latter can be cleared.
     func throwRecordedError(clearingIt: Bool) throws {
         if let keyMismatch { throw keyMismatch }
-        if let failure = clearingIt ? loadFailure.take() : loadFailure { throw failure }
+        if let failure = clearingIt ? firstError.take() : firstError { throw failure }
     }
 
     /// Records what a setter refused, or with nil that the property has been set since.
@@ -74,7 +77,7 @@ final class DeferredErrors {
     func removeAll() {
         clearRejections()
         keyMismatch = nil
-        loadFailure = nil
+        firstError = nil
         failedReads = []
     }
 }

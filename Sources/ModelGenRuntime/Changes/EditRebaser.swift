@@ -48,10 +48,13 @@ struct EditRebaser {
         }
     }
 
-    /// The slots of the properties that the context and another have both changed, and differently.
+    /// The slots of the properties that the context and another have both changed.
+    ///
+    /// Equal values of an attribute count too: two contexts that each add 1 to it arrive at the same wrong sum.
     func conflictingSlots(of object: ManagedObject, with row: Row) throws -> [Int] {
         let values = object.originals.filter { slot, original in
-            object.layout.hasColumn(slot) && row.values[slot] != original && row.values[slot] != object.values[slot]
+            guard object.layout.hasColumn(slot), row.values[slot] != original else { return false }
+            return object.link(slot) == nil || row.values[slot] != object.values[slot]
         }
         return try values.map(\.slot) + conflictingOrders(of: object).compactMap(\.relationship?.slot)
     }
@@ -63,8 +66,17 @@ struct EditRebaser {
                 return false
             }
             let stored = try graph.session.members(of: [object.key], via: link)[object.key] ?? []
-            return stored.filter(Set(base).contains) != base.filter(Set(stored).contains)
+            return !stored.agreesInOrder(with: base)
         }
+    }
+
+    /// Whether another context's delete of an object would take edits of this one with it.
+    func losesEditsIfDeleted(_ object: ManagedObject) -> Bool {
+        guard object.record.isTouched, !object.record.isDeleted else { return false }
+        return graph.changes.changesRow(of: object)
+            || object.layout.links.contains {
+                graph.toManys.edits(of: object, via: $0)?.edits.values.contains { $0 != .remove } == true
+            }
     }
 
     /// Deletes objects whose rows another context has deleted. That context has applied the rules to what was saved,
@@ -96,6 +108,9 @@ struct EditRebaser {
         guard object.isStored, !object.isDeleted else { return }
         try graph.undo.atomically {
             guard let row = try graph.loader.row(of: object) else { return try deleteObjectsWithoutRows([object]) }
+            for slot in object.values.indices {
+                graph.changes.setContested(false, PropertyKey(object: object.key, slot: slot))
+            }
             if keepingChanges { return try rebase([(object, row)], winner: .object) }
             try rebase([(object, row)], winner: .storeAlone)
             for slot in object.values.indices { graph.errors.clearRejection(of: object, slot: slot) }

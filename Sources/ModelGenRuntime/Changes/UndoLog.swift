@@ -27,15 +27,28 @@ final class UndoLog {
         do {
             return try body()
         } catch {
-            isRecording = false
-            while steps.count > mark {
-                switch steps.removeLast() {
-                case .plain(let step): step()
-                case .onObject(let object, let step): step(object)
-                }
-            }
+            rewind(to: mark)
             throw error
         }
+    }
+
+    /// The present point, for `rewind(to:)`.
+    func mark() -> Int {
+        scope += 1
+        return steps.count
+    }
+
+    /// Undoes what has been recorded since a mark.
+    func rewind(to mark: Int) {
+        let wasRecording = exchange(&isRecording, with: false)
+        while steps.count > mark {
+            switch steps.removeLast() {
+            case .plain(let step): step()
+            case .onObject(let object, let step): step(object)
+            }
+        }
+        isRecording = wasRecording
+        scope += 1
     }
 
     func record(_ step: @escaping () -> Void) {

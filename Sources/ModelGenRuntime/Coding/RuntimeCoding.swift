@@ -55,10 +55,12 @@ extension ManagedObjectContext: GraphContext {
     package func undoingOnFailure<Result>(_ body: (@escaping () -> [any GraphObject]) throws -> Result) throws -> Result
     {
         var seen = graph.changes.touched.count
-        return try graph.undo.atomically {
-            try body { [graph] in
-                defer { seen = graph.changes.touched.count }
-                return graph.changes.touched.dropFirst(seen).filter(\.isInserted).map { $0 }
+        return try graph.operation {
+            try graph.undo.atomically {
+                try body { [graph] in
+                    defer { seen = graph.changes.touched.count }
+                    return graph.changes.touched.dropFirst(seen).filter(\.isInserted).map { $0 }
+                }
             }
         }
     }
@@ -85,8 +87,7 @@ extension ManagedObject: GraphObject {
 
     package final func graphMembers(of relationship: ResolvedRelationship) throws -> [any GraphObject] {
         noteRead(relationship.slot)
-        let members: [ManagedObject] =
-            try link(relationship.slot).map { try graph.relationships.members(of: self, via: $0) } ?? []
+        let members: [ManagedObject] = try link(relationship.slot).map(self.members(via:)) ?? []
         return (relationship.isOrdered ? members : members.sorted { $0.key < $1.key }).map { $0 }
     }
 

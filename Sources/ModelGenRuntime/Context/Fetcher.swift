@@ -22,10 +22,12 @@ struct Fetcher {
         var found: [ManagedObject] = []
         var others: [ManagedObject] = []
         defer { withExtendedLifetime(others) {} }
-        try graph.loader.forEachObject(query.rows(), of: query.entity, refreshing: true) { object in
-            if object is Root { found.append(object) } else { others.append(object) }
+        try graph.operation {
+            try graph.loader.forEachObject(query.rows(), of: query.entity, refreshing: true) { object in
+                if object is Root { found.append(object) } else { others.append(object) }
+            }
+            try graph.loader.prefetch(for: query.request, of: found, entity: query.entity)
         }
-        try graph.loader.prefetch(for: query.request, of: found, entity: query.entity)
         // Appending to a `[Root]` would look that type up for each row.
         return unsafeBitCast(found, to: [Root].self)
     }

@@ -78,6 +78,7 @@ extension ManagedObject {
     }
 
     @usableFromInline package final func setStoredValue(_ value: StoredValue, at slot: Int) {
+        if isObserved || record.isDeleted { return setObservedOrDeleted(value, at: slot) }
         graph.errors.clearRejection(of: self, slot: slot)
         graph.changes.set(value, at: slot, of: self)
     }
@@ -88,9 +89,23 @@ extension ManagedObject {
         graph.reject(self, slot: slot, .type, StoredValue.wrappingReason)
     }
 
+    @inline(never)
+    private func setObservedOrDeleted(_ value: StoredValue, at slot: Int) {
+        if isGone, value != values[slot] { graph.refuseChange(of: self, at: slot) }
+        graph.operation {
+            graph.errors.clearRejection(of: self, slot: slot)
+            graph.changes.set(value, at: slot, of: self)
+        }
+    }
+
+    /// Whether it is deleted, and not by a change that is still unsaved.
+    final var isGone: Bool { record.isDeleted && !record.isTouched }
+
     /// Sets a transient that has no stored form. Only the object has the value, so the context keeps the object.
     final func setAttachment(_ value: Any?, at slot: Int) {
-        graph.changes.setAttachment(value, at: slot, of: self)
-        graph.retained.keep(self)
+        graph.operation {
+            graph.changes.setAttachment(value, at: slot, of: self)
+            graph.retained.keep(self)
+        }
     }
 }

@@ -10,7 +10,7 @@ extension ManagedObject {
                 ?? graph.model.swiftValue(values[attribute.slot], of: attribute.description)
         }
         guard let link = link(property.slot) else { return nil }
-        let members: [ManagedObject] = try graph.relationships.members(of: self, via: link)
+        let members: [ManagedObject] = try self.members(via: link)
         members.forEach(graph.retained.pin)
         if link.toOneSlot != nil { return members.first }
         return link.isOrdered ? members : Set(members)

@@ -72,7 +72,9 @@ extension ManagedObject {
 
     /// The object that a to-one leads to, loaded if need be.
     final func target(at slot: Int) -> ManagedObject? {
-        guard let link = link(slot), case .integer(let key) = storedValue(at: slot) else { return nil }
+        guard let link = link(slot) else { return nil }
+        graph.operation { _ = graph.errors.recordingError { try graph.links.catchUp(self, via: link) } }
+        guard case .integer(let key) = storedValue(at: slot) else { return nil }
         // A `deinit` that loaded objects would set off theirs, perhaps without end.
         guard graph.registry[key]?.isPinned == true || !isDeinitializing,
             let target = graph.errors.recordingError({ try graph.loader.object(key, of: link.destination) }) ?? nil,
@@ -89,12 +91,20 @@ extension ManagedObject {
     /// The members of a to-many as a set or an array, loaded if need be.
     final func view<View: MemberView>(_ slot: Int, as type: View.Type) -> View? {
         guard let link = link(slot) else { return nil }
-        noteRead(slot)
+        // Noted last, so that the reader is not told of a change which it has just read.
+        defer { noteRead(slot) }
         if let view: View = graph.toManys.cachedView(of: self, via: link) { return view }
         guard !isDeinitializing else { return nil }
-        return graph.errors.recordingRead(of: PropertyKey(object: key, slot: slot)) {
-            try graph.relationships.makeView(of: self, via: link)
+        return graph.operation {
+            graph.errors.recordingRead(of: PropertyKey(object: key, slot: slot)) {
+                try graph.relationships.makeView(of: self, via: link)
+            }
         }
+    }
+
+    /// The objects that a relationship leads to, for a caller that can throw.
+    final func members(via link: Link) throws -> [ManagedObject] {
+        try graph.operation { try graph.links.members(of: self, via: link) }
     }
 
     final func setMembers(_ members: [ManagedObject], at slot: Int) {
@@ -134,13 +144,25 @@ extension ManagedObject {
 
     /// What this refuses fails the next save, unless the property is set again first.
     private func edit(_ slot: Int, adding members: [ManagedObject], _ change: (Link) throws -> Void) {
-        guard let link = link(slot), !isDeleted, !isDeinitializing else { return }
+        guard let link = link(slot), !isDeleted || isGone else { return }
+        guard !isGone, !isDeinitializing, graph.changes.isAttached || link.isTransient else {
+            return graph.refuseChange(of: self, at: slot)
+        }
         for member in members {
             if let reason = graph.relationships.rejectionReason(for: member, in: link) {
                 return graph.reject(self, slot: slot, .link, reason)
             }
         }
         graph.errors.clearRejection(of: self, slot: slot)
-        graph.errors.recordingError { try change(link) }
+        // The owners of the lists that this object joins or leaves.
+        let oldOwner = link.inverse.isOrdered ? Int64(storedValue: values[slot]).flatMap { graph.registry[$0] } : nil
+        let owners: [ManagedObject] = link.inverse.isOrdered ? members + [oldOwner].compactMap { $0 } : []
+        graph.operation {
+            _ = graph.errors.recordingError {
+                try change(link)
+                try graph.relationships.dropEditsIfPutBack(of: self, via: link)
+                for owner in owners { try graph.relationships.dropEditsIfPutBack(of: owner, via: link.inverse) }
+            }
+        }
     }
 }

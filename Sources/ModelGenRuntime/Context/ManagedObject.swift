@@ -1,19 +1,19 @@
 /// One row of a store, as an object. Generated classes inherit from it.
 ///
 /// An object belongs to one context, and like it must stay on one thread or task. It can outlive the context: its
-/// values and saved relationships can then still be read, but changes are no longer saved.
+/// values and saved relationships can then still be read, but changing one stops the program, since nothing could save it.
 nonisolated open class ManagedObject: ManagedEntity, Hashable, CustomStringConvertible {
     // Objects never refer to each other, only to keys, so no graph of them can keep itself alive.
     final let graph: ObjectGraph
     final let layout: EntityLayout
     final let key: Int64
+    /// The values of transients that have no stored form, by slot. `ChangeTracker` writes them.
+    final var attachments: [Int: Any]?
     /// Its values and state, which `ChangeTracker` writes.
     ///
     /// Checking exclusivity adds about 10% to the instructions of the benchmark's fetch. It holds nothing of a user's,
     /// so no access runs their code.
     @usableFromInline @exclusivity(unchecked) final var record: ObjectRecord
-    /// The values of transients that have no stored form, by slot. `ChangeTracker` writes them.
-    final var attachments: [Int: Any]?
     /// Belongs to `RetainedObjects`.
     final var isPinned: Bool = false
     /// A copy of `ObjectGraph.isObserved`, which every read and write tests.
@@ -103,7 +103,9 @@ nonisolated open class ManagedObject: ManagedEntity, Hashable, CustomStringConve
     /// Called once when the object is inserted, after the model's defaults are set.
     open func awakeFromInsert() {}
 
-    /// Called once in each save that would insert, update or delete the object. It can change this and other objects.
+    /// Called in each save that would insert, update or delete the object. It can change this and other objects.
+    ///
+    /// Where the save then has to merge something, it undoes those changes and calls this again.
     open func willSave() {}
 
     /// Called in each save that would insert or update the object. An error that it throws fails the save.

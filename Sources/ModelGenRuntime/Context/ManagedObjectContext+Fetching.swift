@@ -53,7 +53,7 @@ extension ManagedObjectContext {
     @discardableResult
     public func deleteAll(_ request: EntityRequest<some ManagedObject>) throws -> Int {
         let objects: [ManagedObject] = try fetch(request)
-        try graph.undo.atomically { try graph.deleter.delete(objects) }
+        try graph.operation { try graph.undo.atomically { try graph.deleter.delete(objects) } }
         return objects.count
     }
 

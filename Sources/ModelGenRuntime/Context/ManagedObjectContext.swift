@@ -1,4 +1,4 @@
-/// How a save settles what it has in common with another context's save: an edit of the same object, or a unique key.
+/// How a save settles what it has in common with another context's save: an edit of the same property, or a unique key.
 public enum MergePolicy: Sendable {
     /// The save fails, with a `ConflictError` or a `ValidationError`.
     case error
@@ -24,6 +24,7 @@ public final class ManagedObjectContext {
     /// Whether the context merges what others save, as `mergeChanges()` does, as soon as the main actor is free.
     ///
     /// It also makes the context's objects work with Observation. The context must then stay on the main actor.
+    /// It is on in a container's `viewContext`, and off in a new context.
     @MainActor public var mergesChangesAutomatically: Bool {
         get { keptUpdater != nil }
         set { keptUpdater = newValue ? startLiveUpdates() : nil }
@@ -79,11 +80,11 @@ public final class ManagedObjectContext {
     /// Brings the loaded objects, their relationships and the context's live lists up to date with the store.
     ///
     /// Unsaved edits stay, property by property, so a later save conflicts only where both sides changed the same one.
-    /// An object that another context has deleted is deleted here too.
+    /// An object that another context has deleted is deleted here too. If it had unsaved edits, that is a conflict too.
     public func mergeChanges() throws {
         guard !isSaving else { throw ModelError("mergeChanges() was called from a hook of the save that is running") }
         if let liveUpdater { return try MainActor.assumeIsolated { try liveUpdater.updateNow() } }
-        _ = try ContextRefresher(graph: graph).refresh(nil)
+        _ = try graph.operation { try ContextRefresher(graph: graph).refresh(nil) }
     }
 
     /// The context merges automatically for as long as the caller holds the result.
@@ -95,9 +96,11 @@ public final class ManagedObjectContext {
 
     private func withSave(_ caller: String, _ body: (Save) throws -> Void) throws {
         guard !isSaving else { throw ModelError("\(caller) was called from a hook of the save that is running") }
-        isSaving = true
-        defer { isSaving = false }
-        try body(Save(graph: graph, policy: mergePolicy))
+        try graph.operation {
+            isSaving = true
+            defer { isSaving = false }
+            try body(Save(graph: graph, policy: mergePolicy))
+        }
     }
 
     /// Inserts a new object of the entity with this name, for a model written by hand.
@@ -116,7 +119,7 @@ public final class ManagedObjectContext {
         graph.errors.recordingError {
             try requireOwn(object)
             if !object.isDeleted {
-                try graph.deleter.delete([object])
+                try graph.operation { try graph.deleter.delete([object]) }
             } else if object.record.isTouched {
                 // It now goes even if the save finds that the cascade which took it should not have.
                 graph.deletions.append(.requested(object))
@@ -125,14 +128,16 @@ public final class ManagedObjectContext {
     }
 
     /// Discards every unsaved change. Objects that were inserted count as deleted from then on.
-    public func rollback() { graph.rollback() }
+    public func rollback() { graph.operation(graph.rollback) }
 
     /// Discards every unsaved change and forgets every object, which frees those that the program does not hold.
+    ///
+    /// Those that it does hold can still be read. Changing one stops the program.
     public func reset() {
         // A read must stay in its transaction.
         let session = graph.session.isReading ? graph.session : StoreSession(store: graph.store)
         let observer = graph.observer
-        graph.rollback()
+        rollback()
         graph.detach()
         graph = ObjectGraph(session: session)
         graph.context = self
@@ -147,7 +152,7 @@ public final class ManagedObjectContext {
     ///   - mergeChanges: Whether its unsaved changes stay, on top of what is read.
     public func refresh(_ object: ManagedObject, mergeChanges: Bool = false) throws {
         try requireOwn(object)
-        try graph.rebaser.refresh(object, keepingChanges: mergeChanges)
+        try graph.operation { try graph.rebaser.refresh(object, keepingChanges: mergeChanges) }
     }
 
     /// The object with this ID; nil if it has been deleted, is another store's, or is unsaved in another context.

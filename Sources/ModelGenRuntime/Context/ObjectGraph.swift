@@ -25,12 +25,15 @@ final class ObjectGraph {
     private(set) var observer: ContextObserver?
     /// Whether its objects report their reads and changes.
     private(set) var isObserved: Bool
+    /// Whether `detach()` has finished. What a `deinit` changes until then goes with the other unsaved changes.
+    private var isDetached: Bool = false
 
     var loader: ObjectLoader { ObjectLoader(graph: self) }
     var fetcher: Fetcher { Fetcher(graph: self) }
     var relationships: RelationshipEditor { RelationshipEditor(graph: self) }
     var deleter: ObjectDeleter { ObjectDeleter(graph: self) }
     var rebaser: EditRebaser { EditRebaser(graph: self) }
+    var links: LinkReconciler { LinkReconciler(graph: self) }
 
     init(session: StoreSession) {
         self.session = session
@@ -41,6 +44,13 @@ final class ObjectGraph {
         deletions = DeletionLog(undo: undo)
         toManys = ToManyCache(session: session, undo: undo, pending: pending)
         changes = ChangeTracker(undo: undo, pending: pending, toManys: toManys, deletions: deletions)
+    }
+
+    /// Runs something that the program has asked for, and only then tells observers what that has changed.
+    @inline(__always)
+    func operation<Result>(_ body: () throws -> Result) rethrows -> Result {
+        guard let observer else { return try body() }
+        return try observer.operation(body)
     }
 
     /// Makes every object report its reads and changes, from now on.
@@ -64,11 +74,13 @@ final class ObjectGraph {
         retained.detach()
         forgetHistory()
         session.detach()
+        isDetached = true
     }
 
     /// Lets go of all that can be loaded again, but for what an observer still depends on.
     func releaseCaches() {
         retained.unpinAll()
+        changes.forgetCheckedLinks()
         guard let observer else { return toManys.releaseUnedited() }
         observer.forgetUnobserved()
         // An object that is alive may be observed through Combine, so the keys of its members stay for comparing.
@@ -90,7 +102,7 @@ final class ObjectGraph {
     }
 
     func entity(ofInserted type: ManagedObject.Type) -> EntityLayout {
-        do { return try model.entity(for: type) } catch { preconditionFailure(error.description) }
+        do { return try model.entity(for: type) } catch { fatalError(error.description) }
     }
 
     /// What a new object of an entity is made from.
@@ -105,6 +117,24 @@ final class ObjectGraph {
         changes.beginChanging(object)
         if isObserved { observer?.note([.rows(table: object.layout.table.id)]) }
         object.awakeFromInsert()
+        changes.forgetAssignments(of: object)
+    }
+
+    /// Reports an edit that no save can write, since its object is deleted, is being deinitialized, or has no context.
+    @inline(never)
+    func refuseChange(of object: ManagedObject, at slot: Int) {
+        let property = object.layout.resolved.properties[slot]
+        guard !property.isTransient else { return }
+        if isDetached, !object.record.isDeleted, !object.isDeinitializing {
+            // No save is left that could throw.
+            fatalError(
+                "\(object.layout.name).\(property.name) was changed after the object's context had been reset or released, "
+                    + "so nothing can save it. Keep the context, or get the object again with object(with:).")
+        }
+        // Under a merge policy, a delete wins over an edit.
+        guard !object.record.isDeleted || context?.mergePolicy == .error else { return }
+        let reason = object.record.isDeleted ? "was changed after its object was deleted" : "was changed in deinit"
+        errors.record(ValidationError(failures: [ValidationError.Failure(object, property.name, .link, reason)]))
     }
 
     /// Records what a setter could not do, which fails every save until the property is set again.
@@ -135,12 +165,12 @@ final class ObjectGraph {
 
     /// Discards every unsaved change.
     func rollback() {
-        let hadDeletions = !deletions.isEmpty
+        let deleted = deletions.isEmpty ? [] : changes.touched.filter(\.record.isDeleted)
         let objects = changes.rollback()
         errors.removeAll()
         forgetHistory()
         toManys.rollback()
-        if hadDeletions { toManys.didRestoreDeletedObjects() }
+        if !deleted.isEmpty { toManys.didRestore(deleted) }
         for object in objects where object.record.isDeleted { forget(object) }
     }
 

@@ -11,7 +11,7 @@ struct ObjectLoader {
     /// that: a value that the program has just read would change without the conflict that its save deserves.
     func objects(_ query: SQL, of queried: EntityLayout, refreshing: Bool) throws -> [ManagedObject] {
         var objects: [ManagedObject] = []
-        try forEachObject(query, of: queried, refreshing: refreshing) { objects.append($0) }
+        try graph.operation { try forEachObject(query, of: queried, refreshing: refreshing) { objects.append($0) } }
         return objects
     }
 
@@ -81,7 +81,7 @@ struct ObjectLoader {
         if let slot = link.toOneSlot {
             keys = objects.compactMap { Int64(storedValue: $0.values[slot]) }
         } else if !link.isTransient {
-            keys = try graph.toManys.prefetch(link, of: objects)
+            keys = try graph.operation { try graph.toManys.prefetch(link, of: objects) }
         }
         var targets: [ManagedObject] = []
         var outdated: [Int64] = []

@@ -34,9 +34,11 @@ public final class PersistentContainer: Sendable {
     /// A new context, for use on one thread or task at a time.
     public func newContext() -> ManagedObjectContext { ManagedObjectContext(store: store) }
 
-    /// The main actor's context.
+    /// The main actor's context. Its objects follow every save, and work with Observation.
     @MainActor public var viewContext: ManagedObjectContext {
-        let context = mainContext ?? newContext()
+        if let mainContext { return mainContext }
+        let context = newContext()
+        context.mergesChangesAutomatically = true
         mainContext = context
         return context
     }

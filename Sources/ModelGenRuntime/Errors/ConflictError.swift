@@ -1,6 +1,6 @@
 import Foundation
 
-/// A save was refused because another context saved changes to the same objects first. Nothing was written.
+/// A save was refused because another context saved changes to the same properties first. Nothing was written.
 ///
 /// Roll back and do the work again, or set the context's `mergePolicy` and save again.
 public struct ConflictError: LocalizedError, Sendable, CustomStringConvertible {
@@ -27,4 +27,10 @@ public struct ConflictError: LocalizedError, Sendable, CustomStringConvertible {
 
     /// The same as `description`.
     public var errorDescription: String? { description }
+}
+
+extension ConflictError.Conflict {
+    init(_ object: ManagedObject, wasDeleted: Bool = false) {
+        self.init(objectID: object.objectID, entity: object.layout.name, wasDeleted: wasDeleted)
+    }
 }

@@ -25,7 +25,8 @@ public struct ValidationError: LocalizedError, Sendable, CustomStringConvertible
         public static let deny: Rule = Rule(description: "deny")
         /// An object of an abstract entity was inserted.
         public static let abstract: Rule = Rule(description: "abstract")
-        /// A relationship was given a deleted object or one of another context, or an index out of range.
+        /// A relationship was given a deleted object or one of another context, or an index out of range. Or an
+        /// object was changed that no save can write any more.
         public static let link: Rule = Rule(description: "link")
         /// The object's own `validate()` threw.
         public static let custom: Rule = Rule(description: "custom")

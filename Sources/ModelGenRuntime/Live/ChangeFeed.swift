@@ -82,7 +82,9 @@ final class ChangeFeed: @unchecked Sendable {
         deliver {
             // Another container can commit before the watcher has passed this commit, and hide behind it. The writer's
             // connection does not count its own commits, and is asked second, so it would know.
-            guard exchange(&isWriting, with: false), hasVersionMoved(), connection.mayBeBehind else { return change }
+            guard exchange(&isWriting, with: false), hasVersionMoved() else { return change }
+            // Without a version the store has gone, which no later poll would report again.
+            guard watch?.version == nil || connection.mayBeBehind else { return change }
             var both = change ?? ChangeSet()
             both.isExternal = true
             return both

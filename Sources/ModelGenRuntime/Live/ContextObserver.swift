@@ -10,6 +10,9 @@ import Observation
 /// It also knows what is shown. Each object that is read gets a `Token`, which nothing holds but the key paths that
 /// Observation keeps for its observers. While the token lives the object is kept, so that its changes can be told; once
 /// the token has gone, so can the object.
+///
+/// An observer can run any code, so none is called in the middle of a change. Changes are noted as they are made, and
+/// told when the outermost `operation` ends.
 final class ContextObserver {
     /// Stands for an object or a list in Observation's key paths. It holds nothing, since any thread may release it.
     final class Token: Hashable, Sendable {
@@ -23,6 +26,11 @@ final class ContextObserver {
         weak var token: Token?
     }
 
+    private struct Change: Hashable {
+        let token: Token
+        let slot: Int
+    }
+
     /// The slot under which `isDeleted` is observed, which no property has.
     static let deletionSlot: Int = .max
 
@@ -34,6 +42,12 @@ final class ContextObserver {
     private var changedParts: Set<StorePart> = []
     /// The size at which `shown` is next cleared of what nobody observes, even if no update comes.
     private var sweepLimit: Int = 1000
+    /// What has changed since observers were last told.
+    private var untold: Set<Change> = []
+    /// The changed objects that Combine observes.
+    private var untoldObjects: Set<ManagedObject> = []
+    /// How many calls of `operation` are running.
+    private var depth: Int = 0
 
     init() {
         subject = if #available(macOS 14, iOS 17, tvOS 17, watchOS 10, *) { Subject() } else { nil }
@@ -60,7 +74,7 @@ final class ContextObserver {
         note(parts)
         if let token = shown[object.key]?.token { willChange(token, slot) }
         #if canImport(Combine)
-            if let object = object as? any ObservableObject { Self.sendWillChange(of: object) }
+            if object is any ObservableObject, !object.isDeinitializing { untoldObjects.insert(object) }
         #endif
     }
 
@@ -89,9 +103,29 @@ final class ContextObserver {
         subject.registrar.access(subject, keyPath: \.[token, slot])
     }
 
-    func willChange(_ token: Token, _ slot: Int) {
+    func willChange(_ token: Token, _ slot: Int) { untold.insert(Change(token: token, slot: slot)) }
+
+    /// Runs `body`, and then tells observers what it has changed, unless it is part of a larger operation.
+    func operation<Result>(_ body: () throws -> Result) rethrows -> Result {
+        depth += 1
+        defer {
+            // What an observer changes waits for the next round, so that none is called from inside another.
+            while depth == 1, !untold.isEmpty || !untoldObjects.isEmpty { tellObservers() }
+            depth -= 1
+        }
+        return try body()
+    }
+
+    private func tellObservers() {
+        let (changes, objects) = (exchange(&untold, with: []), exchange(&untoldObjects, with: []))
+        defer { withExtendedLifetime(objects) {} }
+        #if canImport(Combine)
+            for case let object as any ObservableObject in objects { Self.sendWillChange(of: object) }
+        #endif
         guard #available(macOS 14, iOS 17, tvOS 17, watchOS 10, *), let subject = subject as? Subject else { return }
-        subject.registrar.withMutation(of: subject, keyPath: \.[token, slot]) {}
+        for change in changes {
+            subject.registrar.withMutation(of: subject, keyPath: \.[change.token, change.slot]) {}
+        }
     }
 
     #if canImport(Combine)

@@ -1,7 +1,7 @@
 /// Brings the objects of a context up to date with what others have saved, and keeps its unsaved edits.
 ///
-/// An object of which both sides have changed the same property takes the store's other values, but keeps its old
-/// version. So its save meets the conflict, and the merge policy decides.
+/// Where both sides have changed the same property, this context's value stays and the conflict is left for its save,
+/// in which the merge policy decides.
 struct ContextRefresher {
     let graph: ObjectGraph
 
@@ -11,15 +11,17 @@ struct ContextRefresher {
         let candidates = known.map { $0.inserted.union($0.updated).union($0.deleted).compactMap { graph.registry[$0] } }
         let (stale, rows) = try readRows(of: candidates ?? graph.registry.objects)
         var conflicts: Set<Int64> = []
-        // Observers are called from here on, and can run any code, so the transaction has ended.
+        let gone = stale.filter { rows[$0.key] == nil }
+        let lost = gone.filter(graph.rebaser.losesEditsIfDeleted)
         try graph.undo.atomically {
             for object in stale {
                 if let row = rows[object.key], try !merge(row, into: object) { conflicts.insert(object.key) }
             }
-            try graph.rebaser.deleteObjectsWithoutRows(stale.filter { rows[$0.key] == nil && $0.record.isTouched })
+            try graph.rebaser.deleteObjectsWithoutRows(gone.filter(\.record.isTouched))
         }
-        for object in stale where rows[object.key] == nil && !object.record.isTouched {
-            graph.didFindRowDeleted(object)
+        for object in gone where !object.record.isTouched { graph.didFindRowDeleted(object) }
+        if !lost.isEmpty, graph.context?.mergePolicy == .error {
+            graph.errors.record(ConflictError(conflicts: lost.map { .init($0, wasDeleted: true) }))
         }
         // Other contexts read their to-manys again when asked for them. An observer has to be told first.
         guard graph.observer != nil else { return conflicts }
@@ -50,6 +52,8 @@ struct ContextRefresher {
     private func merge(_ stored: Row, into object: ManagedObject) throws -> Bool {
         // A delete concerns every property.
         guard !object.record.isDeleted else { return false }
+        if object.record.isTouched { try graph.links.adoptTargets(of: stored, into: object) }
+        // An attribute or an order that is in conflict keeps its old saved state, by which the save finds that.
         var row = stored
         let conflicts = try graph.rebaser.conflictingSlots(of: object, with: row)
         for slot in conflicts { row.values[slot] = object.savedValue(at: slot) }

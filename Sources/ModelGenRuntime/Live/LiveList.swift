@@ -99,15 +99,17 @@ final class LiveList {
     // MARK: Reloading
 
     func setRequest(_ new: EntityRequest<some ManagedObject>) {
-        willChange(.request)
-        givenRequest = new.specification
-        do {
-            (request, entity) = try Self.untyped(new, section: section, in: context.graph)
-            parts = nil
-            isStale = true
-            try reloadIfStale()
-        } catch {
-            fail(with: error)
+        liveUpdater.observer.operation {
+            willChange(.request)
+            givenRequest = new.specification
+            do {
+                (request, entity) = try Self.untyped(new, section: section, in: context.graph)
+                parts = nil
+                isStale = true
+                try reloadIfStale()
+            } catch {
+                fail(with: error)
+            }
         }
     }
 
@@ -117,9 +119,11 @@ final class LiveList {
 
     /// The list keeps its contents, and tries again at the next update.
     func fail(with error: any Error) {
-        if self.error == nil { willChange(.error) }
-        self.error = error
-        isStale = true
+        liveUpdater.observer.operation {
+            if self.error == nil { willChange(.error) }
+            self.error = error
+            isStale = true
+        }
     }
 
     func reloadIfStale() throws {
@@ -155,15 +159,17 @@ final class LiveList {
     }
 
     private func show(_ groups: [KeyGroup]) {
-        isStale = false
-        if error != nil || groups != contents || graph !== context.graph {
-            willChange(.contents)
-            contents = groups
-            graph = context.graph
-            _ = exchange(&batches, with: [])
+        liveUpdater.observer.operation {
+            isStale = false
+            if error != nil || groups != contents || graph !== context.graph {
+                willChange(.contents)
+                contents = groups
+                graph = context.graph
+                _ = exchange(&batches, with: [])
+            }
+            if error != nil { willChange(.error) }
+            error = nil
         }
-        if error != nil { willChange(.error) }
-        error = nil
     }
 
     private func willChange(_ property: Property) {

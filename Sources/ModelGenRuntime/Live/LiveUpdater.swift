@@ -36,14 +36,16 @@ final class LiveUpdater {
     /// Makes an update before it returns, without waiting for the main actor to be free.
     func updateNow() throws {
         context?.graph.store.feed.poll()
-        try merge()
-        for member in lists { try member.list?.reloadIfStale() }
+        try observer.operation {
+            try merge()
+            for member in lists { try member.list?.reloadIfStale() }
+        }
         context?.graph.releaseCaches()
     }
 
     private func update() async {
         // Objects have no way to show an error, so it waits for the next save, as that of a relationship does.
-        if context?.graph.errors.recordingError(merge) != nil {
+        if observer.operation({ context?.graph.errors.recordingError(merge) }) != nil {
             for member in lists { await member.list?.reloadIfStaleInBackground() }
         }
         context?.graph.releaseCaches()

@@ -67,6 +67,9 @@ final class DeletionLog {
         return true
     }
 
+    /// Whether an object has had its `prepareForDeletion()`.
+    func hasPrepared(_ object: ManagedObject) -> Bool { prepared.contains(object.key) }
+
     /// For deletes that will be undone, of which the user's code must not hear.
     func withoutHooks(_ body: () throws -> Void) rethrows {
         let previous = exchange(&callsHooks, with: false)

@@ -17,6 +17,29 @@ enum MemberEdit: Equatable {
     }
 }
 
+extension [Int64] {
+    /// Whether the keys that both lists have are in the same order in both.
+    func agreesInOrder(with other: [Int64]) -> Bool { filter(Set(other).contains) == other.filter(Set(self).contains) }
+
+    /// This order with the `new` keys placed as in `stored`: each after its predecessor there, or last if it is last.
+    func placing(_ new: Set<Int64>, asIn stored: [Int64]) -> [Int64] {
+        let present = Set(self)
+        var followers: [Int64?: [Int64]] = [:]
+        var run: [Int64] = []
+        var predecessor: Int64?
+        for key in stored where present.contains(key) {
+            if new.contains(key) {
+                run.append(key)
+            } else {
+                followers[predecessor] = exchange(&run, with: [])
+                predecessor = key
+            }
+        }
+        let middle: [Int64] = filter { !new.contains($0) }.flatMap { [$0] + followers[$0, default: []] }
+        return followers[nil, default: []] + middle + run
+    }
+}
+
 extension [Int64: MemberEdit] {
     /// Removals, and then the others in their order.
     var inOrder: [(key: Int64, value: MemberEdit)] { sorted { $0.value.rank < $1.value.rank } }

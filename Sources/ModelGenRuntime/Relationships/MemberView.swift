@@ -15,6 +15,9 @@ protocol OrderedView: MemberView {
 
     func contains(_ key: Int64) -> Bool
 
+    /// Whether these are the keys of its members, in order. It stops at the first that differs.
+    func hasKeys(_ keys: [Int64]) -> Bool
+
     /// Puts objects at an index among the other members.
     func move(_ objects: [ManagedObject], to index: Int)
 }
@@ -60,6 +63,8 @@ final class ArrayView<Member: ManagedObject>: OrderedView {
     func key(at index: Int) -> Int64 { members[index].key }
 
     func contains(_ key: Int64) -> Bool { keys.contains(key) }
+
+    func hasKeys(_ keys: [Int64]) -> Bool { count == keys.count && members.elementsEqual(keys) { $0.key == $1 } }
 
     func add(_ object: ManagedObject) {
         if let member = object as? Member, keys.insert(object.key).inserted { array.append(member) }

@@ -47,7 +47,7 @@ struct ObjectDeleter {
                 for end in ends { end.restore() }
             }
         }
-        graph.toManys.didRestoreDeletedObjects()
+        graph.toManys.didRestore(restored)
         return (requested.reversed(), restored)
     }
 

@@ -22,10 +22,27 @@ extension RelationshipEditor {
     /// Moves the members from the first that is out of place, so that appending and removing are no reordering.
     func reorder(_ object: ManagedObject, via link: Link, to order: [Int64]) throws {
         let current = try keys(of: object, via: link)
-        guard let first = zip(current, order).enumerated().first(where: { $1.0 != $1.1 })?.offset else { return }
-        let toMany = graph.toManys.beginReordering(object, via: link)
-        for key in order[first...] { graph.toManys.setRank(nil, of: key, in: toMany) }
-        toMany.invalidateView()
+        guard !zip(current, order).allSatisfy({ $0 == $1 }) else { return }
+        graph.toManys.setOrder(order, in: graph.toManys.beginReordering(object, via: link))
+        graph.changes.touch(object)
+    }
+
+    /// Drops the edits of an ordered to-many that is again as it was, so that it counts as unchanged.
+    func dropEditsIfPutBack(of object: ManagedObject, via link: Link) throws {
+        guard link.isOrdered, object.isStored, let toMany = graph.toManys.edits(of: object, via: link) else { return }
+        // Adding and removing must not load the members, but a reordering has done that already.
+        let view: (any OrderedView)? =
+            try toMany.orderBase == nil
+            ? graph.toManys.cachedView(of: object, via: link) : orderedView(of: object, via: link)
+        guard let view, toMany.isUnchanged(in: view) else { return }
+        let relinked = toMany.edits.keys.filter {
+            graph.toManys.edit(for: object.key, of: $0, via: link.inverse) != nil
+        }
+        // A member that left and came back has a new place in its own list, which is a change.
+        guard relinked.isEmpty || !link.inverse.isOrdered else { return }
+        for key in relinked { graph.toManys.setEdit(nil, for: object.key, of: key, via: link.inverse) }
+        for key in Array(toMany.edits.keys) { graph.toManys.setEdit(nil, for: key, of: object.key, via: link) }
+        graph.toManys.forgetReordering(of: object, via: link)
         graph.changes.touch(object)
     }
 

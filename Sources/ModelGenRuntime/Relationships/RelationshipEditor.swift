@@ -17,7 +17,7 @@ struct RelationshipEditor {
 
     /// Builds the collection that a to-many's property returns, for a caller that has found none cached.
     func makeView<View: MemberView>(of object: ManagedObject, via link: Link) throws -> View {
-        let view = View(try members(of: object, via: link))
+        let view = View(try graph.links.members(of: object, via: link))
         graph.toManys.cache(view, of: object, via: link)
         return view
     }
@@ -25,13 +25,14 @@ struct RelationshipEditor {
     /// The key in a to-one that is about to be changed; nil for a to-many.
     ///
     /// A to-many that was loaded later than this object may know better where the object belongs, and an edit made
-    /// through it must not be dropped as redundant. The object keeps its old version, so the save still conflicts.
+    /// through it must not be dropped as redundant. The program has not seen that move, so its own conflicts with it.
     func target(of object: ManagedObject, via link: Link) throws -> Int64? {
         guard let slot = link.toOneSlot else { return nil }
         if graph.loader.isStale(object), !link.isTransient, !object.hasChangedValue(at: slot),
             let stored = try graph.loader.row(of: object)?.values[slot], stored != object.values[slot]
         {
-            graph.changes.adoptTarget(stored, at: slot, of: object)
+            graph.changes.adoptTarget(stored, at: slot, of: object, keepingValue: false)
+            graph.changes.setContested(true, PropertyKey(object: object.key, slot: slot))
         }
         return Int64(storedValue: object.values[slot])
     }

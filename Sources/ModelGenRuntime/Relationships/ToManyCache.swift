@@ -28,6 +28,12 @@ final class ToMany {
     /// The members once the edits are applied to what was read.
     fileprivate var keys: [Int64] { edits.applied(to: stored?.keys ?? []) }
 
+    /// Whether a view shows the order that the edits were made on, and the members that the store has.
+    func isUnchanged(in view: any OrderedView) -> Bool {
+        guard let stored = stored?.keys, view.hasKeys(orderBase ?? stored) else { return false }
+        return Set(keys) == Set(stored)
+    }
+
     /// Drops the collection, which the next read builds again.
     func invalidateView() { _ = view.take() }
 }
@@ -90,6 +96,7 @@ final class ToManyCache {
             let stored = object.isStored ? try session.members(of: [object.key], via: link)[object.key] : nil
             setStored(stored ?? [], in: toMany)
         }
+        placeNewcomers(in: toMany)
         return toMany.keys
     }
 
@@ -148,11 +155,15 @@ final class ToManyCache {
     /// Notes the stored order that a to-many's reordering starts from, by which a save finds a rival one.
     func beginReordering(_ object: ManagedObject, via link: Link) -> ToMany {
         let toMany = entry(object.key, link)
-        if toMany.orderBase == nil, object.isStored {
-            toMany.orderBase = toMany.stored?.keys
-            undo.record { toMany.orderBase = nil }
-        }
+        if toMany.orderBase == nil, object.isStored { setOrderBase(toMany.stored?.keys, of: toMany) }
         return toMany
+    }
+
+    /// Gives the members an order. Only those from the first that is out of place get a new rank.
+    func setOrder(_ order: [Int64], in toMany: ToMany) {
+        let first = zip(toMany.keys, order).prefix { $0 == $1 }.count
+        for key in order[first...] { setRank(nil, of: key, in: toMany) }
+        toMany.invalidateView()
     }
 
     /// Gives a member its place in a reordering; without a rank, the last. The caller keeps the view right.
@@ -172,7 +183,25 @@ final class ToManyCache {
     }
 
     /// Stops counting a to-many as reordered, once its edits have been taken back.
-    func forgetReordering(of object: ManagedObject, via link: Link) { existing(object.key, link)?.orderBase = nil }
+    func forgetReordering(of object: ManagedObject, via link: Link) {
+        if let toMany = existing(object.key, link) { setOrderBase(nil, of: toMany) }
+    }
+
+    private func setOrderBase(_ keys: [Int64]?, of toMany: ToMany) {
+        let old = exchange(&toMany.orderBase, with: keys)
+        undo.record { toMany.orderBase = old }
+    }
+
+    /// Fits the members that another context has added into an unsaved reordering. Having no rank, they would come
+    /// before every member that has one.
+    private func placeNewcomers(in toMany: ToMany) {
+        guard let base = toMany.orderBase, let stored = toMany.stored?.keys, stored != base else { return }
+        let newcomers = Set(stored).subtracting(base)
+        guard !newcomers.isEmpty else { return }
+        setOrder(toMany.keys.placing(newcomers.filter { toMany.edits[$0] == nil }, asIn: stored), in: toMany)
+        // A rival order must still differ from the base when the save looks.
+        setOrderBase(stored.agreesInOrder(with: base) ? stored : base + stored.filter(newcomers.contains), of: toMany)
+    }
 
     // MARK: Events
 
@@ -183,10 +212,11 @@ final class ToManyCache {
         undo.record(invalidate)
     }
 
-    /// Any collection may have been built without an object that was deleted but still linked.
-    func didRestoreDeletedObjects() {
+    /// Any collection may have been built without these objects, which were deleted but still linked.
+    func didRestore(_ objects: [ManagedObject]) {
+        let restored = Set(objects.map(\.key))
         for toMany in entries.values {
-            if toMany.link.mayDangle { onChange?(toMany) }
+            if let onChange, toMany.keys.contains(where: restored.contains) { onChange(toMany) }
             toMany.invalidateView()
         }
     }

@@ -1,101 +1,96 @@
 /// The step of a save that deals with what other contexts have saved first, as the merge policy says.
 ///
 /// It runs under the write lock, so the rows that it reads cannot change before the commit. It either throws a
-/// `ConflictError`, or leaves the context's changes as if they had been made on the store as it is now. It also merges
-/// objects that share a unique key. All that it changes is in memory, and is undone if the save fails.
+/// `ConflictError`, or leaves the context's changes as if they had been made on the store as it is now. All that it
+/// changes is in memory, and is undone if the save fails.
 struct ConflictResolver {
     let graph: ObjectGraph
     let policy: MergePolicy
 
+    /// Whether there may be anything to resolve, as far as the session has seen other contexts' saves.
+    var isBehind: Bool {
+        let epoch = graph.session.epoch
+        return graph.deletions.isOutdated(in: epoch) || !graph.changes.contestedLinks.isEmpty
+            || graph.changes.touched.contains { $0.isStored && $0.epoch != epoch }
+    }
+
     /// Reads nothing where no other connection has committed, and otherwise one row for each touched object.
     ///
-    /// Returns the objects that a cascade had taken, and that turn out to belong elsewhere.
-    func resolveConflicts() throws -> [ManagedObject] {
+    /// Returns whether that has changed what the save writes, so that its hooks have seen something else.
+    @discardableResult
+    func resolveConflicts() throws -> Bool {
+        var isChanged = false
+        if isBehind {
+            let before = outline()
+            try mergeWithStore()
+            isChanged = outline() != before
+        } else {
+            try repairOneToOnes()
+        }
+        // Reading a reordered list fits in the members that others have added.
+        for toMany in graph.toManys.edited where toMany.orderBase != nil {
+            if let owner = graph.registry[toMany.owner] { _ = try graph.toManys.keys(of: owner, via: toMany.link) }
+        }
+        return isChanged
+    }
+
+    /// The version of each object that the save would write, by its key; nil for one that it would delete.
+    private func outline() -> [Int64: Int64?] {
+        let changed = graph.changes.touched.filter(\.hasChanges)
+        return Dictionary(changed.map { ($0.key, $0.record.isDeleted ? nil : $0.version) }) { first, _ in first }
+    }
+
+    private func mergeWithStore() throws {
+        let contested = graph.changes.contestedLinks.sorted { ($0.object, $0.slot) < ($1.object, $1.slot) }
         var conflicts: [ConflictError.Conflict] = []
         var newer: [(object: ManagedObject, row: Row)] = []
         var deletedElsewhere: [ManagedObject] = []
-        for object in graph.changes.touched where graph.loader.isStale(object) {
-            let row: Row? = try graph.loader.row(of: object)
-            let isConflict: Bool
-            if let row {
+        let movedByBoth = Set(contested.compactMap(changedObject))
+        for object in graph.changes.touched {
+            var isConflict = movedByBoth.contains(object)
+            if graph.loader.isStale(object) {
+                guard let row = try graph.loader.row(of: object) else {
+                    deletedElsewhere.append(object)
+                    if graph.rebaser.losesEditsIfDeleted(object) { conflicts.append(.init(object, wasDeleted: true)) }
+                    continue
+                }
                 newer.append((object, row))
-                isConflict = try row.version != object.version && (object.isDeleted || editsConflict(object, with: row))
-            } else {
-                deletedElsewhere.append(object)
-                isConflict = !object.isDeleted && (graph.changes.changesRow(of: object) || hasNewMembers(object))
+                if row.version != object.version, !isConflict {
+                    isConflict = try object.isDeleted || !graph.rebaser.conflictingSlots(of: object, with: row).isEmpty
+                }
             }
-            if isConflict {
-                conflicts.append(.init(objectID: object.objectID, entity: object.layout.name, wasDeleted: row == nil))
-            }
+            if isConflict { conflicts.append(.init(object)) }
         }
         if policy == .error, !conflicts.isEmpty { throw ConflictError(conflicts: conflicts) }
         // The deletes are made again after the merge, so that their rules meet the links as the save will leave them.
-        let isBehind =
-            graph.deletions.isOutdated(in: graph.session.epoch) || !newer.isEmpty || !deletedElsewhere.isEmpty
-        let (requested, restored) = isBehind && !graph.deletions.isEmpty ? graph.deleter.undoDeletes() : ([], [])
+        let (requested, restored) = graph.deletions.isEmpty ? ([], []) : graph.deleter.undoDeletes()
         if policy == .storeWins { for (object, _) in newer { try dropConflictingOrders(of: object) } }
         try graph.rebaser.rebase(newer, winner: policy == .objectWins ? .object : .store)
         try graph.rebaser.deleteObjectsWithoutRows(deletedElsewhere)
         try repairOneToOnes()
+        if policy == .storeWins { try contested.forEach(takeBackMove) }
         if graph.deletions.isOutdated(in: graph.session.epoch) {
             try graph.deleter.delete(requested + graph.changes.touched.filter(\.isDeleted))
         }
-        return restored.filter { !$0.isDeleted }
+        for link in graph.changes.contestedLinks { graph.changes.setContested(false, link) }
+        // What `prepareForDeletion()` did cannot be taken back, so no policy can spare an object that has had it.
+        let spared = restored.filter { !$0.isDeleted && graph.deletions.hasPrepared($0) }
+        if !spared.isEmpty { throw ConflictError(conflicts: spared.map { .init($0) }) }
     }
 
-    /// Folds each object into the row that has its unique key. Returns the keys of those folded, with the survivors'.
-    func mergeDuplicates(_ collisions: [Collision]) throws -> [Int64: Int64] {
-        var merges: [Int64: Int64] = [:]
-        var orders: [ToMany.Key: Order] = [:]
-        for collision in collisions {
-            let duplicate: ManagedObject = collision.object
-            // Objects of two sibling entities cannot become one, and stay a failure.
-            guard
-                let survivor = try graph.loader.object(
-                    collision.holder, of: graph.model.layout[duplicate.layout.table.root]),
-                survivor.layout === duplicate.layout, !survivor.isDeleted, !duplicate.isDeleted
-            else { continue }
-            try fold(duplicate, into: survivor, orders: &orders)
-            merges[duplicate.key] = survivor.key
-        }
-        // Each survivor takes its duplicate's place. Doing that once for each list keeps it linear.
-        for order in orders.values where !order.owner.isDeleted {
-            let current: [Int64] = try graph.relationships.keys(of: order.owner, via: order.link)
-            let keys: [Int64] = order.keys.map { merges[$0] ?? $0 }.filter(Set(current).contains) + current
-            try graph.relationships.setMembers(
-                graph.loader.objects(keys, of: order.link.destination), of: order.owner, via: order.link)
-        }
-        return merges
+    /// The object of a property, if that has an unsaved change.
+    private func changedObject(of property: PropertyKey) -> ManagedObject? {
+        graph.registry[property.object].flatMap { !$0.isDeleted && $0.hasChangedValue(at: property.slot) ? $0 : nil }
     }
 
-    /// An ordered to-many as it was before its duplicates were folded.
-    private typealias Order = (owner: ManagedObject, link: Link, keys: [Int64])
-
-    private func fold(_ duplicate: ManagedObject, into survivor: ManagedObject, orders: inout [ToMany.Key: Order])
-        throws
-    {
-        for attribute in duplicate.layout.resolved.attributes where policy == .objectWins && !attribute.isDerived {
-            // A required value that the duplicate lacks would only fail the save.
-            let value: StoredValue = duplicate.values[attribute.slot]
-            if attribute.isOptional || !value.isNull { graph.changes.set(value, at: attribute.slot, of: survivor) }
-        }
-        for link in duplicate.layout.links {
-            for member in try graph.relationships.members(of: duplicate, via: link) {
-                let isTaken =
-                    try link.toOneSlot == nil || policy == .objectWins
-                    || graph.relationships.target(of: survivor, via: link) == nil
-                let list = ToMany.Key(owner: member.key, link: link.inverse.id)
-                if link.inverse.isOrdered, orders[list] == nil {
-                    orders[list] = (member, link.inverse, try graph.relationships.keys(of: member, via: link.inverse))
-                }
-                try graph.relationships.disconnect(duplicate, from: member.key, via: link)
-                if isTaken {
-                    try graph.relationships.connect(survivor, to: member === duplicate ? survivor : member, via: link)
-                }
-            }
-        }
-        // It lives on in the survivor, so it gets no `prepareForDeletion()`.
-        try graph.deletions.withoutHooks { try graph.deleter.delete([duplicate]) }
+    /// Gives a to-one the store's target again.
+    private func takeBackMove(of toOne: PropertyKey) throws {
+        guard let object = changedObject(of: toOne), let link = object.link(toOne.slot) else { return }
+        let key = Int64(storedValue: object.savedValue(at: toOne.slot))
+        let target = try key.flatMap { try graph.loader.object($0, of: link.destination) }
+        try graph.relationships.setTarget(target?.isDeleted == true ? nil : target, of: object, via: link)
+        // It never left the store's list, and keeps its place there.
+        if let key, link.inverse.isOrdered { graph.toManys.setEdit(nil, for: object.key, of: key, via: link.inverse) }
     }
 
     /// The halves of a one-to-one are in two rows. Where only one half counts as changed, and the other has taken a newer
@@ -122,9 +117,7 @@ struct ConflictResolver {
                 }
                 if object.isDeleted || (inverseLeadsBack && !oldPartnerLeadsBack) { continue }
                 if policy == .error, new?.isDeleted != true {
-                    throw ConflictError(conflicts: [
-                        .init(objectID: object.objectID, entity: object.layout.name, wasDeleted: false)
-                    ])
+                    throw ConflictError(conflicts: [.init(object)])
                 }
                 if policy == .objectWins, new?.isDeleted != true {
                     if let old { graph.relationships.detach(object.key, from: old, via: link.inverse) }
@@ -135,18 +128,6 @@ struct ConflictResolver {
                 }
                 try graph.rebaser.restorePartner(of: object, via: link)
             }
-        }
-    }
-
-    /// A context that merges automatically may save before it has had the chance to merge, and is judged as if it had.
-    private func editsConflict(_ object: ManagedObject, with row: Row) throws -> Bool {
-        guard graph.changes.changesRow(of: object) else { return false }
-        return try graph.context?.liveUpdater == nil || !graph.rebaser.conflictingSlots(of: object, with: row).isEmpty
-    }
-
-    private func hasNewMembers(_ object: ManagedObject) -> Bool {
-        object.layout.links.contains {
-            graph.toManys.edits(of: object, via: $0)?.edits.values.contains { $0 != .remove } == true
         }
     }
 

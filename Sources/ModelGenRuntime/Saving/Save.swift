@@ -1,26 +1,30 @@
 /// One save of a context, from its hooks to the commit.
 ///
-/// The user's hooks run first, with no lock held. Under the write lock, `ConflictResolver` then meets what others have
-/// saved, `Validator` judges the rules, `ChangeWriter` writes the rows and `DerivationUpdate` the derived attributes.
+/// `ConflictResolver` meets what others have saved, and the user's hooks then run with no lock held. Under the write
+/// lock, `Validator` judges the rules, `ChangeWriter` writes the rows and `DerivationUpdate` the derived attributes.
 /// Either all of it is committed, or the store and the objects are as they were before.
+///
+/// What the hooks did is committed only with the changes that they saw. So where another save has come in between, or
+/// `DuplicateFolder` has made one object of two, their work is undone and they run again, under the lock.
 struct Save {
+    /// Calls the hooks, and returns what `validate()` threw.
+    private typealias Hooks = () throws -> [ValidationError.Failure]
+    /// The keys of the objects that were folded into others, each with the key of that other, and what was derived.
+    private typealias Written = (merges: [Int64: Int64], derivations: DerivationUpdate)
+
     let graph: ObjectGraph
     let policy: MergePolicy
+
+    private var resolver: ConflictResolver { ConflictResolver(graph: graph, policy: policy) }
 
     func run() throws {
         try graph.errors.throwRecordedError(clearingIt: true)
         guard hasWork else { return graph.didSave() }
         try graph.store.willSave?(graph)
-        let merges = try graph.undo.atomically {
-            // The user's code runs before the lock is taken, so that a slow hook keeps no other writer waiting.
-            let callsHooks = !graph.store.connections.isMigrating
-            if callsHooks { callWillSave() }
-            let failures = callsHooks ? callValidate(of: graph.changes.touched) : []
-            try graph.errors.throwRecordedError(clearingIt: true)
-            var written: Written?
-            func change() -> ChangeSet? { written?.derivations.adding(to: ChangeSet(unsavedIn: graph)) }
-            try graph.session.write(announcing: change) { written = try write(to: $0, after: failures) }
-            return written?.merges ?? [:]
+        let merges = try attempt(commits: true) {
+            guard !graph.store.connections.isMigrating else { return [] }
+            callWillSave()
+            return callValidate()
         }
         if !merges.isEmpty { graph.store.recordMerges(merges) }
         graph.didSave()
@@ -29,19 +33,40 @@ struct Save {
     /// Does all that `run()` does but for `willSave()` and the commit, and undoes it. Unique keys and derived values
     /// are judged by the store, so only writing them tells what a save would refuse.
     func dryRun() throws {
-        struct Passed: Error {}
         try graph.errors.throwRecordedError(clearingIt: false)
         guard hasWork else { return }
         do {
-            try graph.undo.atomically {
-                let failures = callValidate(of: graph.changes.touched)
-                try graph.errors.throwRecordedError(clearingIt: false)
-                try graph.session.write { rows in
-                    try graph.deletions.withoutHooks { _ = try write(to: rows, after: failures) }
-                    throw Passed()
-                }
+            try graph.deletions.withoutHooks { _ = try attempt(commits: false, hooks: callValidate) }
+        } catch is DryRunPassed {}
+    }
+
+    private struct DryRunPassed: Error {}
+
+    /// Returns the merges of `Written`.
+    private func attempt(commits: Bool, hooks: () -> [ValidationError.Failure]) throws -> [Int64: Int64] {
+        func callHooks() throws -> [ValidationError.Failure] {
+            let failures = hooks()
+            try graph.errors.throwRecordedError(clearingIt: commits)
+            return failures
+        }
+        // A hook's query writes the pending tables, which a transaction that fails takes back.
+        defer { graph.pending.discard() }
+        return try graph.undo.atomically {
+            if graph.changes.touched.contains(where: \.isStored) {
+                try graph.session.noticeOtherSaves()
+                if resolver.isBehind { try graph.session.write { _ in _ = try resolver.resolveConflicts() } }
             }
-        } catch is Passed {}
+            // The user's code runs before the lock is taken, so that a slow hook keeps no other writer waiting.
+            let beforeHooks = graph.undo.mark()
+            let failures = try callHooks()
+            var written: Written?
+            func change() -> ChangeSet? { written?.derivations.adding(to: ChangeSet(unsavedIn: graph)) }
+            try graph.session.write(announcing: change) { rows in
+                written = try write(to: rows, after: failures, since: beforeHooks, hooks: callHooks)
+                if !commits { throw DryRunPassed() }
+            }
+            return written?.merges ?? [:]
+        }
     }
 
     private var hasWork: Bool {
@@ -65,9 +90,9 @@ struct Save {
         }
     }
 
-    private func callValidate(of objects: [ManagedObject]) -> [ValidationError.Failure] {
+    private func callValidate() -> [ValidationError.Failure] {
         var failures: [ValidationError.Failure] = []
-        for object in objects where !object.record.isDeleted && object.hasChanges {
+        for object in graph.changes.touched where !object.record.isDeleted && object.hasChanges {
             do {
                 try object.validate()
             } catch {
@@ -77,13 +102,25 @@ struct Save {
         return failures
     }
 
-    /// The keys of the objects that were folded into others, each with the key of that other, and what was derived.
-    private typealias Written = (merges: [Int64: Int64], derivations: DerivationUpdate)
-
-    private func write(to rows: RowWriter, after hookFailures: [ValidationError.Failure]) throws -> Written {
-        let spared = try ConflictResolver(graph: graph, policy: policy).resolveConflicts()
-        let hookFailures = hookFailures + callValidate(of: spared)
+    /// `failures` is what the hooks have found, and `mark` the point in the undo log before they ran.
+    private func write(to rows: RowWriter, after failures: [ValidationError.Failure], since mark: Int, hooks: Hooks)
+        throws -> Written
+    {
+        let folder = DuplicateFolder(graph: graph, policy: policy)
+        var hookFailures = failures
         var merges: [Int64: Int64] = [:]
+        /// Takes back the hooks and all that followed, and calls them on what the merges leave.
+        func repeatHooks(afterFolding rounds: [[Collision]]) throws {
+            graph.undo.rewind(to: mark)
+            try resolver.resolveConflicts()
+            merges = [:]
+            for collisions in rounds { merges.merge(try folder.fold(collisions)) { _, new in new } }
+            hookFailures = try hooks()
+            try resolver.resolveConflicts()
+        }
+        if try resolver.resolveConflicts() { try repeatHooks(afterFolding: []) }
+        // Nil once the hooks have run again, which they do only once, since they may make duplicates themselves.
+        var rounds: [[Collision]]? = []
         while true {
             var validator = Validator(graph: graph, failures: hookFailures)
             // All that reads relationships comes before the writes, so that nothing uncommitted is ever cached.
@@ -93,11 +130,15 @@ struct Save {
             let collisions = try ChangeWriter(graph: graph, rows: rows).write()
             if policy != .error, !collisions.isEmpty {
                 try rows.rollBackToSavepoint()
-                let merged: [Int64: Int64] = try ConflictResolver(graph: graph, policy: policy).mergeDuplicates(
-                    collisions)
+                let merged = try folder.fold(collisions)
                 merges.merge(merged) { _, new in new }
+                rounds?.append(collisions)
                 // Each round leaves fewer objects, so this ends.
                 if !merged.isEmpty { continue }
+            } else if let folded = rounds.take(), !folded.isEmpty {
+                try rows.rollBackToSavepoint()
+                try repeatHooks(afterFolding: folded)
+                continue
             }
             validator.report(collisions)
             if collisions.isEmpty { try derivations.apply(to: rows, validator: &validator) }

@@ -184,7 +184,8 @@ import Testing
         func scalar<Key: ExpressibleByUnicodeScalarLiteral>() -> Key { "é" }
         let key: StaticString = scalar()
         try #require(!key.hasPointerRepresentation)
-        let item = Item(context: try Keyed.container().newContext())
+        let context = try Keyed.container().newContext()
+        let item = Item(context: context)
         item._set(key, Int32(8))
         #expect(try item.value(forKey: "é") as? Int32 == 8)
     }
@@ -234,7 +235,8 @@ import Testing
         await withTaskGroup { group in
             for number in Int64(0)..<8 {
                 group.addTask {
-                    let item = Item(context: container.newContext())
+                    let context = container.newContext()
+                    let item = Item(context: context)
                     for _ in 0..<200 {
                         item._set("größe", number)
                         #expect(item._get("größe") == number)

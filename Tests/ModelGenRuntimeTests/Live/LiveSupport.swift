@@ -44,6 +44,23 @@ struct Watcher {
     }
 }
 
+/// Stands for a view that is drawn again from inside each call of its observer.
+@MainActor final class Screen {
+    private var draw: (() -> Void)?
+
+    init(_ draw: @escaping () -> Void) {
+        self.draw = draw
+        show()
+    }
+
+    func close() { draw = nil }
+
+    private func show() {
+        guard #available(macOS 14, iOS 17, tvOS 17, watchOS 10, *), let draw else { return }
+        withObservationTracking(draw) { [weak self] in MainActor.assumeIsolated { self?.show() } }
+    }
+}
+
 /// Two containers on one file of the library model.
 struct SharedLibrary {
     let folder: TemporaryFolder

@@ -36,6 +36,14 @@ import Testing
         #expect(b.pages == 2)
     }
 
+    @Test func theViewContextFollowsSavesUnasked() async throws {
+        let a = try view.book("a")
+        let title = Watcher { a.title }
+        try await container.perform { try $0.book("a").title = "new" }
+        try await eventually { title.isTold }
+        #expect(a.title == "new")
+    }
+
     @Test func aSaveBeforeTheMergeIsJudgedByPropertyToo() async throws {
         view.mergesChangesAutomatically = true
         let a = try view.book("a")
@@ -75,6 +83,7 @@ import Testing
     }
 
     @Test func anObserverIsToldOfItsPropertyAlone() async throws {
+        let view = container.newContext()
         let a = try view.book("a")
         let unobserved = Watcher { a.title }
         view.mergesChangesAutomatically = true

@@ -10,36 +10,37 @@ struct ReferenceGraph {
         var links: [String: [Int64]] = [:]
     }
 
-    static let model = ManagedObjectModel(
-        entities: """
-            {"name": "Node",
-             "attributes": [
-                {"name": "number", "type": "int32", "optional": true, "max": 50},
-                {"name": "text", "type": "string", "optional": true},
-                {"name": "amount", "type": "decimal", "optional": true}],
-             "relationships": [
-                {"name": "parent", "destination": "Node", "inverse": "children", "optional": true},
-                {"name": "children", "destination": "Node", "inverse": "parent", "toMany": true, "deleteRule": "cascade"},
-                {"name": "list", "destination": "Node", "inverse": "items", "optional": true},
-                {"name": "items", "destination": "Node", "inverse": "list", "toMany": true, "ordered": true},
-                {"name": "left", "destination": "Node", "inverse": "right", "optional": true},
-                {"name": "right", "destination": "Node", "inverse": "left", "optional": true},
-                {"name": "spouse", "destination": "Node", "inverse": "spouse", "optional": true},
-                {"name": "friends", "destination": "Node", "inverse": "friends", "toMany": true},
-                {"name": "tags", "destination": "Tag", "inverse": "nodes", "toMany": true, "ordered": true},
-                {"name": "groups", "destination": "Tag", "inverse": "members", "toMany": true},
-                {"name": "favorite", "destination": "Tag", "optional": true},
-                {"name": "seen", "destination": "Node", "toMany": true}],
-             "indexes": [{"name": "byNumber", "properties": ["number"]}]},
-            {"name": "Leaf", "parent": "Node"},
-            {"name": "Tag",
-             "attributes": [
-                {"name": "number", "type": "int32", "optional": true}, {"name": "text", "type": "string", "optional": true},
-                {"name": "amount", "type": "decimal", "optional": true}],
-             "relationships": [
-                {"name": "nodes", "destination": "Node", "inverse": "tags", "toMany": true},
-                {"name": "members", "destination": "Node", "inverse": "groups", "toMany": true}]}
-            """)
+    static let model = ManagedObjectModel(entities: entities)
+
+    static let entities = """
+        {"name": "Node",
+         "attributes": [
+            {"name": "number", "type": "int32", "optional": true, "max": 50},
+            {"name": "text", "type": "string", "optional": true},
+            {"name": "amount", "type": "decimal", "optional": true}],
+         "relationships": [
+            {"name": "parent", "destination": "Node", "inverse": "children", "optional": true},
+            {"name": "children", "destination": "Node", "inverse": "parent", "toMany": true, "deleteRule": "cascade"},
+            {"name": "list", "destination": "Node", "inverse": "items", "optional": true},
+            {"name": "items", "destination": "Node", "inverse": "list", "toMany": true, "ordered": true},
+            {"name": "left", "destination": "Node", "inverse": "right", "optional": true},
+            {"name": "right", "destination": "Node", "inverse": "left", "optional": true},
+            {"name": "spouse", "destination": "Node", "inverse": "spouse", "optional": true},
+            {"name": "friends", "destination": "Node", "inverse": "friends", "toMany": true},
+            {"name": "tags", "destination": "Tag", "inverse": "nodes", "toMany": true, "ordered": true},
+            {"name": "groups", "destination": "Tag", "inverse": "members", "toMany": true},
+            {"name": "favorite", "destination": "Tag", "optional": true},
+            {"name": "seen", "destination": "Node", "toMany": true}],
+         "indexes": [{"name": "byNumber", "properties": ["number"]}]},
+        {"name": "Leaf", "parent": "Node"},
+        {"name": "Tag",
+         "attributes": [
+            {"name": "number", "type": "int32", "optional": true}, {"name": "text", "type": "string", "optional": true},
+            {"name": "amount", "type": "decimal", "optional": true}],
+         "relationships": [
+            {"name": "nodes", "destination": "Node", "inverse": "tags", "toMany": true},
+            {"name": "members", "destination": "Node", "inverse": "groups", "toMany": true}]}
+        """
 
     static func entity(_ name: String) -> ResolvedEntity { try! model.schema.model.get().entity(named: name)! }
 
@@ -96,8 +97,11 @@ struct ReferenceGraph {
     init() {}
 
     /// What a context shows, read as generated code reads it.
-    init(_ context: ManagedObjectContext) throws {
-        for object in try context.all("Node") + context.all("Tag") {
+    init(_ context: ManagedObjectContext) throws { self.init(try context.all("Node") + context.all("Tag")) }
+
+    /// What these objects show, without a fetch that would bring them up to date.
+    init(_ objects: [ManagedObject]) {
+        for object in objects {
             var node = Node(entity: object.layout.name)
             for attribute in object.resolvedEntity.attributes {
                 node.values[attribute.name] = object.storedValue(at: attribute.slot)
@@ -113,6 +117,20 @@ struct ReferenceGraph {
                 node.links[relationship.name] = members.map(\.key)
             }
             nodes[object.key] = node
+        }
+    }
+
+    /// The links between its nodes that have no way back, or that are there twice.
+    var disagreements: [String] {
+        nodes.flatMap { key, node in
+            Self.entity(node.entity).relationships.flatMap { relationship in
+                let others = members(key, relationship.name).filter { nodes[$0] != nil }
+                let wrong = others.filter { other in
+                    others.count { $0 == other } > 1
+                        || relationship.inverse.map { !members(other, $0.name).contains(key) } == true
+                }
+                return wrong.map { "\(key).\(relationship.name) has \($0)" }
+            }
         }
     }
 

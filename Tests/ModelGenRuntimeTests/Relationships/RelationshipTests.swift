@@ -144,8 +144,6 @@ import Testing
         let book = try helper()
         #expect(book.managedObjectContext == nil)
         #expect(book.author?.name == "Ann" && book.author?.books == [book])
-        book.author = nil
-        #expect(book.author == nil)
     }
 
     @Test(arguments: [true, false]) func aLinkedGraphGoesWithItsContext(isSaved: Bool) throws {

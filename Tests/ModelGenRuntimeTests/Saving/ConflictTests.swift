@@ -19,14 +19,42 @@ import Testing
     }
 
     @Test func byDefaultTheSecondSaveFailsAndCanBeRetried() throws {
-        (mine.edition, theirs.pages) = (2, 10)
+        (mine.edition, theirs.edition, theirs.pages) = (2, 5, 10)
         try other.save()
         let error = #expect(throws: ConflictError.self) { try context.save() }
         #expect(error?.conflicts.map(\.objectID) == [mine.objectID])
         #expect((mine.edition, mine.pages) == (2, nil))
         context.rollback()
         try #require(try context.first(Book.all())).edition += 1
-        #expect(try library.saved(mine).object.edition == 2 && mine.pages == 10)
+        #expect(try library.saved(mine).object.edition == 6)
+        #expect(mine.pages == 10)
+    }
+
+    @Test func aPropertyThatOnlyTheOtherChangedIsNoConflict() throws {
+        (mine.edition, theirs.pages) = (2, 10)
+        try other.save()
+        let saved = try library.saved(mine).object
+        #expect(saved.edition == 2)
+        #expect(saved.pages == 10)
+    }
+
+    @Test(arguments: [true, false]) func twoIncrementsConflictThoughTheyAgree(merges: Bool) throws {
+        mine.edition += 1
+        theirs.edition += 1
+        try other.save()
+        if merges { try context.mergeChanges() }
+        #expect(throws: ConflictError.self) { try context.save() }
+    }
+
+    @Test func aMergedDeleteThatTakesEditsWithItFailsOneSave() throws {
+        mine.title = "edited"
+        other.delete(theirs)
+        try other.save()
+        try context.mergeChanges()
+        #expect(mine.isDeleted)
+        let error = #expect(throws: ConflictError.self) { try context.save() }
+        #expect(error?.conflicts.map(\.wasDeleted) == [true])
+        try context.save()
     }
 
     @Test func aLazyLoadDoesNotHideAConflict() throws {
