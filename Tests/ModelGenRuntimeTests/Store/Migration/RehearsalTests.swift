@@ -60,7 +60,7 @@ import Testing
 
     @Test(arguments: [
         (#"UPDATE "Item.parts" SET position = -position"#, "Item.parts", "changed the order"),
-        ("UPDATE Part SET item = NULL", "Part.item", "changed what it leads to"),
+        ("UPDATE Part SET item = NULL", "Item.parts", "changed what it leads to"),
         ("UPDATE Part SET code = code || '0'", "Part.code", "changed \""),
         ("DELETE FROM Part WHERE item IS NULL", "Part", "lost an object"),
     ])
