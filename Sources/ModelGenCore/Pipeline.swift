@@ -14,6 +14,7 @@ package struct Pipeline {
 
     /// Kept to the end of the run, since a process can exit sooner than it can free a large model.
     private var models: [ResolvedModel] = []
+    private var plans: [ModelPlan] = []
 
     /// By the paths that were searched, since models often share them.
     private var sourcesByPaths: [[FilePath]: UserSources] = [:]
@@ -64,7 +65,9 @@ package struct Pipeline {
             }
         }
         guard let history = try history(of: model, for: job) else { return nil }
-        let (files, found) = Generator.generate(model, options: options, sources: sources, history: history)
+        let planned = Planner.plan(model, options: options, sources: sources, history: history)
+        plans.append(planned.plan)
+        let (files, found) = Generator.generate(from: planned)
         diagnostics += found
         return found.hasErrors ? nil : files
     }

@@ -1,3 +1,11 @@
+#if canImport(Glibc)
+    import Glibc
+#elseif canImport(Musl)
+    import Musl
+#else
+    import Darwin
+#endif
+
 /// The ASCII characters that reading and laying out text look for.
 extension UInt8 {
     package static var lineFeed: UInt8 { UInt8(ascii: "\n") }
@@ -10,14 +18,39 @@ extension UInt8 {
 }
 
 extension [UInt8] {
+    /// A line of a text, valid only while it is visited. Unlike a slice, it costs no reference counting.
+    typealias Line = Slice<UnsafeBufferPointer<UInt8>>
+
     /// Visits each line, less its line feed. Unlike `split`, it builds no list of them.
-    func forEachLine(_ body: (ArraySlice<UInt8>) -> Void) {
-        var start = 0
-        for (end, byte) in enumerated() where byte == .lineFeed {
-            body(self[start..<end])
-            start = end + 1
+    func forEachLine(_ body: (Line) -> Void) {
+        withUnsafeBufferPointer { (bytes: UnsafeBufferPointer<UInt8>) in
+            guard let base = bytes.baseAddress else { return }
+            var start = 0
+            while start < bytes.count {
+                let found = memchr(base + start, Int32(UInt8.lineFeed), bytes.count - start)
+                let end = found.map { UnsafeRawPointer($0) - UnsafeRawPointer(base) } ?? bytes.count
+                body(bytes[start..<end])
+                start = end + 1
+            }
         }
-        if start < count { body(self[start...]) }
+    }
+
+    /// Copies it in one piece.
+    mutating func append(line: Line) {
+        append(contentsOf: UnsafeBufferPointer(rebasing: line))
+    }
+}
+
+extension String {
+    /// An empty string that takes this many bytes without growing, which is most of what appending costs.
+    init(capacity: Int) {
+        self.init()
+        reserveCapacity(capacity)
+    }
+
+    init(joining parts: String...) {
+        self.init(capacity: parts.reduce(0) { $0 + $1.utf8.count })
+        for part in parts { self += part }
     }
 }
 

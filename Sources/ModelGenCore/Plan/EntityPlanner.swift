@@ -88,7 +88,6 @@ struct EntityPlanner {
         // The `id` of `Identifiable` must be as visible as its class, which the user may make public.
         let classOutranksCode = userClass.declaration.map { $0.access > context.options.access.level } ?? true
         func inClass(_ property: PropertyPlan) -> PropertyPlan {
-            var property = property
             if isIdentifiable, classOutranksCode, property.name.bare == "id" { property.access = .public }
             property.isDeclaredByUser = context.userDeclares(Declaration(property), in: entity)
             return property
@@ -102,7 +101,8 @@ struct EntityPlanner {
             case .relationship: result.relationships.append(property)
             }
             if let toMany = properties.toMany(for: member) { result.toManys.append(toMany) }
-            if property.accessors.getter != nil, userClass.property(named: member.name.bare) == nil {
+            if !result.readsByKey, property.accessors.getter != nil, userClass.property(named: member.name.bare) == nil
+            {
                 result.readsByKey = true
             }
         }

@@ -24,7 +24,7 @@ struct PropertyDocumentation {
 
     private static func text(doc: String?, sentences: [String]) -> String? {
         guard !sentences.isEmpty else { return doc }
-        let facts = sentences.joined(separator: " ")
+        let facts = sentences.count == 1 ? sentences[0] : sentences.joined(separator: " ")
         guard let doc, doc.contains(where: { !$0.isWhitespace }) else { return facts }
         return doc + "\n\n" + facts
     }

@@ -1,20 +1,37 @@
 import ModelGenSchema
 
 /// One property of a class, a snapshot or a composite.
-package struct PropertyPlan {
+///
+/// It is a class because rendering hands it on many times, and a copy would retain each of its parts.
+package final class PropertyPlan {
     package let name: Identifier
     /// Its name in the model.
     package let storedName: String
     package let accessors: Accessors
-    var isReadOnly: Bool = false
+    let isReadOnly: Bool
     /// The text of its doc comment, which may have several lines.
     var documentation: String?
-    var userInfo: [String: String] = [:]
+    let userInfo: [String: String]
     package let facts: PropertyFacts
     /// Its level, where that is not the model's.
     var access: GeneratorOptions.Access?
     /// Only ever true for a property of a class.
     var isDeclaredByUser: Bool = false
+
+    init(
+        name: Identifier, storedName: String, accessors: Accessors, isReadOnly: Bool = false,
+        documentation: String? = nil, userInfo: [String: String] = [:], facts: PropertyFacts,
+        access: GeneratorOptions.Access? = nil
+    ) {
+        self.name = name
+        self.storedName = storedName
+        self.accessors = accessors
+        self.isReadOnly = isReadOnly
+        self.documentation = documentation
+        self.userInfo = userInfo
+        self.facts = facts
+        self.access = access
+    }
 
     /// What stands between its braces, where it has accessors of its own.
     var accessorCode: [SwiftCode] {
@@ -81,9 +98,9 @@ struct FieldPlan {
 
     /// All that follows `var`.
     var code: SwiftCode {
-        let type = genericType.description + "<" + root.description + ", " + valueType.description + ">"
+        let type = String(joining: genericType.description, "<", root.description, ", ", valueType.description, ">")
         return .block(
             head: .chain([.text(name.declared + ":"), .text(type)], separator: " "),
-            body: .text(".init(" + keyArgument.label + ": " + keyArgument.value + ", in: _scope)"))
+            body: .text(String(joining: ".init(", keyArgument.label, ": ", keyArgument.value, ", in: _scope)")))
     }
 }

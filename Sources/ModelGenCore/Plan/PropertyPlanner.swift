@@ -8,11 +8,15 @@ struct PropertyPlanner {
     private let context: PlanningContext
     private let members: MemberTable
     private let documentation: PropertyDocumentation
+    private let fieldType: SwiftType
+    private let booleanType: SwiftType
 
     init(context: PlanningContext, members: MemberTable) {
         self.context = context
         self.members = members
         self.documentation = PropertyDocumentation(context: context, members: members)
+        self.fieldType = context.types.library["Field"]
+        self.booleanType = context.types.library["Bool"]
     }
 
     private var types: LibraryTypes { context.types.library }
@@ -20,7 +24,7 @@ struct PropertyPlanner {
     /// The property of the class.
     func property(for member: Member) -> PropertyPlan {
         let accessors = context.accessors(for: member)
-        var plan = plan(member, named: member.name, accessors: accessors)
+        let plan = plan(member, named: member.name, accessors: accessors)
         plan.access = plan.facts.relationship.flatMap { context.reducedAccess(naming: [$0.destination]) }
         return plan
     }
@@ -35,7 +39,7 @@ struct PropertyPlanner {
             return plan(member, named: member.name, accessors: accessors)
         case .relationship(let link, _):
             guard let name = members.idName(of: link) else { return nil }
-            var plan = plan(
+            let plan = plan(
                 member, named: name, accessors: LibraryAccessors.snapshot.idAccessors(for: member, types: types))
             plan.documentation = "The ID of `\(member.name.bare)`."
             return plan
@@ -70,7 +74,7 @@ struct PropertyPlanner {
         case .attribute(_, let type):
             return FieldPlan(
                 name: member.name, keyArgument: (type.isRaw ? "_rawKey" : "key", member.key), root: root,
-                genericType: types["Field"], valueType: type.base, isBoolean: type.base == types["Bool"])
+                genericType: fieldType, valueType: type.base, isBoolean: type.base == booleanType)
         case .relationship(let link, let destination):
             return FieldPlan(
                 name: member.name, keyArgument: ("_keys", "[\(member.key)]"), root: root,

@@ -2,15 +2,15 @@
 ///
 /// The planner knows what a piece of code is made of, but not where it will stand. So it records the parts, and
 /// `CodeLayout` decides on the lines when a template asks for the text. `description` is the code on one line.
-indirect enum SwiftCode: CustomStringConvertible, ExpressibleByStringInterpolation {
+enum SwiftCode: CustomStringConvertible, ExpressibleByStringInterpolation {
     /// It is never broken.
     case text(String)
     /// Items with commas between them, such as the arguments between `f(` and `)`.
-    case list(opening: String, items: [SwiftCode], closing: String)
+    indirect case list(opening: String, items: [SwiftCode], closing: String)
     /// Parts of which each may start a line, such as chained calls or the operands of `??`.
     case chain([SwiftCode], separator: String)
     /// `head { body }`.
-    case block(head: SwiftCode, body: SwiftCode)
+    indirect case block(head: SwiftCode, body: SwiftCode)
 
     init(stringLiteral text: String) {
         self = .text(text)
@@ -32,12 +32,35 @@ indirect enum SwiftCode: CustomStringConvertible, ExpressibleByStringInterpolati
     }
 
     var description: String {
+        if case .text(let text) = self { return text }
+        var line = String(capacity: CodeLayout.width)
+        write(to: &line)
+        return line
+    }
+
+    /// Appends it on one line, which takes a fraction of the time of making a string of each part.
+    func write(to line: inout String) {
         switch self {
-        case .text(let text): text
+        case .text(let text):
+            line += text
         case .list(let opening, let items, let closing):
-            opening + items.map(\.description).joined(separator: ", ") + closing
-        case .chain(let parts, let separator): parts.map(\.description).joined(separator: separator)
-        case .block(let head, let body): head.description + " { " + body.description + " }"
+            line += opening
+            Self.write(items, separator: ", ", to: &line)
+            line += closing
+        case .chain(let parts, let separator):
+            Self.write(parts, separator: separator, to: &line)
+        case .block(let head, let body):
+            head.write(to: &line)
+            line += " { "
+            body.write(to: &line)
+            line += " }"
+        }
+    }
+
+    private static func write(_ parts: [SwiftCode], separator: String, to line: inout String) {
+        for index in parts.indices {
+            if index > 0 { line += separator }
+            parts[index].write(to: &line)
         }
     }
 }

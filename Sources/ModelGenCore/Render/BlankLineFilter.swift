@@ -17,11 +17,11 @@ struct BlankLineFilter {
         return String(decoding: filter.output, as: UTF8.self)
     }
 
-    private mutating func add(_ line: ArraySlice<UInt8>, endsInLineFeed: Bool) {
+    private mutating func add(_ line: [UInt8].Line, endsInLineFeed: Bool) {
         let code = line.drop { $0 == .space || $0 == .tab }
         if let delimiter = openLiteral {
             if code.starts(with: delimiter) { openLiteral = Self.literalOpened(by: code.dropFirst(delimiter.count)) }
-            output += line
+            output.append(line: line)
         } else if code.isEmpty {
             hasPendingBlankLine = !followsOpeningBrace
             return
@@ -30,13 +30,13 @@ struct BlankLineFilter {
             hasPendingBlankLine = false
             followsOpeningBrace = code.last == UInt8(ascii: "{")
             openLiteral = Self.literalOpened(by: code)
-            output += line
+            output.append(line: line)
         }
         if endsInLineFeed { output.append(.lineFeed) }
     }
 
     /// The closing delimiter of the multi-line string that begins at the end of this code, if one does.
-    private static func literalOpened(by code: ArraySlice<UInt8>) -> [UInt8]? {
+    private static func literalOpened(by code: [UInt8].Line) -> [UInt8]? {
         guard code.last == .quote || code.last == .space, !code.starts(with: "//".utf8) else { return nil }
         let end = code.reversed().drop { $0 == .space }
         guard end.starts(with: [.quote, .quote, .quote]) else { return nil }

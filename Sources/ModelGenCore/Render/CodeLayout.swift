@@ -8,14 +8,21 @@ struct CodeLayout {
 
     /// The number of spaces before the line on which the value starts.
     let indentation: Int
+    private let margin: String
+
+    init(indentation: Int) {
+        self.indentation = indentation
+        margin = String(repeating: " ", count: indentation)
+    }
 
     private var indented: CodeLayout { CodeLayout(indentation: indentation + Self.step) }
-    private var margin: String { String(repeating: " ", count: indentation) }
 
     /// The code as a template inserts it: the template indents the first line, and the others bring their indentation.
     ///
     /// Room is left for `prefix` and `suffix`, which the template writes before and after it.
     func text(of code: SwiftCode, after prefix: String = "", before suffix: String = "") -> String {
+        let line = code.description
+        if indentation + prefix.utf8.count + line.utf8.count + suffix.utf8.count <= Self.width { return line }
         let whole = lines(of: code, prefix: prefix, suffix: suffix).joined(separator: "\n").utf8
         return String(
             decoding: whole.dropFirst(indentation + prefix.utf8.count).dropLast(suffix.utf8.count), as: UTF8.self)
@@ -23,12 +30,25 @@ struct CodeLayout {
 
     /// The same for several pieces of code, each starting a line.
     func text(ofEach codes: [SwiftCode]) -> String {
-        codes.map { text(of: $0) }.joined(separator: "\n" + margin)
+        var text = String(capacity: Self.width)
+        for index in codes.indices {
+            if index > 0 {
+                text += "\n"
+                text += margin
+            }
+            let start = text.utf8.count
+            codes[index].write(to: &text)
+            guard indentation + text.utf8.count - start <= Self.width else {
+                return codes.map { self.text(of: $0) }.joined(separator: "\n" + margin)
+            }
+        }
+        return text
     }
 
     /// The lines of a doc comment, each with its `///` and without indentation.
     func docComment(_ text: String?) -> [String] {
-        SwiftLiteral.commentLines(text ?? "").flatMap { (line: String) -> [String] in
+        guard let text else { return [] }
+        return SwiftLiteral.commentLines(text).flatMap { (line: String) -> [String] in
             let comment = line.isEmpty ? "///" : "/// " + line
             return fits(comment) ? [comment] : wrappedComment(line)
         }

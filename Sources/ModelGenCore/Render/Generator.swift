@@ -21,8 +21,17 @@ package struct Generator {
         _ model: ResolvedModel, options: GeneratorOptions, sources: UserSources = .none, keepsDeclared: Bool = false,
         history: History = History()
     ) -> (files: [GeneratedFile], diagnostics: [Diagnostic]) {
-        let (plan, planDiagnostics) = Planner.plan(
+        let planned = Planner.plan(
             model, options: options, sources: sources, keepsDeclared: keepsDeclared, history: history)
+        return generate(from: planned, keepsDeclared: keepsDeclared)
+    }
+
+    /// The same for a model that is planned already.
+    static func generate(
+        from planned: (plan: ModelPlan, diagnostics: [Diagnostic]), keepsDeclared: Bool = false
+    ) -> (files: [GeneratedFile], diagnostics: [Diagnostic]) {
+        let (plan, planDiagnostics) = planned
+        let options = plan.options
         let templates = TemplateSet(custom: options.templates)
         let diagnostics = planDiagnostics + templates.diagnostics
         guard !diagnostics.hasErrors else { return ([], diagnostics) }
@@ -51,14 +60,19 @@ package struct Generator {
 
     private mutating func singleFile() throws(MustacheError) -> GeneratedFile {
         let hasSchema = plan.schemaName != nil
-        var parts = [try header + imports(modifier: hasSchema ? Self.reexport : visibleImport)]
-        if hasSchema { parts.append(try part(.schema)) }
-        for entity in entities {
-            if entity.needsClass { parts.append(try part(.class, of: entity)) }
-            parts.append(try part(.properties, of: entity))
+        // Room that is never used costs nothing, and growing would copy megabytes.
+        var text = String(capacity: 512 * plan.entities.reduce(4) { $0 + $1.entity.properties.count + 1 })
+        func append(_ part: String) {
+            text += "\n"
+            text += part
         }
-        return GeneratedFile(
-            name: plan.fileStem + GeneratedFile.singleFileSuffix, contents: parts.joined(separator: "\n"))
+        text += try header + imports(modifier: hasSchema ? Self.reexport : visibleImport)
+        if hasSchema { append(try part(.schema)) }
+        for entity in entities {
+            if entity.needsClass { append(try part(.class, of: entity)) }
+            append(try part(.properties, of: entity))
+        }
+        return GeneratedFile(name: plan.fileStem + GeneratedFile.singleFileSuffix, contents: text)
     }
 
     private mutating func filePairs() throws(MustacheError) -> [GeneratedFile] {

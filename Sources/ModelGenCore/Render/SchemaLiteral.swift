@@ -14,19 +14,24 @@ enum SchemaLiteral {
         let quotes: [UInt8] = [.quote, .quote, .quote]
         var literal = marks + quotes + [.lineFeed]
         literal.reserveCapacity(2 * json.count)
-        json.forEachLine { append($0, to: &literal) }
+        let hasDelete = FileSystem.holds(0x7F, in: json)
+        json.forEachLine { append($0, hasDelete: hasDelete, to: &literal) }
         literal += margin + quotes + marks
         return String(decoding: literal, as: UTF8.self)
     }
 
-    private static func append(_ line: ArraySlice<UInt8>, to literal: inout [UInt8]) {
+    private static func append(_ line: [UInt8].Line, hasDelete: Bool, to literal: inout [UInt8]) {
         let isInner = line.first == .space
         let needsComma =
             isInner && line.last != .comma && line.last != UInt8(ascii: "[") && line.last != UInt8(ascii: "{")
         let start = literal.count
         literal += margin
         // JSON allows a bare DEL, and Swift does not.
-        literal += line.contains(0x7F) ? line.flatMap { $0 == 0x7F ? Array("\\u007f".utf8) : [$0] }[...] : line
+        if hasDelete {
+            literal += line.flatMap { $0 == 0x7F ? Array("\\u007f".utf8) : [$0] }
+        } else {
+            literal.append(line: line)
+        }
         if needsComma { literal.append(.comma) }
         if literal.count - start > CodeLayout.width {
             literal.replaceSubrange(start..., with: wrapped(Array(literal[start...])))
@@ -66,9 +71,10 @@ enum SchemaLiteral {
 
     /// With more marks than this, nothing in the text can end the literal or start an escape.
     private static func longestRunOfMarks(in text: [UInt8]) -> Int {
+        guard FileSystem.holds(UInt8(ascii: "#"), in: text) else { return 0 }
         var longest = 0
         var run = 0
-        for byte in text.drop(while: { $0 != UInt8(ascii: "#") }) {
+        for byte in text {
             run = byte == UInt8(ascii: "#") ? run + 1 : 0
             longest = max(longest, run)
         }

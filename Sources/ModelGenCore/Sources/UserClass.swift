@@ -10,6 +10,7 @@ package struct UserClass {
 
         package init(_ members: [Declaration] = []) {
             all = members
+            guard !members.isEmpty else { return }
             byName = Dictionary(grouping: members, by: \.name)
             for member in members where !member.isStatic {
                 if let selector = member.selector { bySelector[selector] = member }
