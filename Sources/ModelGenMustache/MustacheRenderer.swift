@@ -52,7 +52,8 @@ package struct MustacheRenderer {
                 output += bytes
             case .variable(let tag, let isEscaped):
                 guard case .text(let text) = value(of: tag, current: current) else { break }
-                output += (isEscaped && escaping == .html ? Self.escapedForHTML(text) : text).utf8
+                var written = isEscaped && escaping == .html ? Self.escapedForHTML(text) : text
+                if !written.isEmpty { written.withUTF8 { output.append(contentsOf: $0) } }
             case .section(let tag, let body):
                 let value = value(of: tag, current: current)
                 if case .list(let items) = value {

@@ -41,19 +41,6 @@ extension [UInt8] {
     }
 }
 
-extension String {
-    /// An empty string that takes this many bytes without growing, which is most of what appending costs.
-    init(capacity: Int) {
-        self.init()
-        reserveCapacity(capacity)
-    }
-
-    init(joining parts: String...) {
-        self.init(capacity: parts.reduce(0) { $0 + $1.utf8.count })
-        for part in parts { self += part }
-    }
-}
-
 extension Collection<UInt8> {
     /// How many columns this UTF-8 takes, at one for each Unicode scalar.
     var columnCount: Int { count(where: { !UTF8.isContinuation($0) }) }

@@ -107,13 +107,16 @@ package enum FileSystem {
     }
 
     /// Writes all of the bytes to an open file. Returns the error number of a failure.
-    package static func write(_ bytes: [UInt8], to file: Int32) -> Int32? {
-        bytes.withUnsafeBytes { bytes in
+    package static func write(_ bytes: some Collection<UInt8>, to file: Int32) -> Int32? {
+        // A string's own bytes are written where they lie, since a copy of megabytes shows in the time.
+        let failure = bytes.withContiguousStorageIfAvailable { (bytes: UnsafeBufferPointer<UInt8>) -> Int32? in
             let result = transfer(bytes.count) {
                 systemWrite(file, bytes.baseAddress?.advanced(by: $0), bytes.count - $0)
             }
             return result.failure ?? (result.count < bytes.count ? EIO : nil)
         }
+        guard let failure else { return write(Array(bytes), to: file) }
+        return failure
     }
 
     /// Repeats a read or a write, from the offset that it is given, until `total` bytes or the end.

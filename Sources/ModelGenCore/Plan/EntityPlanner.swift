@@ -94,6 +94,7 @@ struct EntityPlanner {
         }
 
         var result = ExtensionMembers()
+        result.attributes.reserveCapacity(entity.ownAttributes.count)
         for member in members.own(entity) {
             let property = inClass(properties.property(for: member))
             switch member.content {

@@ -4,13 +4,15 @@ import ModelGenSchema
 package struct Identifier {
     /// Without backticks, as it stands after a dot or inside a longer name.
     package let bare: String
+    private let isKeyword: Bool
 
     init(_ bare: String) {
         self.bare = bare
+        self.isKeyword = SwiftNames.keywords.contains(bare)
     }
 
     /// With backticks where it needs them.
-    var declared: String { SwiftNames.escaped(bare) }
+    var declared: String { isKeyword ? "`\(bare)`" : bare }
 }
 
 /// The names that the members of one class or struct have taken, inherited ones included.
@@ -26,6 +28,10 @@ struct MemberScope {
     init(reserved: Set<String>, diagnostics: DiagnosticCollector) {
         self.reserved = reserved
         self.diagnostics = diagnostics
+    }
+
+    mutating func reserveCapacity(adding count: Int) {
+        owners.reserveCapacity(owners.count + count)
     }
 
     func contains(_ name: String) -> Bool { owners[name] != nil }

@@ -48,6 +48,7 @@ struct MemberTable {
     private mutating func addFamily(of entity: ResolvedEntity, inheriting inherited: MemberScope) {
         guard context.types[entity] != nil else { return }
         var scope = inherited
+        scope.reserveCapacity(adding: entity.properties.count)
         var row = OwnMembers(firstSlot: entity.parent?.properties.count ?? 0)
         let typer = AttributeTyper(context: context)
         for attribute in entity.ownAttributes {

@@ -98,9 +98,9 @@ struct FieldPlan {
 
     /// All that follows `var`.
     var code: SwiftCode {
-        let type = String(joining: genericType.description, "<", root.description, ", ", valueType.description, ">")
+        let type = SwiftCode.pieces([genericType.description, "<", root.description, ", ", valueType.description, ">"])
         return .block(
-            head: .chain([.text(name.declared + ":"), .text(type)], separator: " "),
-            body: .text(String(joining: ".init(", keyArgument.label, ": ", keyArgument.value, ", in: _scope)")))
+            head: .chain([.pieces([name.declared, ":"]), type], separator: " "),
+            body: .pieces([".init(", keyArgument.label, ": ", keyArgument.value, ", in: _scope)"]))
     }
 }

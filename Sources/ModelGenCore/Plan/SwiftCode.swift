@@ -5,6 +5,8 @@
 enum SwiftCode: CustomStringConvertible, ExpressibleByStringInterpolation {
     /// It is never broken.
     case text(String)
+    /// The same, in pieces that need not be joined until it is written.
+    case pieces([String])
     /// Items with commas between them, such as the arguments between `f(` and `)`.
     indirect case list(opening: String, items: [SwiftCode], closing: String)
     /// Parts of which each may start a line, such as chained calls or the operands of `??`.
@@ -33,33 +35,33 @@ enum SwiftCode: CustomStringConvertible, ExpressibleByStringInterpolation {
 
     var description: String {
         if case .text(let text) = self { return text }
-        var line = String(capacity: CodeLayout.width)
-        write(to: &line)
-        return line
+        return TextWriter.text { write(to: &$0) }
     }
 
     /// Appends it on one line, which takes a fraction of the time of making a string of each part.
-    func write(to line: inout String) {
+    func write(to line: inout TextWriter) {
         switch self {
         case .text(let text):
-            line += text
+            line.append(text)
+        case .pieces(let pieces):
+            for piece in pieces { line.append(piece) }
         case .list(let opening, let items, let closing):
-            line += opening
+            line.append(opening)
             Self.write(items, separator: ", ", to: &line)
-            line += closing
+            line.append(closing)
         case .chain(let parts, let separator):
             Self.write(parts, separator: separator, to: &line)
         case .block(let head, let body):
             head.write(to: &line)
-            line += " { "
+            line.append(" { ")
             body.write(to: &line)
-            line += " }"
+            line.append(" }")
         }
     }
 
-    private static func write(_ parts: [SwiftCode], separator: String, to line: inout String) {
+    private static func write(_ parts: [SwiftCode], separator: String, to line: inout TextWriter) {
         for index in parts.indices {
-            if index > 0 { line += separator }
+            if index > 0 { line.append(separator) }
             parts[index].write(to: &line)
         }
     }

@@ -9,10 +9,12 @@ struct CodeLayout {
     /// The number of spaces before the line on which the value starts.
     let indentation: Int
     private let margin: String
+    private let lineBreak: String
 
     init(indentation: Int) {
         self.indentation = indentation
         margin = String(repeating: " ", count: indentation)
+        lineBreak = "\n" + margin
     }
 
     private var indented: CodeLayout { CodeLayout(indentation: indentation + Self.step) }
@@ -30,19 +32,16 @@ struct CodeLayout {
 
     /// The same for several pieces of code, each starting a line.
     func text(ofEach codes: [SwiftCode]) -> String {
-        var text = String(capacity: Self.width)
-        for index in codes.indices {
-            if index > 0 {
-                text += "\n"
-                text += margin
-            }
-            let start = text.utf8.count
-            codes[index].write(to: &text)
-            guard indentation + text.utf8.count - start <= Self.width else {
-                return codes.map { self.text(of: $0) }.joined(separator: "\n" + margin)
+        var allFit = true
+        let text = TextWriter.text { text in
+            for index in codes.indices {
+                if index > 0 { text.append(lineBreak) }
+                let start = text.count
+                codes[index].write(to: &text)
+                if indentation + text.count - start > Self.width { allFit = false }
             }
         }
-        return text
+        return allFit ? text : codes.map { self.text(of: $0) }.joined(separator: lineBreak)
     }
 
     /// The lines of a doc comment, each with its `///` and without indentation.
@@ -91,7 +90,7 @@ struct CodeLayout {
             }
         case .block(let head, let body):
             return lines(of: head, prefix: prefix, suffix: " {") + indented.lines(of: body) + [margin + "}" + suffix]
-        case .text, .list:
+        case .text, .pieces, .list:
             return [margin + line]
         }
     }

@@ -61,7 +61,8 @@ package struct Generator {
     private mutating func singleFile() throws(MustacheError) -> GeneratedFile {
         let hasSchema = plan.schemaName != nil
         // Room that is never used costs nothing, and growing would copy megabytes.
-        var text = String(capacity: 512 * plan.entities.reduce(4) { $0 + $1.entity.properties.count + 1 })
+        var text = ""
+        text.reserveCapacity(512 * plan.entities.reduce(4) { $0 + $1.entity.properties.count + 1 })
         func append(_ part: String) {
             text += "\n"
             text += part

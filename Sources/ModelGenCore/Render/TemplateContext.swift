@@ -24,6 +24,7 @@ package enum TemplateContext {
 
     /// Room is left for the longest level, so that changing the level moves no line break.
     private static let access: String = "package "
+    private static let fieldStart: String = access + "var "
 
     static let model: ContextTable<ModelPlan> = ContextTable(
         "the model",
@@ -170,7 +171,7 @@ package enum TemplateContext {
             "type": .text { $0.valueType.description },
             "label": .text { $0.keyArgument.label },
             "key": .text { $0.keyArgument.value },
-            "declaration": .text { inMember.text(of: $0.code, after: access + "var ") },
+            "declaration": .text { inMember.text(of: $0.code, after: fieldStart) },
         ])
 
     private static let initializer: ContextTable<InitializerPlan> = ContextTable(

@@ -11,7 +11,9 @@ import ModelGenCore
 /// The steps of a `FileTransaction`.
 extension FileSystem {
     /// Writes a file that does not exist yet. A failure leaves none, and is reported as one of `destination`.
-    static func create(_ path: FilePath, holding bytes: [UInt8], for destination: FilePath) throws(ToolError) {
+    static func create(_ path: FilePath, holding bytes: some Collection<UInt8>, for destination: FilePath)
+        throws(ToolError)
+    {
         let file = open(path.string, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0o666)
         guard file >= 0 else { throw ToolError(cannot: "write", destination) }
         var failure = write(bytes, to: file)

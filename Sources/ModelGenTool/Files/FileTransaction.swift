@@ -7,7 +7,7 @@ import ModelGenCore
 package struct FileTransaction {
     private struct Write {
         var path: FilePath
-        var bytes: [UInt8]
+        var bytes: any Collection<UInt8>
         var isReplacing: Bool
         /// What the file held, where it is to be put back if the commit fails.
         var original: [UInt8]?
@@ -24,10 +24,10 @@ package struct FileTransaction {
 
     /// Without `replacing`, the commit fails if the file has appeared by then.
     package mutating func write(_ text: String, to path: FilePath, replacing: Bool = false) {
-        write(Array(text.utf8), to: path, replacing: replacing)
+        write(text.utf8, to: path, replacing: replacing)
     }
 
-    mutating func write(_ bytes: [UInt8], to path: FilePath, replacing: Bool = false) {
+    mutating func write(_ bytes: some Collection<UInt8>, to path: FilePath, replacing: Bool = false) {
         writes.append(Write(path: path, bytes: bytes, isReplacing: replacing))
     }
 
