@@ -71,6 +71,16 @@ import Testing
         #expect(try rescues == ["Note+CoreDataProperties.swift.orig"])
     }
 
+    @Test func theSameEditInEveryClassIsNotTakenForANewTemplates() throws {
+        try generate()
+        for name in ["Folder", "Note"] {
+            try folder.edit("Out/\(name)+CoreDataProperties.swift") { $0 + "extension \(name) { func mine() {} }\n" }
+        }
+        try folder.write("// Ours.\n", to: "Templates/extras.mustache")
+        try generate(#""templates": "Templates""#)
+        #expect(try rescues == ["Folder+CoreDataProperties.swift.orig", "Note+CoreDataProperties.swift.orig"])
+    }
+
     @Test func theOutputOfRelease1DrawsNoFuss() throws {
         try folder.write(Self.release1, to: "Out/Notes+Generated.swift")
         #expect(try generate() == "")
@@ -109,6 +119,7 @@ import Testing
     @Test(arguments: [
         (0, #"_set("title", newValue)"#, #"_set("title", newValue.lowercased())"#),
         (0, "var due: Date?", "public var due: Date?"),
+        (0, "var due: Date?", "@_disfavoredOverload var due: Date?"),
         (0, "var size: Int32?", "var size: Int64?"),
         (0, "/// Required.", "/// Required. Never empty."),
         (0, "    var due", "    #if DEBUG\n    func dump() {}\n    #endif\n    var due"),

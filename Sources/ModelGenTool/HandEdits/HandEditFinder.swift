@@ -28,15 +28,15 @@ struct HandEditFinder {
         let unexplained = unexplainedFacts(in: previous)
         let current = Set(today.flatMap(\.withMembers).flatMap(\.facts))
         let templates = GeneratedHeader.templatesStamp(of: options.templates)
-        let hadOtherTemplates = files.contains { GeneratedHeader.templatesStamp(in: $0.bytes) != templates }
+        let otherStamps = files.map { GeneratedHeader.templatesStamp(in: $0.bytes) }.filter { $0 != templates }
         var edits = unexplained.subtracting(current).subtracting(importsOfOption(in: previous))
-        if hadOtherTemplates { edits.subtract(recurring(edits, in: previous)) }
+        if otherStamps.contains(where: { $0 != nil }) { edits.subtract(recurring(edits, in: previous)) }
         // Where the properties are newer than the schema's model allows, someone may have edited that model.
         let isSchemaInDoubt = !unexplained.isDisjoint(with: current) && !previous.contains(where: \.hasConflict)
         return previous.filter { replaced.contains($0.file.path) }.compactMap { file in
             let facts = edits.intersection(file.allPieces.flatMap(\.facts))
             guard !facts.isEmpty || file.pieces == nil || (isSchemaInDoubt && !file.models.isEmpty) else { return nil }
-            return Finding(previous: file, facts: facts, mayBeTemplates: hadOtherTemplates)
+            return Finding(previous: file, facts: facts, mayBeTemplates: !otherStamps.isEmpty)
         }
     }
 
@@ -64,6 +64,8 @@ struct HandEditFinder {
         let choices = likelyOptions(imports: Set(previous.flatMap(\.imports)))
         var best = unexplained(under: choices[0])
         for choice in choices.dropFirst() where best.count > 1 {
+            // Another level would have changed something in every file.
+            if choice.access != options.access, best.count < previous.count { continue }
             // An option changes all that it bears on. One member that happens to fit another is a hand edit.
             let rest = unexplained(under: choice)
             if rest.count < best.count - 1, rest.isSubset(of: best) { best = rest }
@@ -100,17 +102,19 @@ struct HandEditFinder {
         }.compactMap(\.codeFact)
     }
 
-    /// The facts that several classes have alike but for the model's names, as a template writes them.
+    /// The facts that every class has alike but for the model's names and types, as a template writes them.
     private func recurring(_ facts: Set<CodePiece.Fact>, in previous: [PreviousFile]) -> [CodePiece.Fact] {
         let entities = (previous.flatMap(\.models) + [output.model]).flatMap(\.entities)
-        let names = Set(entities.flatMap { [$0.name] + $0.properties.map { $0.traits.swiftName ?? $0.name } })
+        let classes = Set(entities.map { output.sources.className(of: $0.description) })
+            .intersection(previous.flatMap { $0.pieces ?? [] }.map(\.name))
+        let properties = entities.flatMap(\.properties).map { $0.traits.swiftName ?? $0.name }
+        let names = classes.union(properties).union(SwiftNames.hiddenTypes)
         let alike = Dictionary(grouping: facts) { fact in
-            Set(fact.words.filter { $0.first?.isLetter == true && !names.contains($0) && !isTypeOfProperty($0) })
+            Set(fact.words.filter { $0.first?.isLetter == true && !names.contains($0) })
         }
-        func isTypeOfProperty(_ word: String) -> Bool { SwiftNames.hiddenTypes.contains(word) }
-        func owner(of fact: CodePiece.Fact) -> [String] {
-            (fact.scope + fact.words).filter(names.contains).prefix(1).map { $0 }
+        return alike.values.flatMap { group -> [CodePiece.Fact] in
+            let owners = Set(group.compactMap { ($0.scope + $0.words).first(where: classes.contains) })
+            return owners.count > 1 && owners == classes ? group : []
         }
-        return alike.values.filter { Set($0.map(owner)).count > 1 }.flatMap { $0 }
     }
 }

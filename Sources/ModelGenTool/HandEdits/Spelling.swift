@@ -5,16 +5,16 @@ enum Spelling {
     private static let modules: Set<String> = SwiftNames.words(
         "Swift Foundation CoreData ModelGenRuntime ModelGenCoreData ModelGenQuery ModelGenCoding ModelGenSchema")
 
-    /// Today's words, and those of release 0.1 or 0.2.
+    /// Today's words, and those of release 0.1.
     private static let earlierWords: [(today: [String], earlier: [String])] = [
         ("@ _disfavoredOverload", ""),
         (", in : _scope", ""),
-        ("modelJSON :", "json :"),
         ("self . init ( _building : build )", "self = build ( . init ( ) )"),
         (". init ( _building : build )", "build ( . init ( ) )"),
     ].map { (words($0.0), words($0.1)) }
 
-    /// What the generator puts before an import follows from its options.
+    private static let backendModules: Set<String> = ["CoreData", "ModelGenRuntime", "ModelGenCoreData"]
+    /// What the generator puts before the import of one of those follows from its options.
     private static let importModifiers: [[String]] = ["@ _spi ( Generated )", "@ _exported", "public", "package"].map(
         words)
 
@@ -25,7 +25,10 @@ enum Spelling {
         ].flatMap { [words($0), ["public"] + words($0), ["package"] + words($0)] })
 
     static func normalized(_ code: [String], of kind: Declaration.Kind) -> [String] {
-        guard kind != .import else { return importModifiers.reduce(code) { $0.replacing($1, with: []) } }
+        if kind == .import {
+            return code.last.map(backendModules.contains) == true
+                ? importModifiers.reduce(code) { $0.replacing($1, with: []) } : code
+        }
         var plain: [String] = []
         for word in code {
             if word == ".", plain.last.map(modules.contains) == true {
@@ -33,10 +36,8 @@ enum Spelling {
                 continue
             }
             if word == "]", plain.last == "," { plain.removeLast() }
-            plain.append(word)
-        }
-        for (today, earlier) in earlierWords where today.allSatisfy(plain.contains) {
-            plain.replace(today, with: earlier)
+            // Releases 0.1 and 0.2 had another label for the schema's text.
+            plain.append(word == "modelJSON" ? "json" : word)
         }
         return plain
     }
@@ -45,7 +46,10 @@ enum Spelling {
     /// and its schema listed fewer transformables.
     static func sharedWithRelease1(_ whole: [String]) -> [String] {
         let list = whole.firstRange(of: [",", "transformables", ":"])
-        let code = list.map { Array(whole[..<$0.lowerBound]) + [")"] } ?? whole
+        var code = list.map { Array(whole[..<$0.lowerBound]) + [")"] } ?? whole
+        for (today, earlier) in earlierWords where today.allSatisfy(code.contains) {
+            code.replace(today, with: earlier)
+        }
         return code.indices.map { (index: Int) in
             let isArgument = index >= 2 && code[index - 1] == "(" && code[index - 2].hasPrefix("_")
             return isArgument && (code[index].hasPrefix("\"") || Int(code[index]) != nil) ? "0" : code[index]
