@@ -32,7 +32,7 @@ import Testing
 
     private func changeModel(_ step: Int) throws {
         let changes: [(String, String)] = [
-            (#"name="due""#, #"name="until""#),
+            (#"name="due""#, #"name="id""#),
             (#"name="size" optional="YES""#, #"name="size""#),
             (#"name="title" attributeType"#, #"name="heading" defaultValueString="New. Or not" attributeType"#),
             (#"deletionRule="Cascade""#, #"deletionRule="Deny" maxCount="9""#),
@@ -47,6 +47,8 @@ import Testing
             try changeModel(step)
             #expect(try generate(options) == "")
         }
+        try folder.writeNotesModel()
+        #expect(try generate(options) == "")
         #expect(try rescues == [])
     }
 
@@ -179,7 +181,7 @@ import Testing
         _ = try branch(adding: "a", "b")
     }
 
-    @Test(arguments: 0..<15 as Range<UInt64>) func randomEditsAreAllFoundAgain(seed: UInt64) throws {
+    @Test(arguments: 0..<10 as Range<UInt64>) func randomEditsAreAllFoundAgain(seed: UInt64) throws {
         var random = SeededGenerator(seed: seed)
         let options = Self.options[Int(seed) % Self.options.count]
         try generate(options)

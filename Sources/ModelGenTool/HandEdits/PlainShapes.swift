@@ -9,6 +9,8 @@ import ModelGenSchema
 struct PlainShapes {
     private var shapes: Set<[String]> = []
     private let classes: Set<String>
+    /// What precedes a declaration, which is nothing for `internal`.
+    private let level: [String]
     private let initializerStart: [String]?
 
     private static let methodVerbs: [String] = ["addTo", "removeFrom", "insertInto", "replace"]
@@ -30,6 +32,7 @@ struct PlainShapes {
     init(options: GeneratorOptions, classes: Set<String>) {
         var options = options
         (options.exclude, options.ownClasses, options.existingClasses) = ([], .named([]), [])
+        level = options.access == .internal ? [] : [options.access.rawValue]
         self.classes = classes.union(["Specimen", "Subspecimen"])
         let files = Generator.generate(ResolvedModel(checked: Self.specimen), options: options).files
         let pieces = files.flatMap { CodePiece.pieces(ofFile: Array($0.contents.utf8)) ?? [] }.flatMap(\.withMembers)
@@ -64,7 +67,8 @@ struct PlainShapes {
         let isMethod = piece.declaration?.kind == .function
         let verb = Self.methodVerbs.first { isMethod && piece.name.hasPrefix($0) && piece.name != $0 }
         let relationship = verb.map { String(piece.name.dropFirst($0.count)) }
-        let words = fact.words
+        // `Identifiable` has its `id` made public at any level.
+        let words = piece.name == "id" ? fact.words.replacing(["public"], with: level) : fact.words
         let code = words.indices.map { (index: Int) -> String in
             if index >= 1, words[index - 1] == "var" { return "<name>" }
             if index >= 2, Self.keyIntroducers.contains(words[index - 2]), words[index].hasPrefix("\"") {
@@ -74,8 +78,9 @@ struct PlainShapes {
             return relationship.map { words[index].replacing($0, with: "<name>") } ?? words[index]
         }
         // Whether a property's type is optional must agree with its comment.
-        let promisesValue = piece.comment.contains { $0.hasPrefix("Required") }
-        return code + (promisesValue ? ["<required>"] : piece.comment.contains("Defaults") ? ["<default>"] : [])
+        let isRequired = piece.comment.contains { $0.hasPrefix("Required") }
+        let hasValue = piece.comment.contains("Defaults") || piece.comment.contains("Derived")
+        return code + (isRequired ? ["<required>"] : hasValue ? ["<default>"] : [])
     }
 
     /// The generated initializer takes just the required properties, and only assigns them.
