@@ -22,6 +22,9 @@ import Testing
         return SwiftFile(try #require(Generator.generate(model, options: options, sources: sources).files.first))
     }
 
+    /// The header says whether there are templates of the user's.
+    private func body(of file: SwiftFile) -> ArraySlice<UInt8> { file.bytes[GeneratedHeader.length(in: file.bytes)...] }
+
     @Test(arguments: [
         (GeneratorOptions.Backend.runtime, GeneratorOptions.Style.swift, false), (.coreData, .swift, false),
         (.coreData, .swift, true), (.coreData, .xcode, true),
@@ -46,7 +49,7 @@ import Testing
                 let titles = planned.members(of: className).map(\.title)
                 let namesakeCount = members.count { $0.title == member.title }
                 #expect(titles.count { $0 == member.title } == namesakeCount - 1, "\(copy)")
-                #expect(try planned.bytes == generate(filtered, beside: copy).bytes, "\(copy)")
+                #expect(try body(of: planned) == body(of: generate(filtered, beside: copy)), "\(copy)")
             }
         }
     }
