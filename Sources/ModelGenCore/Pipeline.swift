@@ -16,6 +16,9 @@ package struct Pipeline {
     private var models: [ResolvedModel] = []
     private var plans: [ModelPlan] = []
 
+    /// The locked versions with which each model was generated, by its path.
+    package private(set) var histories: [FilePath: History] = [:]
+
     /// By the paths that were searched, since models often share them.
     private var sourcesByPaths: [[FilePath]: UserSources] = [:]
 
@@ -65,6 +68,7 @@ package struct Pipeline {
             }
         }
         guard let history = try history(of: model, for: job) else { return nil }
+        histories[job.modelPath] = history
         let planned = Planner.plan(model, options: options, sources: sources, history: history)
         plans.append(planned.plan)
         let (files, found) = Generator.generate(from: planned)

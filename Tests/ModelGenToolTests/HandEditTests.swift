@@ -52,6 +52,20 @@ import Testing
         #expect(try rescues == [])
     }
 
+    @Test func lockedVersionsDrawNoFuss() throws {
+        try generate()
+        for name in ["a", "b"] {
+            try folder.modelgen("lock")
+            #expect(try generate() == "")
+            try folder.addAttribute(name)
+            #expect(try !generate().contains("hand edit"))
+        }
+        try folder.edit(note) { $0 + "extension Note { func mine() {} }\n" }
+        try folder.addAttribute("c")
+        try generate()
+        #expect(try rescues == ["Note+HandEdits.swift"])
+    }
+
     @Test func otherOptionsDrawNoFuss() throws {
         for (step, options) in (Self.options + [#""imports": ["Dispatch"], "access": "package""#]).enumerated() {
             if step < 5 { try changeModel(step) }

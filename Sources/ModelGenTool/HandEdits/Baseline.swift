@@ -19,6 +19,7 @@ struct Baseline {
         /// Those that the files extend.
         var classes: Set<String>
         var isOfRelease1: Bool
+        var history: History
     }
 
     init(_ evidence: Evidence, options: GeneratorOptions, sources: UserSources) {
@@ -28,15 +29,20 @@ struct Baseline {
         var fullest = options
         (fullest.exclude, fullest.ownClasses, fullest.existingClasses) = ([], .named([]), [])
         (fullest.templates, fullest.baseClass, fullest.snapshots) = ([:], nil, !options.isPlain)
+        let history = evidence.history
         for model in evidence.models {
             add(
-                Generator.generate(model, options: options.limited(to: model), sources: sources, keepsDeclared: true)
-                    .files)
-            add(Generator.generate(model, options: fullest).files)
+                Generator.generate(
+                    model, options: options.limited(to: model), sources: sources, keepsDeclared: true, history: history
+                )
+                .files)
+            add(Generator.generate(model, options: fullest, history: history).files)
             var excluding = fullest
             let absent = model.entities.filter { !evidence.classes.contains(sources.className(of: $0.description)) }
             excluding.exclude = Set(absent.map(\.name))
-            if !absent.isEmpty { add(Generator.generate(model, options: excluding, sources: sources).files) }
+            if !absent.isEmpty {
+                add(Generator.generate(model, options: excluding, sources: sources, history: history).files)
+            }
         }
         if !evidence.isFromSchema || evidence.hasConflict {
             let classes = evidence.models.flatMap(\.entities).map { sources.className(of: $0.description) }

@@ -42,11 +42,24 @@ struct HandEditFinder {
 
     /// The usual case, which takes no file apart but the schema: the old model gives the very same bytes.
     private func isOnlyModelOlder(_ files: [OutputFolder.File], replaced: Set<FilePath>) -> Bool {
-        let schemas = files.filter { !$0.name.hasSuffix(GeneratedFile.propertiesSuffix) }
-        guard let model = schemas.lazy.flatMap({ PreviousFile($0).models }).first else { return false }
-        let generated = Generator.generate(model, options: options.limited(to: model), sources: output.sources).files
+        let schemas = files.filter { !$0.name.hasSuffix(GeneratedFile.propertiesSuffix) }.map(PreviousFile.init)
+        guard let model = schemas.flatMap(\.models).first else { return false }
+        let generated = Generator.generate(
+            model, options: options.limited(to: model), sources: output.sources, history: history(of: schemas)
+        ).files
         let texts = Dictionary(generated.map { ($0.name, $0.contents) }) { first, _ in first }
         return files.allSatisfy { texts[$0.name].map($0.holds) == true }
+    }
+
+    /// Locked versions never change, so the files were generated with the first so many of today's.
+    private func history(of previous: [PreviousFile]) -> History {
+        let members = previous.flatMap(\.allPieces).filter { $0.scope.count == 2 && $0.scope[0] == "enum" }
+        let names = Set(members.map(\.name))
+        var history = output.history
+        history.versions = history.versions.enumerated().filter { names.contains("_version\($0.offset + 1)") }.map(
+            \.element)
+        history.hasUnlockedChanges = members.contains { $0.code.first == "#error" }
+        return history
     }
 
     /// Under the options that fit the files best.
@@ -57,7 +70,8 @@ struct HandEditFinder {
             models: models.isEmpty ? [output.model] : models,
             isFromSchema: !models.isEmpty, hasConflict: previous.contains(where: \.hasConflict),
             classes: Set(pieces.filter { $0.declaration?.kind == .extension }.map(\.name)),
-            isOfRelease1: pieces.contains { $0.conformances.contains(["ModelGenContract1"]) })
+            isOfRelease1: pieces.contains { $0.conformances.contains(["ModelGenContract1"]) },
+            history: history(of: previous))
         func unexplained(under options: GeneratorOptions) -> Set<CodePiece.Fact> {
             Baseline(evidence, options: options, sources: output.sources).unexplainedFacts(in: pieces)
         }

@@ -29,7 +29,10 @@ package struct Generation {
             guard let files = try pipeline.files(of: model, for: job, sources: remaining) else { continue }
             pipeline.report(try DeletedVersions.errors(for: job, generating: files))
             try layout.follow(sources, for: files, model: name)
-            outputs.append(OutputPlan.Output(job: job, model: model, sources: remaining, files: files, layout: layout))
+            outputs.append(
+                OutputPlan.Output(
+                    job: job, model: model, sources: remaining, files: files, layout: layout,
+                    history: pipeline.histories[job.modelPath] ?? History()))
             let declared = job.sources == nil ? layout.editedClassFiles(model: name) : remaining
             checkers.append(SourceChecker(job: job, model: model, sources: declared))
         }

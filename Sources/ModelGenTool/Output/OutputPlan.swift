@@ -14,6 +14,7 @@ package struct OutputPlan {
         let sources: UserSources
         let files: [GeneratedFile]
         let layout: OutputLayout
+        var history: History = History()
 
         func path(of file: GeneratedFile) -> FilePath { layout.place(of: file).path.appending(file.name) }
     }

@@ -162,7 +162,7 @@ import Testing
             """
         let output = try Output(json: json) { $0.templates["properties"] = .init(text: template, path: "T") }
         let lines = output.files.filter { $0.name.hasSuffix("Properties.swift") }
-            .flatMap { $0.contents.split(separator: "\n").dropFirst(4) }
+            .flatMap { $0.contents.split(separator: "\n").dropFirst(5) }
         #expect(output.diagnostics == [])
         #expect(
             lines.map { $0.split(separator: " ").joined(separator: " ") } == [
