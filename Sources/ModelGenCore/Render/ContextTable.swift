@@ -67,7 +67,7 @@ final class ContextTable<Plan>: Sendable {
         }
 
         static func list<Inner>(_ table: ContextTable<Inner>, _ read: @escaping @Sendable (Plan) -> [Inner]) -> Entry {
-            Entry(outline: table.outline) { .list(table.scopes(of: read($0))) }
+            Entry(outline: table.outline) { .list(read($0).map(table.scope(of:))) }
         }
 
         /// An object in which any name can have a value.
@@ -85,28 +85,21 @@ final class ContextTable<Plan>: Sendable {
         self.entries = entries.map(\.value)
     }
 
-    func scope(of plan: Plan) -> MustacheValue { scopes(of: [plan])[0] }
-
-    /// The scopes share the list and one closure, so that no plan is copied.
-    func scopes(of plans: [Plan]) -> [MustacheValue] {
-        let read: (Int, Int) -> MustacheValue? = { [entries] item, name in entries[name].value(plans[item]) }
-        return plans.indices.map { .scope(ContextScope(outline: outline, item: $0, read: read)) }
+    func scope(of plan: Plan) -> MustacheValue {
+        .scope(ContextScope(outline: outline) { [entries] index in entries[index].value(plan) })
     }
 }
 
 /// One plan, as the template engine asks it for values.
 private final class ContextScope: MustacheScope {
     private let outline: ContextOutline
-    /// The plan's place in its list.
-    private let item: Int
-    /// Takes that, and the index of a name in the outline.
-    private let read: (Int, Int) -> MustacheValue?
+    /// Takes the index of a name in the outline.
+    private let read: (Int) -> MustacheValue?
 
-    init(outline: ContextOutline, item: Int, read: @escaping (Int, Int) -> MustacheValue?) {
+    init(outline: ContextOutline, read: @escaping (Int) -> MustacheValue?) {
         self.outline = outline
-        self.item = item
         self.read = read
     }
 
-    func value(for name: MustacheTemplate.Name) -> MustacheValue? { outline.index(of: name).flatMap { read(item, $0) } }
+    func value(for name: MustacheTemplate.Name) -> MustacheValue? { outline.index(of: name).flatMap(read) }
 }
