@@ -15,6 +15,8 @@ public struct CoreDataImportError: LocalizedError, Sendable, CustomStringConvert
         public static let unknownLayout: Code = Code(description: "the store's tables are not those of its model")
         /// An archive or the cached model is too large, or nests too deeply.
         public static let limitExceeded: Code = Code(description: "the store is past a limit")
+        /// Some values cannot be copied, and `CoreDataStore.acceptedLosses` lacks their kind.
+        public static let wouldLoseData: Code = Code(description: "the copy would lose values")
         /// There is a file at the destination already.
         public static let destinationExists: Code = Code(description: "an import does not replace a file")
         /// Any other failure of the file system or of SQLite.

@@ -15,15 +15,18 @@ public struct CoreDataImportReport: Sendable, CustomStringConvertible {
         public static let wrongEntity: Kind = Kind(description: "rows of another table's entity, left out")
         /// A string was put into Unicode's composed form. It is `==` to the original.
         public static let recomposedText: Kind = Kind(description: "strings recomposed to NFC")
+        /// A string was not UTF-8. Each faulty sequence is now U+FFFD.
+        public static let repairedText: Kind = Kind(description: "strings that were not UTF-8, repaired")
+        /// A column held something that is no value of its attribute's type. The value is nil.
+        public static let unreadableValue: Kind = Kind(description: "values of the wrong type, left nil")
+        /// An integer is too wide for its attribute. The store has it, but the property cannot give it.
+        public static let integerOutOfRange: Kind = Kind(description: "integers too wide for their type, kept")
+
+        /// The kinds in which an object loses a value. An import fails for them, unless they are accepted.
+        public static let losses: Set<Kind> = [.missingExternalFile, .repairedText, .unreadableValue, .integerOutOfRange]
 
         // The rarer kinds show only in a description. A name can be made public later, but never taken back.
 
-        /// A string was not UTF-8. Each faulty sequence is now U+FFFD.
-        package static let repairedText: Kind = Kind(description: "strings that were not UTF-8, repaired")
-        /// A column held something that is no value of its attribute's type. The value is nil.
-        package static let unreadableValue: Kind = Kind(description: "values of the wrong type, left nil")
-        /// An integer is too wide for its attribute. The store has it, but the property cannot give it.
-        package static let integerOutOfRange: Kind = Kind(description: "integers too wide for their type, kept")
         /// A transformable could not be made a value of its Swift type. Its bytes are kept.
         package static let unconvertedTransformable: Kind = Kind(description: "transformables kept as their bytes")
         /// A link was missing from its inverse. It is completed if the inverse has room, and otherwise left out.

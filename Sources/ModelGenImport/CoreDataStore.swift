@@ -11,6 +11,8 @@ public struct CoreDataStore {
     /// Hears how much of the copying is done, from 0 to 1, on the thread that copies. If it throws, the import ends.
     /// The migration that follows reports through its policy.
     public var progress: ((Double) throws -> Void)?
+    /// Which of `CoreDataImportReport.Kind.losses` are only reported. Any other makes the import fail.
+    public var acceptedLosses: Set<CoreDataImportReport.Kind> = []
 
     private let url: URL
     private let earlierModels: [ManagedObjectModel]
@@ -55,7 +57,8 @@ public struct CoreDataStore {
         var transformables = transformables
         transformables.typedNames = typedTransformables
         let copier = StoreCopier(
-            source: url, earlierModels: earlierModels, transformables: transformables, progress: progress ?? { _ in })
+            source: url, earlierModels: earlierModels, transformables: transformables, acceptedLosses: acceptedLosses,
+            progress: progress ?? { _ in })
         return try copier.run(to: destination, model: model, migration: migration)
     }
 

@@ -12,7 +12,7 @@ struct ImportArguments {
     }
 
     static let help: String = """
-        usage: modelgen-import STORE OUT [--model MODEL]...
+        usage: modelgen-import STORE OUT [--model MODEL]... [--accept-loss]
                modelgen-import STORE --print-model [--model MODEL]...
 
         Copies a Core Data or SwiftData store into a new modelgen store. STORE is only read.
@@ -20,6 +20,7 @@ struct ImportArguments {
         options:
           --model MODEL  Migrate the copy to this model: an .xcdatamodeld, an .xcdatamodel, or XML or JSON. Several are
                          merged. A store that caches no model is read with whichever version of them wrote it.
+          --accept-loss  Go on where a value cannot be copied, such as one whose external file is missing.
           --print-model  Print the store's own model as JSON, and copy nothing. STORE may be a modelgen store too.
           --version      Print the version.
           -h, --help     Print this help.
@@ -32,6 +33,7 @@ struct ImportArguments {
 
     private(set) var action: Action = .help
     private(set) var models: [String] = []
+    private(set) var acceptsLoss: Bool = false
 
     init(_ words: [String]) throws(UsageError) {
         var rest = words[...]
@@ -46,6 +48,8 @@ struct ImportArguments {
                 return
             case "--print-model":
                 printsModel = true
+            case "--accept-loss":
+                acceptsLoss = true
             case "--model":
                 guard let path = rest.popFirst() else { throw UsageError(message: "--model needs a path") }
                 models.append(path)

@@ -74,6 +74,7 @@ struct ImportCommand {
     private func copy(_ path: String, to output: String) throws {
         let description = try mergedModel()
         var store = try open(path, current: description)
+        if arguments.acceptsLoss { store.acceptedLosses = CoreDataImportReport.Kind.losses }
         let line = ProgressLine()
         defer { line.clear() }
         store.progress = {

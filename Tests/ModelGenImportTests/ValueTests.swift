@@ -19,7 +19,9 @@ import Testing
     }
 
     @Test func numbers() throws {
-        let small = try store("int16", "INTEGER", "-32768", "NULL", "'many'", "1.5", "70000").imported()
+        let small = try store("int16", "INTEGER", "-32768", "NULL", "'many'", "1.5", "70000").imported(accepting: [
+            .unreadableValue
+        ])
         #expect(try small.values("Item", "value", as: Int16.self).prefix(4) == [-32768, nil, nil, nil])
         #expect(small.count(.unreadableValue) == ["Item.value": 2])
         #expect(small.count(.integerOutOfRange) == ["Item.value": 1])
@@ -32,7 +34,7 @@ import Testing
 
     @Test func decimalsHaveFifteenDigits() throws {
         let store = try store("decimal", "DECIMAL", "3", "3.3333333332999993", "-1e-7", "'NaN'", "1e300", "'12 apples'")
-            .imported()
+            .imported(accepting: [.unreadableValue])
         let texts = try store.values("Item", "value", as: Decimal.self).map { $0?.description }
         #expect(texts == ["3", "3.3333333333", "-0.0000001", "NaN", nil, nil])
         #expect(store.count(.unreadableValue) == ["Item.value": 2])
@@ -41,7 +43,9 @@ import Testing
     @Test func datesUUIDsAndURLs() throws {
         let dates = try store("date", "TIMESTAMP", "5", "-0.25").imported().values("Item", "value", as: Date.self)
         #expect(dates.map { $0?.timeIntervalSinceReferenceDate } == [5, -0.25])
-        let uuids = try store("uuid", "BLOB", "X'00112233445566778899aabbccddeeff'", "X'00'").imported()
+        let uuids = try store("uuid", "BLOB", "X'00112233445566778899aabbccddeeff'", "X'00'").imported(accepting: [
+            .unreadableValue
+        ])
         #expect(try uuids.values("Item", "value") == [UUID(uuidString: "00112233-4455-6677-8899-AABBCCDDEEFF"), nil])
         #expect(uuids.count(.unreadableValue) == ["Item.value": 1])
         let urls = try store("url", "VARCHAR", "'https://example.com/a%20b?c'").imported()
@@ -51,7 +55,7 @@ import Testing
     @Test func textIsComposedAndRepaired() throws {
         let store = try store(
             "string", "VARCHAR", "''", "'e\u{301}'", "'é'", "CAST(X'61ff' AS TEXT)", "CAST(X'610062' AS TEXT)"
-        ).imported()
+        ).imported(accepting: [.repairedText])
         let bytes = try store.values("Item", "value", as: String.self).map { $0.map { Array($0.utf8) } }
         #expect(bytes == ["", "\u{E9}", "\u{E9}", "a\u{FFFD}", "a\0b"].map { Array($0.utf8) })
         #expect(store.count(.recomposedText) == ["Item.value": 1])
@@ -65,10 +69,19 @@ import Testing
             type, "BLOB", more: #""externalStorage": true"#, "X'010203'", "X'01'", reference(name),
             reference(UUID().uuidString), reference("../../Old.sqlite"), "NULL")
         try fixture.folder.write("large", to: "old/.Old_SUPPORT/_EXTERNAL_DATA/\(name)")
-        let store = try fixture.imported()
+        let store = try fixture.imported(accepting: [.missingExternalFile, .unreadableValue])
         #expect(try store.values("Item", "value") == [Data([2, 3]), Data(), Data("large".utf8), nil, nil, nil])
         #expect(store.count(.missingExternalFile) == ["Item.value": 1])
         #expect(store.count(.unreadableValue) == ["Item.value": 1])
+    }
+
+    @Test func aValueThatCannotBeCopiedRefusesTheImport() throws {
+        let reference = Data([2] + UUID().uuidString.utf8 + [0]).literal
+        let external = try store("binary", "BLOB", more: #""externalStorage": true"#, reference)
+        try external.expectRefusal(.wouldLoseData, naming: ".Old_SUPPORT")
+        #expect(throws: CoreDataImportError.self) { try external.imported(accepting: [.unreadableValue]) }
+        try store("int16", "INTEGER", "'many'").expectRefusal(.wouldLoseData, naming: "Item.value")
+        try store("string", "VARCHAR", "CAST(X'61ff' AS TEXT)").expectRefusal(.wouldLoseData, naming: "UTF-8")
     }
 
     @Test func anExternalFileThatIsALinkIsRefused() throws {

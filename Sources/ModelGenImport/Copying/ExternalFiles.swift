@@ -7,11 +7,12 @@ struct ExternalFiles {
 
     /// Where the store is reached by a symbolic link, the folder may be beside either name.
     init(besideAnyOf stores: [URL]) {
-        folders = stores.map { store in
-            let stem = store.deletingPathExtension().lastPathComponent
-            return store.deletingLastPathComponent().appendingPathComponent(".\(stem)_SUPPORT/_EXTERNAL_DATA")
+        folders = stores.map {
+            $0.deletingLastPathComponent().appendingPathComponent(Self.folderName(of: $0) + "/_EXTERNAL_DATA")
         }
     }
+
+    static func folderName(of store: URL) -> String { ".\(store.deletingPathExtension().lastPathComponent)_SUPPORT" }
 
     /// Nil where there is no such file. One that is there but cannot be read is an error, since it is not yet lost.
     func content(of name: String) throws -> Data? {

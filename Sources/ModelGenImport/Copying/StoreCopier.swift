@@ -7,6 +7,7 @@ struct StoreCopier {
     /// Models that may have written the store, beside the app's.
     let earlierModels: [ManagedObjectModel]
     let transformables: Transformables
+    let acceptedLosses: Set<CoreDataImportReport.Kind>
     let progress: (Double) throws -> Void
     private let report: ReportBuilder = ReportBuilder()
 
@@ -22,12 +23,13 @@ struct StoreCopier {
         for field in layout.tables.flatMap(\.assumedFields) { report.note(.assumedColumn, field.subject) }
         report.note(.cloudKitTable, "CloudKit", count: layout.cloudKitTables.count)
 
-        let scratch = try ScratchFolder(for: destination)
+        let scratch = try makeScratchFolder(for: destination)
         defer { scratch.remove() }
         let draft = try StoreDraft(
             model: old, at: scratch.url.appendingPathComponent("store"), permissionsLike: catalog.database.file)
         var description = try withConcreteEntities(layout, in: catalog.database)
         let nextKey = try copy(layout, from: catalog.database, to: draft, schema: model?.schema)
+        try refuseLosses()
         for key in try draft.createIndexes() {
             report.note(.duplicateKey, key)
             Self.removeUniqueKey(key, from: &description)
@@ -39,6 +41,27 @@ struct StoreCopier {
         try requireFree(destination)
         try draft.publish(as: destination)
         return report.report
+    }
+
+    private func makeScratchFolder(for destination: URL) throws -> ScratchFolder {
+        do {
+            try StoreFiles.createFolder(for: destination)
+            return try ScratchFolder(for: destination)
+        } catch let error as StoreError {
+            throw CoreDataImportError(.other, path: destination.path, detail: error.description)
+        }
+    }
+
+    private func refuseLosses() throws {
+        let refused = CoreDataImportReport.Kind.losses.subtracting(acceptedLosses)
+        let findings = report.report.findings.filter { refused.contains($0.kind) }
+        guard !findings.isEmpty else { return }
+        var lines = findings.map(\.description)
+        if findings.contains(where: { $0.kind == .missingExternalFile }) {
+            lines.append("Bring the hidden folder \(ExternalFiles.folderName(of: source)) along with the store")
+        }
+        lines.append("To copy the rest all the same, set acceptedLosses, or give the command --accept-loss")
+        throw CoreDataImportError(.wouldLoseData, path: source.path, detail: lines.joined(separator: ". "))
     }
 
     private func requireFree(_ destination: URL) throws {

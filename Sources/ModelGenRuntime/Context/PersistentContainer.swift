@@ -6,21 +6,35 @@ public final class PersistentContainer: Sendable {
     private let queue: DispatchQueue = DispatchQueue(label: "modelgen.perform")
     @MainActor private var mainContext: ManagedObjectContext?
 
-    /// Opens the store at `url`, creating or migrating it as needed. Without a URL the store is in memory.
+    /// Opens the store at `url`, creating or migrating it as needed.
     ///
     /// - Throws: `ModelError`, `StoreError`, `MigrationError`, or what a step or an observer of progress throws.
     public init(
-        model: ManagedObjectModel, url: URL? = nil, migration: MigrationPolicy = .inferred,
+        model: ManagedObjectModel, url: URL, migration: MigrationPolicy = .inferred,
         options: StoreOptions = StoreOptions()
     ) throws {
         store = try Store(model: model.prepared.get(), url: url, migration: migration, options: options)
+    }
+
+    /// Makes an empty store in memory, which lasts as long as the container.
+    public init(
+        model: ManagedObjectModel, migration: MigrationPolicy = .inferred, options: StoreOptions = StoreOptions()
+    ) throws {
+        store = try Store(model: model.prepared.get(), url: nil, migration: migration, options: options)
+    }
+
+    /// Makes an empty store in memory, as the initializer without a URL does.
+    public static func open(
+        model: ManagedObjectModel, migration: MigrationPolicy = .inferred, options: StoreOptions = StoreOptions()
+    ) async throws -> PersistentContainer {
+        try PersistentContainer(model: model, migration: migration, options: options)
     }
 
     /// Opens a store as the initializer does, but in the background, so that a long migration blocks no actor.
     ///
     /// Cancelling the task stops a migration at its next report of progress, and leaves the store as it was.
     public static func open(
-        model: ManagedObjectModel, url: URL? = nil, migration: MigrationPolicy = .inferred,
+        model: ManagedObjectModel, url: URL, migration: MigrationPolicy = .inferred,
         options: StoreOptions = StoreOptions()
     ) async throws -> PersistentContainer {
         try await DispatchQueue(label: "modelgen.open", qos: .userInitiated).run { cancellation in
@@ -76,7 +90,7 @@ public final class PersistentContainer: Sendable {
     /// Gives the space of deleted data back to the file system. It rewrites the store, and keeps writers waiting.
     public func compact() throws { try store.withConnection(StoreFiles.compact) }
 
-    /// Closes the store, and leaves it whole in one file unless another container has it open.
+    /// Closes the store, and leaves every save in its one file.
     ///
     /// It waits for a save or a fetch that is running, and saves nothing itself. Whatever needs the store afterwards
     /// throws `StoreError.Code.closed`. Closing again does nothing.
@@ -85,17 +99,17 @@ public final class PersistentContainer: Sendable {
         try store.connections.close()
     }
 
-    /// Removes the store at `url` with its log files. That there is none is no error.
+    /// Removes the store at `url` with its log files. That there is none is no error; any other file is refused.
     ///
     /// A container that still has it open throws `StoreError.Code.replaced` from then on.
     public static func destroyStore(at url: URL) throws {
-        try StoreFiles.destroy(at: StoreFiles.path(of: url))
-        try StoreFiles.syncFolder(of: url)
+        try StoreFiles.destroyStore(at: url)
     }
 
     /// Replaces the store at `url`, which may be missing or damaged, by a copy of `backup`: all of it, or nothing.
     ///
-    /// A backup that is damaged or is no store is refused. A container that still has the store open throws
+    /// A backup that is damaged or is no store is refused, and so is another program's database at `url`. A file there
+    /// that cannot be read is kept under another name. A container that still has the store open throws
     /// `StoreError.Code.replaced` from then on.
     public static func restoreStore(at url: URL, from backup: URL) throws {
         try StoreFiles.restore(at: url, from: backup)

@@ -3,10 +3,25 @@ import Foundation
 /// The connections of one container. It lends them to contexts, and knows those that are out, so that it can close all.
 ///
 /// Until then at least one stays open, which keeps a store in memory alive and the inodes of a file its own.
+///
+/// However it ends, it moves the log into the store's file, so that the file alone holds every save: when it is closed,
+/// when it is freed, and when the process exits, since Swift never frees a top-level or static container.
 final class ConnectionPool: @unchecked Sendable {
     private struct Member {
         weak var connection: Connection?
     }
+
+    private struct Listed {
+        weak var pool: ConnectionPool?
+    }
+
+    /// Guards `all`.
+    private static let listLock: NSLock = NSLock()
+    /// The pools of the process. The first use arranges for its exit.
+    private nonisolated(unsafe) static var all: [Listed] = {
+        atexit { ConnectionPool.emptyAllLogs() }
+        return []
+    }()
 
     private let first: Connection
     /// Whether `first` is in the transaction of a migration, whose work no other connection would see.
@@ -21,6 +36,21 @@ final class ConnectionPool: @unchecked Sendable {
         first = connection
         self.isMigrating = isMigrating
         idle = [connection]
+        Self.listLock.withLock { Self.all = Self.all.filter { $0.pool != nil } + [Listed(pool: self)] }
+    }
+
+    /// SQLite empties the log by itself only where the last connection to close is one that can write.
+    deinit { emptyLog(waitingAtMost: 0) }
+
+    private static func emptyAllLogs() {
+        for pool in listLock.withLock({ all.compactMap(\.pool) }) { pool.emptyLog(waitingAtMost: 2000) }
+    }
+
+    /// There is nobody to tell of a failure, and it loses nothing: the next opening reads the log.
+    private func emptyLog(waitingAtMost milliseconds: Int32) {
+        guard !isMigrating, location.memory == nil, let connection = try? take() else { return }
+        defer { giveBack(connection) }
+        try? connection.withBusyTimeout(atMost: milliseconds) { try StoreFiles.emptyLog(of: connection) }
     }
 
     var location: StoreLocation { first.location }

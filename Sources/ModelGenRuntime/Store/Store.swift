@@ -5,6 +5,9 @@ import Foundation
 /// It owns the pool of connections and the supply of keys for new objects, and holds no object or row. By the time it
 /// exists the file fits its model, since `StoreOpener` has created or migrated it. Any thread can use it.
 final class Store: @unchecked Sendable {
+    /// How many keys a container takes at a time. One small write then serves a million inserts.
+    static let keysPerBlock: Int64 = 1 << 20
+
     let model: PreparedModel
     let identifier: String
     let connections: ConnectionPool
@@ -55,6 +58,7 @@ final class Store: @unchecked Sendable {
         }
         connection.monitor.identity = StoreIdentity(metadata, in: connection)
         self.init(model: model, identifier: metadata.identifier, connections: ConnectionPool(connection))
+        freeKeys = metadata.unusedKeys
     }
 
     var feed: ChangeFeed { connections.location.feed }
@@ -69,9 +73,9 @@ final class Store: @unchecked Sendable {
     /// The key for a new object. It is final from the start, so an ID never changes, and it is never given out again.
     func newKey(reserving reserve: (_ count: Int64) -> Range<Int64>?) -> Int64 {
         if let key = lock.withLock({ freeKeys.popFirst() }) { return key }
-        // One small write serves a million inserts. Where the store cannot be written just now, an insert must still
-        // succeed; a random block from the upper half of all keys is as good, except that it sorts last.
-        let count: Int64 = 1 << 20
+        // Where the store cannot be written just now, an insert must still succeed. A random block from the upper half
+        // of all keys is as good, except that it sorts last.
+        let count = Self.keysPerBlock
         let block = reserve(count)
         let start: Int64 = block?.lowerBound ?? Int64.random(in: (1 << 42)..<(1 << 43) - 1) * count
         lock.withLock { freeKeys = (start + 1)..<(start + count) }

@@ -6,13 +6,19 @@ import Foundation
 /// A store's content is only ever read through SQLite. Closing any other descriptor of the file would drop the locks
 /// that this process holds on it.
 package enum StoreFiles {
+    /// What follows the path in the names of the main file and its logs.
+    private static let suffixes: [String] = ["", "-wal", "-shm", "-journal"]
+
     /// SQLite keeps its logs beside the file that a symbolic link leads to.
     static func path(of url: URL) throws -> String {
-        guard url.isFileURL else { throw StoreError(.other, path: url.absoluteString, detail: "not a file URL") }
+        // SQLite takes these two names for a database that it keeps nowhere.
+        guard url.isFileURL, !["", ":memory:"].contains(url.path) else {
+            throw StoreError(.other, path: url.absoluteString, detail: "not a file URL")
+        }
         return url.resolvingSymlinksInPath().path
     }
 
-    static func createFolder(for url: URL) throws {
+    package static func createFolder(for url: URL) throws {
         let folder = url.deletingLastPathComponent()
         do {
             try FileManager.default.createDirectory(at: folder, withIntermediateDirectories: true)
@@ -22,9 +28,21 @@ package enum StoreFiles {
         }
     }
 
+    /// Removes a store, even a damaged one, but no other file.
+    static func destroyStore(at url: URL) throws {
+        let path = try path(of: url)
+        do {
+            if FileManager.default.fileExists(atPath: path) {
+                _ = try StoreMetadata.read(from: Connection(StoreLocation(path: url.path), mayCreate: false))
+            }
+        } catch let error as StoreError where [.corrupt, .newerFormat, .diskFull].contains(error.code) {}
+        try destroy(at: path)
+        try syncFolder(of: url)
+    }
+
     /// The main file goes first. Without it the logs are ignored, whereas without its log it would be an older store.
-    static func destroy(at path: String) throws {
-        for file in ["", "-wal", "-shm", "-journal"].map({ path + $0 }) where unlink(file) != 0 && errno != ENOENT {
+    private static func destroy(at path: String) throws {
+        for file in suffixes.map({ path + $0 }) where unlink(file) != 0 && errno != ENOENT {
             throw systemError(path: file)
         }
     }
@@ -84,9 +102,10 @@ package enum StoreFiles {
         guard !FileManager.default.fileExists(atPath: path) else {
             throw StoreError(.other, path: url.path, detail: "a backup does not replace a file")
         }
-        let partial = url.deletingLastPathComponent().appendingPathComponent(".\(UUID()).partial").path
+        let scratch = try ScratchFolder(for: url)
+        defer { scratch.remove() }
+        let partial = scratch.url.appendingPathComponent("store").path
         try createFile(partial, like: source.filePath, named: url.path)
-        defer { try? destroy(at: partial) }
         let copy = try Connection(StoreLocation(path: url.path, file: partial))
         try Self.copy(source, to: copy)
         try publish(copy, from: partial, as: url)
@@ -99,7 +118,7 @@ package enum StoreFiles {
         try copy.run("PRAGMA journal_mode = DELETE")
         copy.close()
         // SQLite would replay the log of an earlier file of this name.
-        for log in ["-wal", "-shm", "-journal"] { try destroy(at: path + log) }
+        for log in suffixes.dropFirst() { try destroy(at: path + log) }
         try FileManager.default.moveItem(atPath: partial, toPath: path)
         try syncFolder(of: url)
     }
@@ -123,22 +142,30 @@ package enum StoreFiles {
         metadata.restoration = UUID().uuidString
         if let replaced { metadata.generation = replaced.generation &+ 1 }
         try metadata.write(to: staged)
-        // IDs that were handed out since the backup must not come to name other objects.
-        if replaced?.identifier == metadata.identifier { try StoreMetadata.copyNextKey(from: target, to: staged) }
-        try copy(staged, to: target)
+        try target.withLock { try target.withWriteLock { try copy(staged, to: target) } }
     }
 
-    /// A file that is missing, or no readable store, gives way to an empty one.
+    /// Another program's database is refused. A file that SQLite cannot read may be a damaged store or anything else,
+    /// so it is moved aside.
     private static func openForRestoring(_ url: URL, like template: String?) throws -> (Connection, StoreMetadata?) {
-        let location = StoreLocation(path: url.path, file: try path(of: url))
-        if FileManager.default.fileExists(atPath: url.path) {
+        let path = try path(of: url)
+        let location = StoreLocation(path: url.path, file: path)
+        if FileManager.default.fileExists(atPath: path) {
+            var connection: Connection?
             do {
-                let connection = try Connection(location, mayCreate: false)
-                return (connection, try StoreMetadata.read(from: connection))
-            } catch let error as StoreError where error.code == .corrupt || error.code == .notAStore {}
+                let opened = try Connection(location, mayCreate: false)
+                connection = opened
+                return (opened, try StoreMetadata.read(from: opened))
+            } catch let error as StoreError where error.code == .corrupt || error.code == .notAStore {
+                if error.code == .notAStore, connection != nil { throw error }
+            }
+            connection?.close()
+            let aside = "\(path).unreadable-\(UUID().uuidString.prefix(8))"
+            for suffix in suffixes where rename(path + suffix, aside + suffix) != 0 && errno != ENOENT {
+                throw systemError(path: path + suffix)
+            }
         }
         try createFolder(for: url)
-        let path = try path(of: url)
         try destroy(at: path)
         try createFile(path, like: template, named: url.path)
         try syncFolder(of: url)
@@ -163,7 +190,7 @@ package enum StoreFiles {
         guard fsync(descriptor) == 0 || errno == EINVAL || errno == ENOTSUP else { throw systemError(path: url.path) }
     }
 
-    private static func systemError(path: String, number: Int32 = errno) -> StoreError {
+    static func systemError(path: String, number: Int32 = errno) -> StoreError {
         let code: StoreError.Code =
             switch number {
             case EACCES, EROFS: .readOnly

@@ -6,7 +6,7 @@ import Foundation
 /// therefore known by their inodes, which cannot be reused while a connection holds them. A change from within, by a
 /// migration or a restore, shows in the metadata.
 struct StoreIdentity: Sendable {
-    private struct File: Equatable {
+    struct File: Equatable {
         let path: String
         let numbers: [UInt64]
 

@@ -12,8 +12,6 @@ struct StoreLocation: Sendable {
     var file: String?
     /// Whether the file is read without SQLite's locks and log, which cannot be made in a read-only folder.
     var isImmutable: Bool = false
-    /// Before SQLite 3.51.3, two connections that write and checkpoint at once can corrupt the store.
-    let writeLock: NSRecursiveLock = NSRecursiveLock()
     /// Hears of each transaction that writes.
     let feed: ChangeFeed = ChangeFeed()
 }

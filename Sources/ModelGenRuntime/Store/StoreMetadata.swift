@@ -33,6 +33,8 @@ package struct StoreMetadata: Equatable {
     private(set) var versionSteps: Set<String> = []
     /// The names of the steps that it had under release 0.2. They stay, so that none of them ever runs again.
     private var earlierSteps: Set<String> = []
+    /// The keys that belong to the container which has just created the store. They are small, and so take little room.
+    private(set) var unusedKeys: Range<Int64> = 0..<0
     /// As `PreparedModel.swiftTypes`. A store that records none takes the app's.
     private(set) var swiftTypes: [String: String] = [:]
     /// The fingerprints of the models that led to `model`, oldest first.
@@ -121,11 +123,12 @@ package struct StoreMetadata: Equatable {
     package static func create(model: PreparedModel, in connection: Connection) throws -> StoreMetadata {
         try connection.run("PRAGMA application_id = \(applicationID)")
         try connection.run("CREATE TABLE _modelgen (name TEXT PRIMARY KEY, value)")
-        try connection.run("INSERT INTO _modelgen VALUES ('nextKey', 1)")
+        try connection.run("INSERT INTO _modelgen VALUES ('nextKey', \(1 + Store.keysPerBlock))")
         // 89 random bits, in a string short enough that Swift keeps it inside each ID instead of counting references.
         let alphabet = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
         let identifier: String = String((0..<15).compactMap { _ in alphabet.randomElement() })
         var metadata = StoreMetadata(identifier: identifier, model: model.recordedForm, generation: 1)
+        metadata.unusedKeys = 1..<1 + Store.keysPerBlock
         metadata.record(model)
         try metadata.write(to: connection)
         return metadata
@@ -149,17 +152,17 @@ package struct StoreMetadata: Equatable {
         }
     }
 
-    /// Keeps `target` from handing out a key that `source` has.
-    static func copyNextKey(from source: Connection, to target: Connection) throws {
-        let key = try source.integer("SELECT value FROM _modelgen WHERE name = 'nextKey'") ?? 0
-        try target.run(SQL("UPDATE _modelgen SET value = max(value, ?) WHERE name = 'nextKey'", [.integer(key)]))
-    }
-
     /// Takes `count` keys that no object of this store has had or will have.
+    ///
+    /// It first skips a random number of keys, at most about 2^40. So the copies of a store, and a store before and after
+    /// a restore, go on with different keys, while each still gives them in rising order. The skips shrink as the keys
+    /// near 2^61, and so never use them up.
     package static func reserveKeys(_ count: Int64, in connection: Connection) throws -> Range<Int64>? {
+        let skip = "?2 % max(1, ((1 << 61) - value) >> 21)"
         let end: Int64? = try connection.transaction {
             try connection.integer(
-                "UPDATE _modelgen SET value = value + ? WHERE name = 'nextKey' RETURNING value", [.integer(count)])
+                "UPDATE _modelgen SET value = value + \(skip) + ?1 WHERE name = 'nextKey' RETURNING value",
+                [.integer(count), .integer(.random(in: 0...Int64.max))])
         }
         return end.flatMap { $0 > count ? ($0 - count)..<$0 : nil }
     }

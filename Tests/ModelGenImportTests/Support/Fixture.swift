@@ -61,9 +61,14 @@ final class Fixture {
     func run(_ sql: String) throws { try Database(url).run(sql) }
 
     /// Imports the store with its own model, unless another is given, and opens the copy.
-    func imported(as model: ManagedObjectModel? = nil) throws -> Imported {
+    func imported(
+        as model: ManagedObjectModel? = nil,
+        accepting losses: Set<CoreDataImportReport.Kind> = []
+    ) throws -> Imported {
         let model = model ?? self.model
-        let report = try CoreDataStore(url: url).copy(to: output, model: model)
+        var store = try CoreDataStore(url: url)
+        store.acceptedLosses = losses
+        let report = try store.copy(to: output, model: model)
         return try Imported(report, at: output, model: model, keeping: folder)
     }
 

@@ -21,8 +21,10 @@ import Testing
 
     @Test(arguments: [true, false]) func concurrentWritersLoseNoUpdate(isInMemory: Bool) async throws {
         let folder = try TemporaryFolder()
-        let container = try PersistentContainer(
-            model: LibrarySchema.model, url: isInMemory ? nil : folder["store.sqlite"])
+        let container =
+            try isInMemory
+            ? PersistentContainer(model: LibrarySchema.model)
+            : PersistentContainer(model: LibrarySchema.model, url: folder["store.sqlite"])
         try await container.perform { Book(context: $0, title: "counter").edition = 0 }
         @Sendable func increment(in context: ManagedObjectContext) throws {
             try context.first(Book.all())?.edition += 1
@@ -53,8 +55,10 @@ import Testing
     @MainActor @Test(.timeLimit(.minutes(5)), arguments: [true, false])
     func listenersComeAndGoBesideWriters(isInMemory: Bool) async throws {
         let folder = try TemporaryFolder()
-        let container = try PersistentContainer(
-            model: LibrarySchema.model, url: isInMemory ? nil : folder["store.sqlite"])
+        let container =
+            try isInMemory
+            ? PersistentContainer(model: LibrarySchema.model)
+            : PersistentContainer(model: LibrarySchema.model, url: folder["store.sqlite"])
         let other =
             isInMemory ? container : try PersistentContainer(model: LibrarySchema.model, url: folder["store.sqlite"])
         let writers = [container, container, other].map { writer in

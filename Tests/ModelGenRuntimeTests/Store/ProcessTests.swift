@@ -62,6 +62,14 @@
             #expect(try Worker("audit", url, 1).result() == "1000 1000")
         }
 
+        /// The worker's container is in a top-level variable, and so is never freed.
+        @Test func afterANormalExitTheFileAloneHoldsEverySave() throws {
+            let folder = try TemporaryFolder()
+            _ = try Worker("deposit", folder["store.sqlite"], 3).result()
+            try FileManager.default.copyItem(at: folder["store.sqlite"], to: folder["copy.sqlite"])
+            #expect(try Worker("audit", folder["copy.sqlite"], 1).result() == "3 3")
+        }
+
         @Test func aKilledWriterLosesNoAcknowledgedSave() throws {
             let folder = try TemporaryFolder()
             var random = SeededGenerator(seed: 1)

@@ -36,7 +36,10 @@ import Testing
     }
 
     @Test func aFailureToReserveKeysFailsTheSave() throws {
-        let context = try Library().context
+        let folder = try TemporaryFolder()
+        // The container that creates a store has its first keys already.
+        try PersistentContainer(model: LibrarySchema.model, url: folder["a.sqlite"]).close()
+        let context = try PersistentContainer(model: LibrarySchema.model, url: folder["a.sqlite"]).newContext()
         _ = try context.sql("CREATE TRIGGER broken BEFORE UPDATE ON _modelgen BEGIN SELECT missing(); END")
         _ = Book(context: context, title: "a")
         #expect(storeError { try context.save() } == .other)

@@ -145,6 +145,109 @@ import Testing
             try PersistentContainer.restoreStore(at: folder[name], from: folder["backup"])
             #expect(try titles(name) == ["first"])
         }
+        let aside = try folder.list().filter { $0.hasPrefix("text.unreadable-") }
+        #expect(try aside.map { try attribute(.size, of: $0) } == [750])
+    }
+
+    @Test(arguments: ["DELETE", "WAL"]) func anotherProgramsDatabaseIsNeitherReplacedNorDestroyed(mode: String) throws {
+        try container.backup(to: folder["backup"])
+        let other = try Connection(StoreLocation(path: folder["other"].path))
+        try other.run("PRAGMA journal_mode = " + mode)
+        try other.run("CREATE TABLE invoice (text)")
+        other.close()
+        let before = try Data(contentsOf: folder["other"])
+        let restoring = storeError { try PersistentContainer.restoreStore(at: folder["other"], from: folder["backup"]) }
+        #expect(restoring == .notAStore)
+        #expect(storeError { try PersistentContainer.destroyStore(at: folder["other"]) } == .notAStore)
+        #expect(try Data(contentsOf: folder["other"]) == before)
+    }
+
+    @Test func aDamagedStoreIsDestroyedButNoDocument() throws {
+        try container.backup(to: folder["backup"])
+        try Data(contentsOf: folder["backup"]).prefix(5000).write(to: folder["cut"])
+        try PersistentContainer.destroyStore(at: folder["cut"])
+        let text = try folder.write(String(repeating: "not a database\n", count: 50), to: "text")
+        #expect(storeError { try PersistentContainer.destroyStore(at: text) } == .notAStore)
+        #expect(try folder.list().filter { !$0.hasPrefix("store") } == ["backup", "text"])
+    }
+
+    @Test func copiesHandOutDifferentIDsInRisingOrder() throws {
+        try PersistentContainer(model: Self.model, url: folder["empty"]).backup(to: folder["seed"])
+        try PersistentContainer.restoreStore(at: folder["restored"], from: folder["seed"])
+        try FileManager.default.copyItem(at: folder["seed"], to: folder["copied"])
+        var ids: Set<ManagedObjectID> = []
+        for name in ["empty", "restored", "copied"] {
+            for title in ["c", "b", "a"] {
+                let context = try PersistentContainer(model: Self.model, url: folder[name]).newContext()
+                ids.insert(try add(title, to: context).objectID)
+            }
+            #expect(try titles(name) == ["c", "b", "a"])
+        }
+        #expect(ids.count == 9)
+    }
+
+    /// The restore cannot learn from the store which IDs it had handed out.
+    @Test func aRestoreOverAStoreThatIsGoneReusesNoID() throws {
+        try container.backup(to: folder["backup"])
+        let later = try add("second", to: PersistentContainer(model: Self.model, url: url).newContext()).objectID
+        try PersistentContainer.destroyStore(at: url)
+        try PersistentContainer.restoreStore(at: url, from: folder["backup"])
+        #expect(try add("third", to: PersistentContainer(model: Self.model, url: url).newContext()).objectID != later)
+    }
+
+    @Test func skippingKeysNeverUsesThemUp() throws {
+        _ = try context.sql("UPDATE _modelgen SET value = 1 << 61 WHERE name = 'nextKey'")
+        #expect(try context.graph.session.reserveKeys(2) == (1 << 61)..<(1 << 61) + 2)
+    }
+
+    @Test func aBackupClearsWhatAKilledOneLeftButNotWhatARunningOneHolds() throws {
+        let running = try ScratchFolder(for: folder["tuesday"])
+        defer { running.remove() }
+        _ = try folder.write("half a store", to: ".modelgen-scratch-\(UUID())/store")
+        try container.backup(to: folder["wednesday"])
+        let hidden = try FileManager.default.contentsOfDirectory(atPath: folder.url.path).filter { $0.hasPrefix(".") }
+        #expect(hidden == [running.url.lastPathComponent])
+    }
+
+    @Test func aWriterThatIsFreedBeforeAReaderLeavesItsSavesInTheFile() throws {
+        var reader: PersistentContainer?
+        do {
+            let writer = try PersistentContainer(model: Self.model, url: folder["other"])
+            reader = try PersistentContainer(
+                model: Self.model, url: folder["other"], options: StoreOptions(isReadOnly: true))
+            try add("saved", to: writer.newContext())
+        }
+        try reader?.close()
+        try FileManager.default.copyItem(at: folder["other"], to: folder["copy"])
+        #expect(try titles("copy") == ["saved"])
+    }
+
+    @Test func containersOnOneFileShareTheWriteLock() throws {
+        try FileManager.default.createSymbolicLink(at: folder["link"], withDestinationURL: url)
+        let same = try PersistentContainer(model: Self.model, url: folder["link"])
+        let other = try PersistentContainer(model: Self.model, url: folder["other"])
+        let locks = try [container, same, other].map { try $0.store.withConnection(\.writeLock) }
+        #expect(locks[0] === locks[1])
+        #expect(locks[0] !== locks[2])
+    }
+
+    @Test func aURLThatMayBeNilDoesNotCompile() throws {
+        let code = """
+            import ModelGenRuntime
+            func open(_ model: ManagedObjectModel, _ url: URL?) async throws {
+                _ = try PersistentContainer(model: model, url: url)
+                _ = try await PersistentContainer.open(model: model, url: url)
+                _ = try await PersistentContainer.open(model: model)
+            }
+            """
+        let errors = try SwiftCompiler.typeCheck([folder.write(code, to: "App.swift")]).errors
+        #expect(errors.matches(of: /App\.swift:(\d+):\d+: error: value of optional/).map(\.1) == ["3", "4"])
+        #expect(!errors.contains("App.swift:5"))
+    }
+
+    @Test(arguments: ["file:", "https://example.com/store"]) func aURLThatNamesNoFileIsRefused(text: String) throws {
+        let url = try #require(URL(string: text))
+        #expect(storeError { try PersistentContainer(model: Self.model, url: url) } == .other)
     }
 
     @Test func aBadBackupRestoresNothing() throws {

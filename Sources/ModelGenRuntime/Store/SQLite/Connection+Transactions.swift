@@ -59,9 +59,8 @@ extension Connection {
         throw StoreError(.other, path: location.path, detail: "an earlier error has ended the transaction")
     }
 
-    /// Runs `body` while no other connection of the container writes or checkpoints.
+    /// Runs `body` while no other connection of the process writes or checkpoints.
     func withWriteLock<Result>(_ body: () throws -> Result) throws -> Result {
-        let writeLock = location.writeLock
         guard writeLock.try() || writeLock.lock(before: Date(timeIntervalSinceNow: Double(database.busyTimeout) / 1000))
         else { throw StoreError(.locked, path: location.path) }
         defer { writeLock.unlock() }

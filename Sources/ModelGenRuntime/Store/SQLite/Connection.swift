@@ -9,7 +9,9 @@ import Foundation
 package final class Connection {
     let location: StoreLocation
     /// The file with its symbolic links resolved; nil for a store in memory.
-    private(set) var filePath: String?
+    let filePath: String?
+    /// Is shared with every connection of the process to the same store.
+    let writeLock: NSRecursiveLock
     /// Use it only inside `withLock`.
     let database: SQLiteDatabase
     let monitor: CommitMonitor
@@ -33,9 +35,10 @@ package final class Connection {
         monitor = CommitMonitor(database)
         let timeout = location.options.lockTimeout * 1000
         database.busyTimeout = timeout > 0 ? Int32(min(timeout, Double(Int32.max))) : 0
-        if location.memory == nil {
-            filePath = sqlite3_db_filename(database.handle, "main").map { String(cString: $0) }
-        } else {
+        let fileName = location.memory == nil ? sqlite3_db_filename(database.handle, "main") : nil
+        filePath = fileName.map { String(cString: $0) }
+        writeLock = filePath.flatMap(WriteLocks.lock(forFile:)) ?? lock
+        if location.memory != nil {
             var limit: Int64 = .max
             sqlite3_file_control(database.handle, "main", SQLITE_FCNTL_SIZE_LIMIT, &limit)
         }
