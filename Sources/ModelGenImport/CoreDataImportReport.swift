@@ -13,8 +13,6 @@ public struct CoreDataImportReport: Sendable, CustomStringConvertible {
         public static let missingExternalFile: Kind = Kind(description: "missing external files, left nil")
         /// A row belongs to no entity of its table. It is left out.
         public static let wrongEntity: Kind = Kind(description: "rows of another table's entity, left out")
-        /// A string was put into Unicode's composed form. It is `==` to the original.
-        public static let recomposedText: Kind = Kind(description: "strings recomposed to NFC")
         /// A string was not UTF-8. Each faulty sequence is now U+FFFD.
         public static let repairedText: Kind = Kind(description: "strings that were not UTF-8, repaired")
         /// A column held something that is no value of its attribute's type. The value is nil.
@@ -23,7 +21,9 @@ public struct CoreDataImportReport: Sendable, CustomStringConvertible {
         public static let integerOutOfRange: Kind = Kind(description: "integers too wide for their type, kept")
 
         /// The kinds in which an object loses a value. An import fails for them, unless they are accepted.
-        public static let losses: Set<Kind> = [.missingExternalFile, .repairedText, .unreadableValue, .integerOutOfRange]
+        public static let losses: Set<Kind> = [
+            .missingExternalFile, .repairedText, .unreadableValue, .integerOutOfRange,
+        ]
 
         // The rarer kinds show only in a description. A name can be made public later, but never taken back.
 

@@ -43,7 +43,6 @@ struct RealStore: Sendable, CustomStringConvertible {
         #expect(try Digest(of: own, model: ResolvedModel(description)).differences(from: expected) == [])
         var kinds: Set<CoreDataImportReport.Kind> = []
         if real.features.contains("wrong-Z_ENT") { kinds.insert(.wrongEntity) }
-        if real.features.contains("text-not-NFC") { kinds.insert(.recomposedText) }
         #expect(Set(report.findings.map(\.kind)) == kinds)
 
         if real.features.contains("no-model-cache") {

@@ -20,7 +20,7 @@ import Testing
 
     @Test func numbers() throws {
         let small = try store("int16", "INTEGER", "-32768", "NULL", "'many'", "1.5", "70000").imported(accepting: [
-            .unreadableValue
+            .unreadableValue, .integerOutOfRange,
         ])
         #expect(try small.values("Item", "value", as: Int16.self).prefix(4) == [-32768, nil, nil, nil])
         #expect(small.count(.unreadableValue) == ["Item.value": 2])
@@ -52,13 +52,12 @@ import Testing
         #expect(try urls.values("Item", "value") == [URL(string: "https://example.com/a%20b?c")])
     }
 
-    @Test func textIsComposedAndRepaired() throws {
+    @Test func textKeepsItsBytesUnlessItNeedsRepair() throws {
         let store = try store(
             "string", "VARCHAR", "''", "'e\u{301}'", "'é'", "CAST(X'61ff' AS TEXT)", "CAST(X'610062' AS TEXT)"
         ).imported(accepting: [.repairedText])
         let bytes = try store.values("Item", "value", as: String.self).map { $0.map { Array($0.utf8) } }
-        #expect(bytes == ["", "\u{E9}", "\u{E9}", "a\u{FFFD}", "a\0b"].map { Array($0.utf8) })
-        #expect(store.count(.recomposedText) == ["Item.value": 1])
+        #expect(bytes == ["", "e\u{301}", "\u{E9}", "a\u{FFFD}", "a\0b"].map { Array($0.utf8) })
         #expect(store.count(.repairedText) == ["Item.value": 1])
     }
 

@@ -48,10 +48,10 @@ final class CopyFunctions {
     init(in database: SourceDatabase) {
         self.database = database
         SQLFunction.register("import_is_plain", argumentCount: 2, flags: SQLITE_DIRECTONLY, in: database.sqlite) {
-            .bool(Plain(rawValue: $0[0].integer)?.accepts($0[1]) == true)
+            SQLValue(.bool(Plain(rawValue: $0[0].integer)?.accepts($0[1]) == true))
         }
         SQLFunction.register("import_call", argumentCount: -1, flags: SQLITE_DIRECTONLY, in: database.sqlite) {
-            [unowned self] in try respond(to: $0)
+            [unowned self] in SQLValue(try respond(to: $0))
         }
     }
 

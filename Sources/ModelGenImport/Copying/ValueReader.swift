@@ -54,9 +54,7 @@ struct ValueReader {
     private func string(_ bytes: Data) -> StoredValue {
         let text = String(decoding: bytes, as: UTF8.self)
         if !text.utf8.elementsEqual(bytes) { report.note(.repairedText, subject) }
-        let composed = text.composed
-        if !composed.utf8.elementsEqual(text.utf8) { report.note(.recomposedText, subject) }
-        return .string(composed)
+        return .string(text)
     }
 
     /// The first byte says where the value is: 1 for after it, 2 for in the file that the rest names.

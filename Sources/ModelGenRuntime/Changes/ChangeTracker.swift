@@ -131,12 +131,12 @@ final class ChangeTracker {
 
     private func update(_ value: StoredValue, at slot: Int, of object: ManagedObject) {
         let old = object.record.values[slot]
-        guard old != value, object.record.values.indices.contains(slot) else { return }
+        guard !old.isSame(as: value), object.record.values.indices.contains(slot) else { return }
         recordForUndo(object)
         write(value, at: slot, of: object)
         touch(object, changedAt: slot)
         if let index = object.originals.firstIndex(where: { $0.slot == slot }) {
-            if object.originals[index].value == value { object.record.originals.remove(at: index) }
+            if object.originals[index].value.isSame(as: value) { object.record.originals.remove(at: index) }
         } else {
             // Edits mostly change one property or nearly all.
             if object.originals.count == 1 {
@@ -195,7 +195,7 @@ final class ChangeTracker {
             var originals = object.originals.filter { !object.layout.hasColumn($0.slot) }
             for column in object.layout.columns {
                 let stored = row.values[column.slot]
-                if keeping(column.slot), object.values[column.slot] != stored {
+                if keeping(column.slot), !object.values[column.slot].isSame(as: stored) {
                     originals.append((column.slot, stored))
                 } else {
                     write(stored, at: column.slot, of: object)

@@ -23,7 +23,9 @@ struct EditRebaser {
             for (slot, original) in object.originals where object.layout.hasColumn(slot) {
                 let mine = object.values[slot]
                 let theirs = row.values[slot]
-                guard mine != theirs, theirs != original || winner == .storeAlone else { continue }
+                guard !mine.isSame(as: theirs), !theirs.isSame(as: original) || winner == .storeAlone else {
+                    continue
+                }
                 if let link = object.link(slot) { moves.append((object, link, Int64(storedValue: mine))) }
                 if winner != .object || object.link(slot) != nil {
                     lost.insert(PropertyKey(object: object.key, slot: slot))
@@ -53,7 +55,7 @@ struct EditRebaser {
     /// Equal values of an attribute count too: two contexts that each add 1 to it arrive at the same wrong sum.
     func conflictingSlots(of object: ManagedObject, with row: Row) throws -> [Int] {
         let values = object.originals.filter { slot, original in
-            guard object.layout.hasColumn(slot), row.values[slot] != original else { return false }
+            guard object.layout.hasColumn(slot), !row.values[slot].isSame(as: original) else { return false }
             return object.link(slot) == nil || row.values[slot] != object.values[slot]
         }
         return try values.map(\.slot) + conflictingOrders(of: object).compactMap(\.relationship?.slot)

@@ -75,7 +75,7 @@ extension ManagedObject: GraphObject {
 
     package final func setGraphValue(_ value: StoredValue, of attribute: ResolvedAttribute) {
         // An import has its objects from the context, so they are alive, and it changes thousands.
-        if !record.isTouched, values[attribute.slot] != value { graph.changes.beginChanging(self) }
+        if !record.isTouched, !values[attribute.slot].isSame(as: value) { graph.changes.beginChanging(self) }
         setStoredValue(value, at: attribute.slot)
     }
 

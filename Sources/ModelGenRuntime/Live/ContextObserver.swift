@@ -65,7 +65,7 @@ final class ContextObserver {
     }
 
     func willWrite(_ value: StoredValue, at slot: Int, of object: ManagedObject) {
-        guard value != object.values[slot] else { return }
+        guard !value.isSame(as: object.values[slot]) else { return }
         willChange(slot, of: object, parts: object.layout.part(at: slot).map { [$0] } ?? [])
     }
 

@@ -16,6 +16,8 @@ final class Store: @unchecked Sendable {
     let deferredRules: DeferredRules?
     /// Nil but in that store too, where it is called before each save that has anything to write.
     let willSave: ((ObjectGraph) throws -> Void)?
+    /// Whether it is a read-only store of format 1, whose indexes are on the strings themselves. Set while it opens.
+    private(set) var hasOnlyComposedStrings: Bool = false
 
     /// Guards the properties below it.
     private let lock: NSLock = NSLock()
@@ -59,6 +61,7 @@ final class Store: @unchecked Sendable {
         connection.monitor.identity = StoreIdentity(metadata, in: connection)
         self.init(model: model, identifier: metadata.identifier, connections: ConnectionPool(connection))
         freeKeys = metadata.unusedKeys
+        hasOnlyComposedStrings = metadata.format == 1
     }
 
     var feed: ChangeFeed { connections.location.feed }

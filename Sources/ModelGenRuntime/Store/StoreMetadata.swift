@@ -8,7 +8,7 @@ package struct StoreMetadata: Equatable {
     static let table: String = "_modelgen"
     /// "MGEN", in the file's header.
     static let applicationID: Int64 = 0x4D47_454E
-    /// The newest format that this release reads.
+    /// The format that this release writes, and the newest that it reads.
     static let formatVersion: Int64 = 2
     /// Gives the generation, and the identifier followed by the restoration.
     static let generationQuery: String = """
@@ -25,8 +25,8 @@ package struct StoreMetadata: Equatable {
     var generation: Int64
     /// Differs after each restore, which leaves the identifier as the backup has it.
     var restoration: String = ""
-    /// 2 once it has had a version. An earlier release would migrate it without regard to those, and so must refuse it.
-    private var format: Int64 = 1
+    /// Format 1 has the same tables. But it records no versions, holds only composed strings, and indexes them as they are.
+    private(set) var format: Int64 = formatVersion
     /// As `ModelHistory.digests`: the versions that the store has had, or was created after.
     private(set) var versions: [String] = []
     /// The names of those versions' steps.
@@ -96,10 +96,14 @@ package struct StoreMetadata: Equatable {
 
     /// Whether opening the store with this model has nothing to do or to record.
     func records(_ model: PreparedModel) -> Bool {
-        self.model == model.recordedForm && swiftTypes == model.swiftTypes && versions == model.history.digests
+        format == Self.formatVersion && self.model == model.recordedForm && swiftTypes == model.swiftTypes
+            && versions == model.history.digests
     }
 
     mutating func record(_ model: PreparedModel) {
+        // A container of an earlier release that has the store open must not go on using it.
+        if format != Self.formatVersion { generation &+= 1 }
+        format = Self.formatVersion
         if let index = earlierModels.firstIndex(of: Self.fingerprint(of: model.recordedForm)) {
             earlierModels.removeSubrange(index...)
         } else if self.model != model.recordedForm {
@@ -108,7 +112,6 @@ package struct StoreMetadata: Equatable {
         self.model = model.recordedForm
         swiftTypes = model.swiftTypes
         guard !model.history.versions.isEmpty else { return }
-        format = 2
         versions = model.history.digests
         versionSteps = model.history.stepNames
     }
@@ -136,7 +139,7 @@ package struct StoreMetadata: Equatable {
 
     func write(to connection: Connection) throws {
         try connection.run("PRAGMA user_version = \(format)")
-        // Bound as bytes: composing the text could fuse a combining mark with the letter of an escape before it.
+        // Bound as bytes, so that the model is plain text even where it is not in the composed form.
         try connection.run(
             SQL(
                 "REPLACE INTO _modelgen VALUES ('identifier', ?), ('model', CAST(? AS TEXT)), ('generation', ?)",

@@ -94,6 +94,8 @@ struct Digest {
         if let data = value as? Data { return Array(data) }
         // By the exact type, since numbers cast to each other.
         var text = "\(value)"
+        // The expected digests are of composed strings.
+        if value is String { text = text.composed }
         if type(of: value) == Bool.self { text = text == "true" ? "1" : "0" }
         if type(of: value) == Double.self, let number = value as? Double { text = hex((number + 0).bitPattern) }
         if type(of: value) == Float.self, let number = value as? Float { text = hex((number + 0).bitPattern) }

@@ -55,15 +55,37 @@ import Testing
         ("\u{10041}\u{301}e\u{301}", "\u{10041}\u{301}\u{E9}"), ("\u{11099}\u{110BA}", "\u{1109A}"),
         ("\u{FEFF}a\0e\u{301}", "\u{FEFF}a\0\u{E9}"), ("\u{1100}\u{1161}\u{11A8}", "\u{AC01}"),
         ("\u{2F800}", "\u{4E3D}"), ("\u{304B}\u{3099}", "\u{304C}"), ("\u{438}\u{306}", "\u{439}"),
+        ("\u{105D2}\u{323}\u{307}", "\u{105C9}\u{323}"), ("e\u{897}\u{323}", "\u{1EB9}\u{897}"),
     ])
-    func textIsStoredInItsComposedForm(text: String, stored: String) {
+    func textIsComposed(text: String, stored: String) {
         #expect(Array(text.composed.utf8) == Array(stored.utf8))
         let long = String(repeating: text, count: 1500)
         #expect(long.composed.utf8.elementsEqual(String(repeating: stored, count: 1500).utf8))
     }
 
+    @Test func charactersThatAreNewerThanICUAreComposedAsSwiftDoes() {
+        let recent = (0x300...0x1FFFF).compactMap(Unicode.Scalar.init).filter { $0.properties.age?.major ?? 0 >= 16 }
+        let marks = recent.filter { $0.properties.canonicalCombiningClass != .notReordered }
+        let older = Array("eé\u{323}\u{301}\u{307}\u{5B0}".unicodeScalars)
+        let pairs = Composing.recentPairs.sorted { $0.key < $1.key }.map { [$0.key] + $0.value }
+        var random = SeededGenerator(seed: 1)
+        for pair in pairs.map({ $0.compactMap(Unicode.Scalar.init) }) where recent.contains(pair[0]) {
+            #expect((String(pair[1]) + String(pair[2])).composed.unicodeScalars.map(\.value) == [pair[0].value])
+            let pools = [pair, pair, marks, older]
+            let texts = (0..<60).map { _ in
+                let scalars = (0..<3).compactMap { _ in
+                    pools.randomElement(using: &random)?.randomElement(using: &random)
+                }
+                return String(String.UnicodeScalarView(scalars))
+            }
+            let bytes = texts.map { Array($0.composed.utf8) }
+            #expect(Set(bytes).count == Set(texts).count)
+            #expect(texts.map(\.composed) == texts)
+        }
+    }
+
     @Test func whatSkipsComposingNeedsNone() {
-        let skipped = String.alwaysComposed.joined().compactMap(Unicode.Scalar.init)
+        let skipped = Composing.alwaysComposed.joined().compactMap(Unicode.Scalar.init)
         #expect(skipped.filter { $0.properties.canonicalCombiningClass != .notReordered } == [])
         #expect(skipped.filter(\.properties.isFullCompositionExclusion) == [])
         // Whatever combines with the character before it is a later part of some decomposed character.

@@ -68,21 +68,25 @@ package final class EntityLayout {
     @inline(__always)
     func values(of row: Statement) -> SlotValues {
         // Asking SQLite for a column costs more than reading it, so the two passes share the answers.
-        var values = withUnsafeTemporaryAllocation(of: SQLCell.self, capacity: cells.count) { found in
+        var values = withUnsafeTemporaryAllocation(of: (cell: SQLCell, byteCount: Int).self, capacity: cells.count) {
+            found in
             var textCapacity = 0
             for slot in cells.indices where cells[slot].position >= 0 {
-                found.initializeElement(at: slot, to: row[cells[slot].position])
-                let count = cells[slot].type == .string ? found[slot].byteCount : 0
+                let cell = row[cells[slot].position]
+                let count = cells[slot].type == .string ? cell.byteCount : 0
+                found.initializeElement(at: slot, to: (cell, count))
                 if count <= SlotValues.textLimit { textCapacity += count }
             }
             return SlotValues(count: cells.count, textCapacity: textCapacity) { writer in
                 for slot in cells.indices {
                     if cells[slot].position < 0 {
                         writer.append(.null)
-                    } else if cells[slot].type == .string, let bytes = found[slot].utf8 {
+                    } else if cells[slot].type == .string,
+                        let bytes = found[slot].cell.utf8(byteCount: found[slot].byteCount)
+                    {
                         writer.append(utf8: bytes)
                     } else {
-                        writer.append(found[slot].value(cells[slot].type))
+                        writer.append(found[slot].cell.value(cells[slot].type))
                     }
                 }
             }

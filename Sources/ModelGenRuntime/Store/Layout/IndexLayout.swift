@@ -6,7 +6,7 @@ package struct IndexLayout: Hashable {
     let table: String
     /// Quoted names, or expressions on them.
     let columns: [String]
-    /// The columns as the definition has them, where any is descending.
+    /// The columns as the definition has them, where any is descending or is a string.
     var terms: [String]?
     /// Where it stands for a unique key: the entity and the key's properties.
     package var uniqueKey: String?
@@ -22,6 +22,16 @@ package struct IndexLayout: Hashable {
 
     func definition(named name: String, isUnique: Bool) -> String {
         "CREATE \(isUnique ? "UNIQUE " : "")INDEX \(name) \(coverage)"
+    }
+
+    /// The same index, but on the composed forms of its strings.
+    func comparingStrings(of table: TableLayout) -> IndexLayout {
+        var index = self
+        index.terms = zip(columns, terms ?? columns).map { name, term in
+            guard let column = table.columns.first(where: { $0.name == name }) else { return term }
+            return column.compared(prefix: "") + term.dropFirst(name.count)
+        }
+        return index
     }
 
     /// The index by which a link is read backwards: by a filter on a to-one, or by an inverse that has no storage.

@@ -30,6 +30,8 @@ package final class StoreLayout: @unchecked Sendable {
         indexes = byName.flatMap { IndexLayout.all(of: $0, names: &names) }
         indexes += links.compactMap { IndexLayout.reverse(of: $0, names: &names) }
         for entity in byName { indexes += IndexLayout.additions(of: entity, to: indexes, names: &names) }
+        let tablesByName = Dictionary(uniqueKeysWithValues: tables.map { ($0.name, $0) })
+        indexes = indexes.map { tablesByName[$0.table].map($0.comparingStrings) ?? $0 }
     }
 
     package subscript(entity: ResolvedEntity) -> EntityLayout { entities[entity.index] }

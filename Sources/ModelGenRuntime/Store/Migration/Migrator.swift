@@ -81,7 +81,7 @@ struct Migrator {
             let entity = hop.plan.new[owner]
             let dropped = key.first { $0 is ResolvedAttribute && hop.dropped.contains($0.qualifiedName) }
             guard let column = dropped.flatMap(entity.table.column)?.name else { continue }
-            let columns = key.compactMap(entity.table.column).map(\.name)
+            let columns = key.compactMap(entity.table.column).map { $0.compared(prefix: "") }
             let filter = (columns.map { $0 + " NOT NULL" } + [entity.membership(prefix: "") ?? "1"])
                 .joined(separator: " AND ")
             let table = entity.table.name

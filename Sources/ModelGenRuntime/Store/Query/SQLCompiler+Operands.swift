@@ -9,7 +9,7 @@ extension SQLCompiler {
             let type: AttributeType? = [.int64, .double, .string, .bool, .date, .binary, .uuid, .url, .decimal].first {
                 value.converted(to: $0) == value
             }
-            return Term(sql: parameter(value), type: type)
+            return term(binding: value, as: type)
         case .path(let path):
             return try follow(path.keys[...], from: scope(of: path))
         case .count(let path, let condition):
@@ -37,7 +37,12 @@ extension SQLCompiler {
         }
         let lhs: Term = try term(first)
         if case .constant = first { return (lhs, try term(second)) }
-        return (lhs, Term(sql: parameter(try value(of: constant, like: lhs)), type: lhs.type))
+        return (lhs, term(binding: try value(of: constant, like: lhs), as: lhs.type))
+    }
+
+    private mutating func term(binding value: StoredValue, as type: AttributeType?) -> Term {
+        let parameter = parameter(value.compared)
+        return Term(sql: parameter, type: type, composedForm: parameter)
     }
 
     /// A constant as the expression that it is compared with would hold it.
@@ -94,6 +99,17 @@ extension SQLCompiler {
         return link
     }
 
+    /// The composed form of a string's column, as its indexes have it. That expression nests deeply, while SQLite's
+    /// parser has a small stack. So a subquery uses it only where an index may serve.
+    private func composedForm(of column: Column, in scope: Scope) -> String? {
+        guard column.type == .string else { return nil }
+        let table = scope.entity.table
+        if hasOnlyComposedStrings, pending?.covers(.entities(table)) != true { return "\(scope.alias).\(column.name)" }
+        let isIndexed = layout.indexes.contains { $0.table == table.name && $0.columns.contains(column.name) }
+        let mostScopes = if !isIndexed { 1 } else if pending == nil { 4 } else { 2 }
+        return scopes.count <= mostScopes ? column.compared(prefix: scope.alias + ".") : nil
+    }
+
     private mutating func follow(_ keys: ArraySlice<String>, from scope: Scope) throws -> Term {
         guard let key = keys.first else { return Term(sql: "\(scope.alias)._id") }
         let property = try scope.entity.resolved.requireProperty(named: key)
@@ -103,7 +119,9 @@ extension SQLCompiler {
             )
         }
         let value = "\(scope.alias).\(column.name)"
-        if keys.count == 1, property is ResolvedAttribute { return Term(sql: value, type: column.type) }
+        if keys.count == 1, property is ResolvedAttribute {
+            return Term(sql: value, type: column.type, composedForm: composedForm(of: column, in: scope))
+        }
         let link = try link(key, of: scope.entity)
         if keys.count == 1, !link.mayDangle { return Term(sql: value) }
         let target = Scope(entity: link.destination, alias: newAlias())

@@ -14,6 +14,8 @@ struct SQLCompiler {
     let pending: PendingTables?
     /// The row that an ID stands for.
     let keyOf: (ManagedObjectID) -> Int64?
+    /// As `Store.hasOnlyComposedStrings`.
+    var hasOnlyComposedStrings: Bool = false
     private(set) var arguments: [SQL.Argument] = []
     var scopes: [Scope]
     private var aliasCount: Int = 0
@@ -148,12 +150,17 @@ struct SQLCompiler {
             let term = try term(operand).folded(options)
             let values: [StoredValue] = try constants.map { constant in
                 let value: StoredValue = try value(of: constant, like: term)
-                if case .string(let text) = value { return .string(text.folded(options)) } else { return value }
+                if case .string(let text) = value {
+                    return .string(text.composed.folded(options))
+                } else {
+                    return value
+                }
             }
             arguments += [.list(values), .value(.integer(Int64(values.count)))]
             let list = SQL.rows(inList: arguments.count - 1, width: 1)
-            let test = term.column.map { "(\($0) IN \(list) AND \(term.sql) IS NOT NULL)" } ?? "\(term.sql) IN \(list)"
-            return values.contains(where: \.isNull) ? "(\(test) OR \(term.sql) IS NULL)" : test
+            let test =
+                term.column.map { "(\($0) IN \(list) AND \(term.sql) IS NOT NULL)" } ?? "\(term.compared) IN \(list)"
+            return values.contains(where: \.isNull) ? "(\(test) OR \(term.compared) IS NULL)" : test
         case .any(let path, let inner):
             return "EXISTS (SELECT 1 FROM \(try members(path, where: inner).rows))"
         case .predicate:
@@ -234,13 +241,15 @@ struct SQLCompiler {
         // Folding the case of a regular expression would turn `\S` into `\s`.
         let folding: TextOptions = comparison == .matches ? options.subtracting(.caseInsensitive) : options
         (lhs, rhs) = (lhs.folded(folding), rhs.folded(folding))
-        var (left, right) = (lhs.ordered, rhs.sql)
+        var (left, right) = (lhs.ordered, rhs.compared)
         if comparison.isRange, case .constant(.value(.decimal)) = second, hasOrderIndex(first) {
             (left, right) = (IndexLayout.order(ofDecimal: lhs.sql), IndexLayout.order(ofDecimal: rhs.sql))
         }
         switch comparison {
         case .equal:
-            guard let column = lhs.column, case .constant(.object) = second else { return "\(lhs.sql) IS \(rhs.sql)" }
+            guard let column = lhs.column, case .constant(.object) = second else {
+                return "\(lhs.compared) IS \(rhs.compared)"
+            }
             return "(\(column) = \(rhs.sql) AND \(lhs.sql) IS NOT NULL)"
         case .less: return "(\(left) < \(right)\(rhs.isANumber))"
         case .lessOrEqual: return "(\(left) <= \(right)\(rhs.isANumber))"

@@ -5,9 +5,19 @@ struct Term {
     var type: AttributeType?
     /// For a to-one that is checked for dangling: its plain column, which an index can serve.
     var column: String?
+    /// For a string: its composed form, where there is a quicker way to that than a call of Swift.
+    var composedForm: String?
+
+    /// A result of a subquery, by its name.
+    static func result(named name: String, type: AttributeType?) -> Term {
+        Term(sql: name, type: type, composedForm: StoredString.composedForm(of: name))
+    }
+
+    /// The expression as `=` and GROUP BY must see it.
+    var compared: String { type == .string ? composedForm ?? "modelgen_composed(\(sql))" : sql }
 
     /// The expression as `<` and ORDER BY must see it.
-    var ordered: String { type == .decimal ? "\(sql) COLLATE modelgen_decimal" : sql }
+    var ordered: String { type == .decimal ? "\(sql) COLLATE modelgen_decimal" : compared }
 
     /// A further term for the greater side of a comparison: NaN sorts last, but in Swift it is greater than nothing.
     var isANumber: String {
@@ -15,7 +25,9 @@ struct Term {
     }
 
     func folded(_ options: TextOptions) -> Term {
-        options.isEmpty || type != .string ? self : Term(sql: "modelgen_fold(\(sql), \(options.rawValue))", type: type)
+        guard !options.isEmpty, type == .string else { return self }
+        let folded = "modelgen_fold(\(sql), \(options.rawValue))"
+        return Term(sql: folded, type: type, composedForm: folded)
     }
 
     /// An aggregate of this expression over a query's rows.

@@ -27,7 +27,7 @@ final class LookupQueries {
         let text = try texts[shape] ?? makeText(for: shape, entity: entity, properties: properties, pending: pending)
         let values: [StoredValue] = tuples.map { constant in
             switch constant {
-            case .value(let value): value
+            case .value(let value): value.compared
             case .object(let id): .integer(store.key(of: id) ?? 0)
             }
         }
@@ -42,7 +42,8 @@ final class LookupQueries {
             guard let column = entity.table.column(of: property) else {
                 throw ModelError("\(property.qualifiedName) is not stored, so it is no key")
             }
-            return "t0." + column.name
+            return store.hasOnlyComposedStrings && !shape.seesPendingRows
+                ? "t0." + column.name : column.compared(prefix: "t0.")
         }
         let match = columns.enumerated().map { "\($1) = " + (shape.isSingle ? "?\($0 + 1)" : "_tuple.c\($0)") }
         let filter = (match + [entity.membership(prefix: "t0.") ?? "1"]).joined(separator: " AND ")

@@ -84,7 +84,7 @@ final class PendingTables {
         if let name = inUse[source.name] { return name }
         let name: String
         let definition: String
-        var indexed: [[String]] = layout.indexes.filter { $0.table == source.name }.map(\.columns)
+        var indexed: [[String]] = layout.indexes.filter { $0.table == source.name }.map { $0.terms ?? $0.columns }
         switch source {
         case .entities(let table):
             name = "_modelgen_rows\(table.id)"

@@ -85,10 +85,13 @@ final class RowWriter {
             for uniqueKey in owner.ownUniqueKeys {
                 let columns = uniqueKey.compactMap(entity.table.column)
                 guard columns.count == uniqueKey.count else { continue }
-                let terms = columns.map { "t0.\($0.name) = ?" } + [layout[owner].membership(prefix: "t0.") ?? "1"]
+                let terms =
+                    columns.map { $0.compared(prefix: "t0.") + " = ?" } + [
+                        layout[owner].membership(prefix: "t0.") ?? "1"
+                    ]
                 let filter = terms.joined(separator: " AND ")
                 let text = "SELECT t0._id FROM main.\(entity.table.name) t0 WHERE \(filter) AND t0._id != ?"
-                let values = columns.map { object.values[$0.slot] } + [.integer(object.key)]
+                let values = columns.map { object.values[$0.slot].compared } + [.integer(object.key)]
                 if let holder = try connection.integer(text, values) { found.append((object, uniqueKey, holder)) }
             }
         }

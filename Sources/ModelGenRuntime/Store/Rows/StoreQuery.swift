@@ -79,11 +79,15 @@ struct StoreQuery {
     func aggregate(_ aggregate: Aggregate, of operand: Operand) throws -> StoredValue {
         // An index gives the least or greatest of one table, but not of the union with the unsaved rows.
         let isByTable = (aggregate == .min || aggregate == .max) && !request.isWindow
-        let (rows, term) = try select(operand, isOrdered: false) {
-            (isByTable ? $0.aggregated(aggregate) : $0).sql + " AS value"
+        // Beside `min` or `max`, SQLite takes a plain column from the row that it found, so a string keeps its bytes.
+        func columns(_ term: Term) -> String {
+            let result = term.aggregated(aggregate).sql
+            return term.type == .string ? "\(term.sql) AS value, \(result)" : result + " AS value"
         }
-        let result = Term(sql: "value", type: term.type).aggregated(aggregate)
-        let sql = rows.wrapped { "SELECT \(result.sql) FROM (\($0))" }
+        let (rows, term) = try select(operand, isOrdered: false) { isByTable ? columns($0) : $0.sql + " AS value" }
+        let value = Term.result(named: "value", type: term.type)
+        let result = value.aggregated(aggregate)
+        let sql = rows.wrapped { "SELECT \(columns(value)) FROM (\($0))" }
         return try session.withConnection { try $0.value(sql, as: result.type ?? .int64) }
     }
 
@@ -120,8 +124,10 @@ struct StoreQuery {
     /// Each value in ascending order, with the number of rows that hold it.
     func groups(by operand: Operand) throws -> [(value: StoredValue, count: Int)] {
         let (rows, term) = try select(operand, isOrdered: false) { $0.sql + " AS value" }
-        let order = Term(sql: "value", type: term.type).ordered
-        let sql = rows.wrapped { "SELECT value, count(*) FROM (\($0)) GROUP BY value ORDER BY \(order)" }
+        let result = Term.result(named: "value", type: term.type)
+        let sql = rows.wrapped {
+            "SELECT value, count(*) FROM (\($0)) GROUP BY \(result.compared) ORDER BY \(result.ordered)"
+        }
         var groups: [(value: StoredValue, count: Int)] = []
         try run(sql) { groups.append((value(of: term, in: $0[0]), Int($0[1].integer))) }
         return groups
@@ -152,7 +158,10 @@ struct StoreQuery {
     }
 
     private func makeCompiler() -> SQLCompiler {
-        SQLCompiler(entity, layout: session.store.model.layout, pending: pending, keyOf: session.store.key)
+        let store = session.store
+        var compiler = SQLCompiler(entity, layout: store.model.layout, pending: pending, keyOf: store.key)
+        compiler.hasOnlyComposedStrings = store.hasOnlyComposedStrings
+        return compiler
     }
 }
 

@@ -1,7 +1,7 @@
 /// The pattern of a `LIKE`, in which `*` is any run, `?` is one character, and `\` makes the next one literal.
 ///
 /// Matching never gives up, and for a given pattern its time is linear in the text. It compares bytes, so both sides
-/// must be in the composed form, as all text that comes from SQLite is.
+/// must be in the composed form.
 struct LikePattern {
     private enum Element: Equatable {
         case anyRun

@@ -13,12 +13,16 @@ enum QueryFunctions {
     }
 
     static func register(in database: SQLiteDatabase) {
-        func register(_ name: String, _ count: Int32, _ body: @escaping SQLFunction.Body) {
-            SQLFunction.register(
-                "modelgen_" + name, argumentCount: count, flags: SQLITE_DETERMINISTIC, in: database, body)
+        typealias Body = (SQLFunction.Arguments) throws -> StoredValue
+        // They take and give strings in the composed form.
+        func register(_ name: String, _ count: Int32, _ body: @escaping Body) {
+            SQLFunction.register("modelgen_" + name, argumentCount: count, flags: SQLITE_DETERMINISTIC, in: database) {
+                let result = try body($0)
+                if case .string(let text) = result { return .text(text.composed) } else { return SQLValue(result) }
+            }
         }
         // As SQLite's own functions do, these give NULL for NULL.
-        func add(_ name: String, _ count: Int32, _ body: @escaping SQLFunction.Body) {
+        func add(_ name: String, _ count: Int32, _ body: @escaping Body) {
             register(name, count) { $0.contains(where: \.isNull) ? .null : try body($0) }
         }
 
@@ -36,30 +40,31 @@ enum QueryFunctions {
         }
         // The third argument is the subquery that notes the values.
         register("rank", 3) { (ranking($0)?.rank(of: $0[1])).storedValue }
-        add("fold", 2) { .string($0[0].text.folded(TextOptions(rawValue: Int($0[1].integer)))) }
-        add("canonical", 1) { .string($0[0].text.canonical) }
-        add("uppercase", 1) { .string($0[0].text.uppercased()) }
-        add("lowercase", 1) { .string($0[0].text.lowercased()) }
-        add("has_prefix", 2) { .bool($0[0].text.hasPrefix($0[1].text)) }
-        add("has_suffix", 2) { .bool($0[0].text.hasSuffix($0[1].text)) }
+        add("composed", 1) { .string($0[0].composedText) }
+        add("fold", 2) { .string($0[0].composedText.folded(TextOptions(rawValue: Int($0[1].integer)))) }
+        add("canonical", 1) { .string($0[0].composedText.canonical) }
+        add("uppercase", 1) { .string($0[0].composedText.uppercased()) }
+        add("lowercase", 1) { .string($0[0].composedText.lowercased()) }
+        add("has_prefix", 2) { .bool($0[0].composedText.hasPrefix($0[1].composedText)) }
+        add("has_suffix", 2) { .bool($0[0].composedText.hasSuffix($0[1].composedText)) }
         add("contains", 2) { arguments in
-            let part = arguments[1].text
-            return .bool(part.isEmpty || arguments[0].text.contains(part))
+            let part = arguments[1].composedText
+            return .bool(part.isEmpty || arguments[0].composedText.contains(part))
         }
-        add("like", 2) { .bool(LikePattern($0[1].text).matches($0[0].text)) }
+        add("like", 2) { .bool(LikePattern($0[1].composedText).matches($0[0].composedText)) }
         var last: (source: String, ignoresCase: Bool, pattern: WholePattern)?
         add("matches", 3) { arguments in
-            let source = arguments[1].text
+            let source = arguments[1].composedText
             let ignoresCase = arguments[2].integer != 0
             if last?.source != source || last?.ignoresCase != ignoresCase {
                 last = (source, ignoresCase, try WholePattern(source, ignoringCase: ignoresCase))
             }
-            return .bool(try last?.pattern.matches(arguments[0].text) == true)
+            return .bool(try last?.pattern.matches(arguments[0].composedText) == true)
         }
         add("float", 1) { $0[0].value(.double).converted(to: .float) ?? .null }
         // The sum of a comma-separated list of decimals, divided by the second argument.
         add("decimal_sum", 2) { arguments in
-            let terms = arguments[0].text.split(separator: ",")
+            let terms = arguments[0].composedText.split(separator: ",")
             let sum: Decimal = terms.reduce(0) { $0 + (Decimal(canonicalText: String($1)) ?? 0) }
             return .decimal(sum / Decimal(arguments[1].integer))
         }

@@ -5,7 +5,7 @@ package final class SQLFunction {
     /// The arguments of one call, which are valid until it returns.
     package typealias Arguments = UnsafeBufferPointer<SQLCell>
     /// An error that it throws fails the statement, with the error's description as the message.
-    package typealias Body = (Arguments) throws -> StoredValue
+    package typealias Body = (Arguments) throws -> SQLValue
 
     private let body: Body
 
@@ -32,7 +32,7 @@ package final class SQLFunction {
         let function = Unmanaged<SQLFunction>.fromOpaque(sqlite3_user_data(context)).takeUnretainedValue()
         do {
             // A cell is nothing but its pointer.
-            SQLValue(try values.withMemoryRebound(to: SQLCell.self, function.body)).setAsResult(of: context)
+            try values.withMemoryRebound(to: SQLCell.self, function.body).setAsResult(of: context)
         } catch {
             sqlite3_result_error(context, "\(error)", -1)
         }

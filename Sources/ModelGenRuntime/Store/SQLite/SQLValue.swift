@@ -3,9 +3,9 @@ import Foundation
 
 /// A value as SQLite holds it.
 ///
-/// Each attribute type has exactly one encoding, in which values that Swift finds equal are equal. Filters, unique
-/// indexes and the `sqlite3` shell therefore agree with Swift, and the schema needs no custom collation.
-enum SQLValue {
+/// Each attribute type has exactly one encoding, in which values that Swift finds equal are equal; for strings, see
+/// `StoredString`. Filters and unique indexes therefore agree with Swift, and the schema needs no custom collation.
+package enum SQLValue {
     case null
     case integer(Int64)
     case real(Double)
@@ -16,7 +16,7 @@ enum SQLValue {
     static let notANumber: String = "NaN"
 
     @inline(__always)
-    init(_ value: StoredValue) {
+    package init(_ value: StoredValue) {
         switch value {
         case .null: self = .null
         case .integer(let whole): self = .integer(whole)
@@ -24,7 +24,7 @@ enum SQLValue {
         case .double(let number): self = Self.encode(number)
         // Moving the epoch to 1970 would round half of all dates.
         case .date(let date): self = Self.encode(date.timeIntervalSinceReferenceDate)
-        case .string(let text): self = .text(text.composed)
+        case .string(let text): self = text.mayNeedComposing ? StoredString.encode(text) : .text(text)
         case .binary(let data): self = .blob(data)
         case .uuid(let uuid): self = .text(uuid.uuidString)
         case .url(let url): self = .text(url.absoluteString)

@@ -42,13 +42,6 @@ import Testing
         #expect(try store.refusal(renamed) == ["double"])
     }
 
-    @Test func onlyAStoreWithVersionsShutsEarlierReleasesOut() throws {
-        let store = try earlierStore(Self.plain)
-        #expect(try store.open(Self.noted).sql("PRAGMA user_version") == ["1"])
-        #expect(try store.open(release([version(Self.noted)])).sql("PRAGMA user_version") == ["2"])
-        #expect(try store.open(Self.noted).sql("PRAGMA user_version") == ["2"])
-    }
-
     @Test func aReadOnlyStoreOfFormat1Opens() throws {
         let store = try earlierStore(Self.noted, steps: ["triple"])
         let model = try release([

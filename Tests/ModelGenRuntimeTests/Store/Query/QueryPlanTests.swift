@@ -105,7 +105,9 @@ import Testing
                 of: entity, where: entity.resolved.ownUniqueKeys[0], isIn: keys)
             #expect(Set(found) == Set(items.prefix(isSaved ? 2 : 1)))
         }
-        #expect(steps.contains { $0.contains("shop=? AND code=?") } && !steps.contains { $0.contains("(shop=?)") })
+        // An index has a string as an expression.
+        #expect(steps.contains { $0.contains("<expr>=? AND code=?") })
+        #expect(!steps.contains { $0.contains("(<expr>=?)") })
     }
 
     @Test(arguments: [false, true]) func anIndexOrdersDecimalsExactly(isSaved: Bool) throws {
