@@ -78,7 +78,27 @@ final class JSONImporter {
         if !draft.isUpdatedByDefault { identities.hooksHaveRun = true }
         // Such as a server's error in place of the object. Only now is it known that the hook had no use for it either.
         if draft.isBlank { throw draft.error("this is no \(entity.name): it has none of that entity's keys") }
+        if case .some(.none) = draft.target?.identity { try refuseDuplicate(object, from: draft) }
         return object
+    }
+
+    /// An object whose identity the JSON lacks cannot be found again, so each import would insert another.
+    private func refuseDuplicate(_ object: any GraphObject, from draft: Draft) throws {
+        let plan = draft.plan
+        guard !plan.identity.isEmpty, !draft.isNewIfIncomplete else { return }
+        // A required part that is still nil fails the save, unless the app fills it in.
+        for property in plan.identity {
+            switch plan.properties[property.slot] {
+            case .attribute(let attribute):
+                if !attribute.isOptional, try object.graphValue(of: attribute).isNull { return }
+            case .relationship(let link):
+                if !link.isOptional, object.graphID(of: link) == nil { return }
+            }
+        }
+        let names = plan.identity.map(\.name).joined(separator: ", ")
+        throw draft.error(
+            "this \(plan.entity.name) lacks its identity (\(names)), so each import would insert it again; "
+                + "in adjustIdentity(_:from:), supply it or set isNewIfIncomplete")
     }
 
     private func requireOnlyIdentity(in draft: Draft) throws {
@@ -115,6 +135,7 @@ final class JSONImporter {
         draft.fields += repeatElement(.absent, count: draft.plan.properties.count - known)
         let container = try decoder.container(keyedBy: AnyKey.self)
         for link in readAttributes(of: draft, in: container, from: known) { read(link, into: draft) }
+        if draft.fields.contains(where: \.saysAnything) { draft.isBlank = false }
     }
 
     private func read(
@@ -125,7 +146,7 @@ final class JSONImporter {
         let draft = Draft(plan: concrete, decoder: decoder, depth: depth)
         guard depth <= Limits.depth else { throw draft.error("objects nest more than \(Limits.depth) levels deep") }
         let links = readAttributes(of: draft, in: container, from: 0)
-        if !isNamed, links.isEmpty, draft.fields.allSatisfy(\.isAbsent) {
+        if !isNamed, links.allSatisfy(\.isShared), !draft.fields.contains(where: \.saysAnything) {
             // An entity that has nothing to write but the way back is rightly written with no key.
             let wayBack: Int? = parent?.relationship.inverse?.slot
             draft.isBlank = concrete.exportedKeys.flatMap(\.allSlots).contains { $0 != wayBack }
@@ -134,6 +155,7 @@ final class JSONImporter {
         for link in links where draft.plan.isIdentity(link.relationship) { read(link, into: draft) }
         try identify(draft, from: decoder, in: parent)
         for link in links where !draft.plan.isIdentity(link.relationship) { read(link, into: draft) }
+        if draft.isBlank, draft.fields.contains(where: \.saysAnything) { draft.isBlank = false }
         if !draft.plan.entity.children.isEmpty { general.append(draft) }
         return draft
     }
@@ -270,5 +292,16 @@ extension ManagedCodable {
 extension Draft.Field {
     fileprivate var isAbsent: Bool {
         if case .absent = self { true } else { false }
+    }
+
+    /// False also for a composite of which the JSON has no member.
+    fileprivate var saysAnything: Bool {
+        if case .value(let value) = self { !value.isEmptyPatch } else { !isAbsent }
+    }
+}
+
+extension StoredValue {
+    fileprivate var isEmptyPatch: Bool {
+        if case .composite(let members) = self { members.values.allSatisfy(\.isEmptyPatch) } else { false }
     }
 }

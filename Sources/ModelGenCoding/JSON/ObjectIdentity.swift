@@ -8,6 +8,13 @@ public struct ObjectIdentity {
         self.draft = draft
     }
 
+    /// Whether JSON that lacks a part of the identity is a new object, each time that it is decoded. By default it is
+    /// an error.
+    public var isNewIfIncomplete: Bool {
+        get { draft.isNewIfIncomplete }
+        set { draft.isNewIfIncomplete = newValue }
+    }
+
     /// One attribute of the identity, by its name in the model. Nil where it is absent or not of this type.
     public subscript<Value: AttributeValue>(name: String, as type: Value.Type = Value.self) -> Value? {
         get {

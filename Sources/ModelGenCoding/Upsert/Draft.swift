@@ -32,6 +32,8 @@ final class Draft {
     var isReference: Bool = false
     /// Whether it comes from a JSON object of which neither the model nor a hook has known any key.
     var isBlank: Bool = false
+    /// Whether a hook has allowed it to be inserted though it lacks a part of its identity.
+    var isNewIfIncomplete: Bool = false
     /// Whether it comes from an object's ID, or from a struct that has a place for one.
     var hasObjectID: Bool = false
     /// Set by the default `update(from:)`, which is how a user's own is told from it.

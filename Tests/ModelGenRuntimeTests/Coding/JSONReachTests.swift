@@ -66,6 +66,32 @@ private final class User: ManagedObject {}
         #expect(!shop.context.hasChanges)
     }
 
+    @Test func soIsOneWhoseKeysLeadOnlyToSuchObjects() throws {
+        let shop = try Shop()
+        #expect(shop.failure(Sample.self, "{'spot': {'error': 'busy'}}").message.contains("none of that entity's"))
+        #expect(shop.failure(Order.self, "{'deal': {'buyer': {'a': 1}}}").message.contains("none of that entity's"))
+    }
+
+    @Test(arguments: ["'optional': true", "'default': ''"])
+    func anObjectThatLacksItsIdentityIsInsertedOnlyByChoice(rule: String) throws {
+        final class Scrap: ManagedObject, ManagedCodable {
+            static func adjustIdentity(_ identity: inout ObjectIdentity, from decoder: any Decoder) {
+                identity.isNewIfIncomplete = true
+            }
+        }
+        let members = """
+            'identity': ['id'],
+            'attributes': [{ 'name': 'id', 'type': 'string', \(rule) }, { 'name': 'title', 'type': 'string' }]
+            """
+        let shop = try Shop(
+            entities: "{ 'name': 'Post', \(members) }, { 'name': 'Scrap', \(members) }",
+            classes: ["Post": Post.self, "Scrap": Scrap.self])
+        #expect(shop.failure(Many<Post>.self, "[{'id': 'a'}, {'title': 'b'}]").message.contains("its identity (id)"))
+        #expect(!shop.context.hasChanges)
+        try shop.decode(Many<Scrap>.self, "[{'title': 'b'}, {'title': 'b'}]")
+        #expect(try shop.all("Scrap").count == 2)
+    }
+
     @Test func aHooksOwnKeysAreKnownToo() throws {
         final class Person: ManagedObject, ManagedCodable {
             enum Key: CodingKey { case first }
