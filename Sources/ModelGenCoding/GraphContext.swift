@@ -40,10 +40,13 @@ package protocol GraphContext: EntityContext {
     /// Loads a to-many of all these objects at once, ahead of changing it in each.
     func prefetch(_ relationship: ResolvedRelationship, of objects: [any GraphObject]) throws
 
-    /// Whether a snapshot's edit replaces one that was made to its object since, by the context's merge policy.
+    /// Whether a snapshot's or a struct's edit replaces one that was made to its object since, by the context's merge policy.
     ///
     /// Under the default policy it throws the back end's own error for a conflict.
     func settleConflict(over object: any GraphObject) throws -> Bool
+
+    /// The receipt for the unsaved changes; nil where the back end cannot tell a save from a rollback.
+    func nextSaveReceipt() -> SaveReceipt?
 
     /// Undoes every change that `body` made if it throws. Calls nest.
     ///

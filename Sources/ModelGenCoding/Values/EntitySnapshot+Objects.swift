@@ -56,6 +56,7 @@ extension EntitySnapshot {
 
     private mutating func writeChanges(to graph: any GraphContext) throws {
         if let failure = _storage.keys.failure { throw failure }
+        if let failure = _storage.standInFailure { throw failure }
         if let failure = _storage.edits?.refusals.min(by: { $0.key < $1.key })?.value { throw failure }
         guard let object = try graph.findObject(with: objectID) else {
             throw EntityValueError.objectNotFound(type: "\(_Entity.self).Snapshot")

@@ -25,7 +25,8 @@ extension EntityValue {
 
     /// Updates the object with this value's ID or identity, or else inserts one. The context still needs its `save()`.
     ///
-    /// If it throws, the context is as it was.
+    /// A value that was fetched writes only what has been changed in it. A property that has also changed in the object
+    /// is a conflict, which the context's merge policy settles. If it throws, the context is as it was.
     @discardableResult
     public func toObject<Context: EntityContext>(in context: Context) throws -> Context._Object {
         // Only a back end's context gets this far, and all its objects are of its base class.

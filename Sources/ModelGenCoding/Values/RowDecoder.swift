@@ -36,7 +36,7 @@ struct RowDecoder: Decoder {
 
     fileprivate let shape: Shape
     /// Nil while the struct is only being asked for its keys.
-    private let values: [StoredValue]?
+    private let row: (id: ManagedObjectID, values: [StoredValue])?
 
     var codingPath: [any CodingKey] { [] }
     var userInfo: [CodingUserInfoKey: Any] { [:] }
@@ -47,7 +47,7 @@ struct RowDecoder: Decoder {
     ) throws -> [Value]? {
         // Only `init(from:)` tells the type of the keys. It is stopped as soon as it has.
         let probe = Shape(owner: type)
-        _ = try? Value(from: RowDecoder(shape: probe, values: nil))
+        _ = try? Value(from: RowDecoder(shape: probe, row: nil))
         guard let keyType = probe.keyType else { return nil }
         let names = plan.entity.properties.flatMap { [$0.name, $0.traits.swiftName].compactMap(\.self) }
         var columns: [String] = []
@@ -61,11 +61,18 @@ struct RowDecoder: Decoder {
             attributes.append(attribute)
         }
         let shape = Shape(owner: type, names: columns, coders: attributes.map { AttributeCoder($0, in: plan.schema) })
+        let slots: [Int] = attributes.map(\.slot)
+        let decodesID = keyType.init(stringValue: "objectID") != nil
+        // The first value shows whether the struct has room for an ID. If not, no row needs a box.
+        var keepsID = true
         var found: [Value] = []
         do {
-            try graph.forEachRow(of: plan.entity, matching: request, reading: attributes) { id, values in
-                var value = try Value(from: RowDecoder(shape: shape, values: values))
+            try graph.forEachRow(of: plan.entity, matching: request, reading: attributes) { plainID, values in
+                let id =
+                    keepsID ? plainID.carrying(ReadingBox(for: plainID, type: type, row: (slots, values))) : plainID
+                var value = try Value(from: RowDecoder(shape: shape, row: (id, values)))
                 if value.objectID == nil { value.objectID = id }
+                if found.isEmpty { keepsID = decodesID || value.objectID != nil }
                 found.append(value)
             }
         } catch  where shape.isTooNarrow {}
@@ -73,11 +80,11 @@ struct RowDecoder: Decoder {
     }
 
     func container<Key: CodingKey>(keyedBy type: Key.Type) throws -> KeyedDecodingContainer<Key> {
-        guard let values else {
+        guard let row else {
             shape.keyType = type
             throw shape.refuse()
         }
-        return KeyedDecodingContainer(Columns<Key>(shape: shape, values: values))
+        return KeyedDecodingContainer(Columns<Key>(shape: shape, id: row.id, values: row.values))
     }
 
     func unkeyedContainer() throws -> any UnkeyedDecodingContainer { throw shape.refuse() }
@@ -87,6 +94,7 @@ struct RowDecoder: Decoder {
 
 private struct Columns<Key: CodingKey>: KeyedDecodingContainerProtocol {
     let shape: RowDecoder.Shape
+    let id: ManagedObjectID
     let values: [StoredValue]
 
     var codingPath: [any CodingKey] { [] }
@@ -152,8 +160,10 @@ private struct Columns<Key: CodingKey>: KeyedDecodingContainerProtocol {
     }
 
     private func decoder(for key: Key) throws -> ValueDecoder {
-        let column = shape.column(named: key.stringValue)
-        guard column != nil || key.stringValue == "objectID" else { throw shape.refuse() }
-        return .of(value(key), column.map { shape.coders[$0] }, key: key, in: shape.owner)
+        if let column = shape.column(named: key.stringValue) {
+            return .of(values[column], shape.coders[column], key: key, in: shape.owner)
+        }
+        guard key.stringValue == "objectID" else { throw shape.refuse() }
+        return .of(id, key: key, in: shape.owner)
     }
 }

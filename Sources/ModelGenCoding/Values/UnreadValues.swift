@@ -4,12 +4,13 @@
 /// fallback in its place. So before an object is updated it is read as that struct, and only what differs from that
 /// reading is written. One instance serves one save.
 struct UnreadValues {
-    private let history: ValueDecoder.History = ValueDecoder.History(notesSlots: true)
+    private let history: ValueDecoder.History = ValueDecoder.History()
 
     /// Takes out of the draft what is not an edit. It throws for an edit that would erase a value which was never read.
     func keep(in object: any GraphObject, savingAs type: any Decodable.Type, from draft: Draft) throws {
         // If the object cannot be read as this type, the struct came from elsewhere, and all of it is meant.
-        guard let (fetched, readSlots) = try? history.read(type, from: object) else { return }
+        guard let (fetched, seen) = try? history.read(type, from: object) else { return }
+        let readSlots = seen.entries.keys
         for case (let name?, let reading) in Mirror(reflecting: fetched).children {
             let erases: Bool
             switch draft.plan.property(named: name) {
@@ -55,7 +56,7 @@ struct UnreadValues {
 
 extension StoredValue {
     /// Nil where the two are the same. Of a composite, only the members that differ.
-    fileprivate func difference(from old: StoredValue) -> StoredValue? {
+    func difference(from old: StoredValue) -> StoredValue? {
         guard case .composite(let members) = self, case .composite(let oldMembers) = old else {
             return isSame(as: old) ? nil : self
         }

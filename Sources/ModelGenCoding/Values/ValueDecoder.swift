@@ -10,6 +10,7 @@ struct ValueDecoder: Decoder, SingleValueDecodingContainer {
         case value(StoredValue, AttributeCoder)
         case object(any GraphObject)
         case members([any GraphObject])
+        case id(ManagedObjectID)
     }
 
     fileprivate struct Visit: Hashable {
@@ -20,19 +21,41 @@ struct ValueDecoder: Decoder, SingleValueDecodingContainer {
     /// What one or more reads have seen so far.
     final class History {
         /// A nil value marks one that is still being read. Keeping the others reads a shared object only once.
-        fileprivate var visits: [Visit: (object: AnyObject, value: Any?)] = [:]
-        /// The properties that each type has asked each object for. Nil where nobody wants to know.
-        fileprivate var readSlots: [Visit: Set<Int>]?
+        fileprivate var visits: [Visit: (object: AnyObject, value: Any?, recorder: Recorder)] = [:]
+        /// An object whose attributes are shown as they were at an earlier reading.
+        fileprivate var past: (object: AnyObject, reading: Reading)?
 
-        init(notesSlots: Bool = false) {
-            readSlots = notesSlots ? [:] : nil
+        init() {}
+
+        init(showing reading: Reading, for object: any GraphObject) {
+            past = (object, reading)
         }
 
-        /// The value that a fetch would give for an object, and the slots that it is made from.
-        func read(_ type: any Decodable.Type, from object: any GraphObject) throws -> (value: Any, slots: Set<Int>) {
+        /// The value that a fetch would give for an object, and what it is made from.
+        func read(_ type: any Decodable.Type, from object: any GraphObject) throws -> (value: Any, reading: Reading) {
             let value: any Decodable = try ValueDecoder(history: self, source: .object(object), owner: type).decode(
                 type)
-            return (value, readSlots?[Visit(object: ObjectIdentifier(object), type: ObjectIdentifier(type))] ?? [])
+            let visit = Visit(object: ObjectIdentifier(object), type: ObjectIdentifier(type))
+            return (value, visits[visit]?.recorder.reading ?? Reading())
+        }
+
+        fileprivate func value(of attribute: ResolvedAttribute, in object: any GraphObject) throws -> StoredValue {
+            if let past, past.object === object, case .value(let value) = past.reading.entries[attribute.slot]?.held {
+                return value
+            }
+            return try object.graphValue(of: attribute)
+        }
+    }
+
+    /// Collects what one struct reads of its object.
+    fileprivate final class Recorder {
+        var reading: Reading = Reading()
+        let object: AnyObject
+        let box: ReadingBox
+
+        init(_ object: any GraphObject, as type: Any.Type) {
+            self.object = object
+            self.box = ReadingBox(for: object._objectID, type: type)
         }
     }
 
@@ -42,6 +65,8 @@ struct ValueDecoder: Decoder, SingleValueDecodingContainer {
     /// The struct whose property is being read, for errors.
     private var owner: Any.Type
     private var depth: Int = 0
+    /// That of the struct whose property is being read.
+    private var recorder: Recorder?
     private(set) var codingPath: [any CodingKey] = []
 
     var userInfo: [CodingUserInfoKey: Any] { [:] }
@@ -56,11 +81,16 @@ struct ValueDecoder: Decoder, SingleValueDecodingContainer {
     }
 
     /// A decoder for one attribute of a struct that is read without its object.
-    static func of(_ value: StoredValue, _ coder: AttributeCoder?, key: any CodingKey, in owner: Any.Type)
+    static func of(_ value: StoredValue, _ coder: AttributeCoder, key: any CodingKey, in owner: Any.Type)
         -> ValueDecoder
     {
-        let source: Source = coder.flatMap { value.isNull ? nil : .value(value, $0) } ?? .nothing
+        let source: Source = value.isNull ? .nothing : .value(value, coder)
         return ValueDecoder(history: nil, source: source, owner: owner, codingPath: [key])
+    }
+
+    /// A decoder for the `objectID` of such a struct.
+    static func of(_ id: ManagedObjectID, key: any CodingKey, in owner: Any.Type) -> ValueDecoder {
+        ValueDecoder(history: nil, source: .id(id), owner: owner, codingPath: [key])
     }
 
     func container<Key: CodingKey>(keyedBy type: Key.Type) throws -> KeyedDecodingContainer<Key> {
@@ -101,6 +131,9 @@ struct ValueDecoder: Decoder, SingleValueDecodingContainer {
             let converted = NumberConversion.value(plain, from: value, of: coder.description.type)
             guard let result = converted as? Value else { throw refusal("\(type) cannot hold \(value)") }
             return result
+        case .id(let id) where !isOptional:
+            guard let result = id as? Value else { throw refusal("it is a ManagedObjectID, which \(type) cannot hold") }
+            return result
         case .object(let object) where !isOptional:
             if type == ManagedObjectID.self, let id = object._objectID as? Value { return id }
             if !(type is any AttributeValue.Type) { return try decode(type, from: object) }
@@ -116,7 +149,13 @@ struct ValueDecoder: Decoder, SingleValueDecodingContainer {
     private func decode<Value: Decodable>(_ type: Value.Type, from object: any GraphObject) throws -> Value {
         let visit = Visit(object: ObjectIdentifier(object), type: ObjectIdentifier(type))
         if let earlier = history?.visits[visit] {
-            if let value = earlier.value.flatMap({ $0 as? Value }) { return value }
+            if let value = earlier.value.flatMap({ $0 as? Value }) {
+                // Each place gets its own box, so that saving the struct in one does not speak for the others.
+                var named = value as? any EntityValue
+                named?.objectID = object._objectID.carrying(earlier.recorder.reading, of: type)
+                note(earlier.recorder.reading, in: named?.objectID?.box(for: type) ?? earlier.recorder.box, of: object)
+                return named as? Value ?? value
+            }
             throw EntityValueError.cycle(type: "\(type)", path: codingPath.map(\.stringValue).joined(separator: "."))
         }
         guard depth < Limits.depth else { throw refusal("values nest more than \(Limits.depth) levels deep") }
@@ -127,17 +166,26 @@ struct ValueDecoder: Decoder, SingleValueDecodingContainer {
         var inner = self
         inner.owner = type
         inner.depth += 1
-        history?.visits[visit] = (object, nil)
+        let own = Recorder(object, as: type)
+        inner.recorder = own
+        history?.visits[visit] = (object, nil, own)
         // A struct may catch this failure, and the next attempt is no cycle.
         defer { if history?.visits[visit]?.value == nil { history?.visits[visit] = nil } }
         var value = try Value(from: inner)
         // Coding keys that also serve for JSON leave the ID out, and a save without it would insert a copy.
         if var named = value as? any EntityValue, named.objectID == nil {
-            named.objectID = object._objectID
+            named.objectID = object._objectID.carrying(own.box)
             value = named as? Value ?? value
         }
-        history?.visits[visit] = (object, value)
+        own.box.reading = own.reading
+        note(own.reading, in: own.box, of: object)
+        history?.visits[visit] = (object, value, own)
         return value
+    }
+
+    /// Adds what a nested struct has read to the reading of the one that holds it.
+    private func note(_ reading: Reading, in box: ReadingBox, of object: any GraphObject) {
+        recorder?.reading.nested[.init(object: object._objectID, type: ObjectIdentifier(box.type))] = (box, reading)
     }
 
     /// A decoder for one property of the object, or one member of the composite.
@@ -153,19 +201,21 @@ struct ValueDecoder: Decoder, SingleValueDecodingContainer {
         }
         guard case .object(let object) = source else { throw inner.refusal("the composite has no such member") }
         let plan = try CodingPlan.plan(of: object)
-        let visit = Visit(object: ObjectIdentifier(object), type: ObjectIdentifier(owner))
+        // A struct can also read a related object through a nested container, which is no part of its own reading.
+        let own: Recorder? = recorder.flatMap { $0.object === object ? $0 : nil }
         switch plan.property(forStructKey: name) {
         case .attribute(let attribute):
-            history?.readSlots?[visit, default: []].insert(attribute.slot)
-            let value = try object.graphValue(of: attribute)
+            let value = try history?.value(of: attribute, in: object) ?? object.graphValue(of: attribute)
+            own?.reading.entries[attribute.slot] = .init(held: .value(value))
             inner.source = value.isNull ? .nothing : .value(value, AttributeCoder(attribute, in: plan.schema))
         case .relationship(let relationship):
-            history?.readSlots?[visit, default: []].insert(relationship.slot)
             let members = try object.graphMembers(of: relationship)
+            own?.reading.entries[relationship.slot] = .init(held: .members(members.map { $0._objectID }))
             inner.source = relationship.isToMany ? .members(members) : members.first.map(Source.object) ?? .nothing
         case nil:
             let hint: () -> String = { Suggestion.hint(for: name, among: plan.entity.properties.map(\.name)) }
             guard name == "objectID" else { throw inner.refusal("\(plan.entity.name) has no such property\(hint())") }
+            inner.source = .id(own.map { object._objectID.carrying($0.box) } ?? object._objectID)
         }
         return inner
     }

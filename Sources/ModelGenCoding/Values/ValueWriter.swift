@@ -17,8 +17,8 @@ final class ValueWriter {
     private let isDeep: Bool
     /// The drafts of the nested values whose `objectID` is nil.
     private var awaitingIDs: [Draft] = []
-    /// By draft, the type of each struct that can also be fetched.
-    private var fetchableTypes: [ObjectIdentifier: any Decodable.Type] = [:]
+    /// By draft, for those that come from a struct and not from a bare ID.
+    private var edits: [ObjectIdentifier: StructEdit] = [:]
     /// By draft, the numbers that are refused unless the object holds them already.
     private var wrapped: [ObjectIdentifier: [(attribute: ResolvedAttribute, value: StoredValue, error: any Error)]] =
         [:]
@@ -31,7 +31,11 @@ final class ValueWriter {
     }
 
     static func write(_ value: some EntityValue, to graph: any GraphContext) throws -> any GraphObject {
-        try IdentityMap.importing(into: graph) { try ValueWriter($0, isDeep: true).write(value) }
+        try IdentityMap.importing(into: graph) { identities in
+            let (object, edit) = try ValueWriter(identities, isDeep: true).write(value)
+            try edit.renewBoxes(receipt: graph.nextSaveReceipt())
+            return object
+        }
     }
 
     /// Saves a value, and gives it its ID. If nested values are waiting for theirs, it is read back from its object.
@@ -41,36 +45,52 @@ final class ValueWriter {
         var saved = value
         let object = try IdentityMap.importing(into: graph) { identities in
             let writer = ValueWriter(identities, isDeep: true)
-            let object = try writer.write(value)
-            guard !writer.awaitingIDs.isEmpty, let type = Value.self as? any Decodable.Type else { return object }
-            do {
-                saved = try ValueDecoder.read(type, from: object) as? Value ?? value
-            } catch {
-                // A nested value can do without its ID if it has an identity. Any other would be inserted again.
-                for draft in writer.awaitingIDs {
-                    if case .some(.none) = draft.target?.identity { throw error }
-                }
+            let (object, edit) = try writer.write(value)
+            if let fetched = try writer.readBack(Value.self, from: object) {
+                saved = fetched
+                return object
+            }
+            let receipt: SaveReceipt? = graph.nextSaveReceipt()
+            saved.objectID = object._objectID
+            if saved.objectID == nil {
+                try edit.renewBoxes(receipt: receipt)
+            } else {
+                saved.objectID = object._objectID.carrying(try edit.renewedReading(receipt: receipt), of: Value.self)
             }
             return object
         }
-        saved.objectID = object._objectID
         value = saved
         return object
     }
 
+    /// Nil where no nested value needs that.
+    private func readBack<Value>(_: Value.Type, from object: any GraphObject) throws -> Value? {
+        guard !awaitingIDs.isEmpty, let type = Value.self as? any Decodable.Type else { return nil }
+        do {
+            return try ValueDecoder.read(type, from: object) as? Value
+        } catch {
+            // A nested value can do without its ID if it has an identity. Any other would be inserted again.
+            for draft in awaitingIDs {
+                if case .some(.none) = draft.target?.identity { throw error }
+            }
+            return nil
+        }
+    }
+
     static func find<Value: EntityValue>(_ value: Value, in graph: any GraphContext) throws -> any GraphObject {
         try IdentityMap.importing(into: graph) { identities in
-            let draft = try ValueWriter(identities, isDeep: false).draft(of: value, in: nil)
+            let draft = try ValueWriter(identities, isDeep: false).edit(of: value, in: nil).draft
             try identities.lookUp()
             guard draft.target?.existing != nil else { throw EntityValueError.objectNotFound(type: "\(Value.self)") }
             return try identities.object(for: draft).object
         }
     }
 
-    private func write(_ value: some EntityValue) throws -> any GraphObject {
-        let draft = try draft(of: value, in: nil)
+    private func write(_ value: some EntityValue) throws -> (object: any GraphObject, edit: StructEdit) {
+        let edit = try edit(of: value, in: nil)
         try identities.lookUp()
-        return try apply(draft)
+        try edit.settle(in: identities.graph)
+        return (try apply(edit.draft), edit)
     }
 
     private func apply(_ draft: Draft) throws -> any GraphObject {
@@ -79,18 +99,19 @@ final class ValueWriter {
             if try existing?.graphValue(of: attribute) != value { throw error }
         }
         let object = try identities.object(for: draft).object
-        if existing != nil, let type = fetchableTypes[ObjectIdentifier(draft)] {
+        let edit: StructEdit? = edits[ObjectIdentifier(draft)]
+        if existing != nil, let type = edit?.type as? any Decodable.Type {
             try unread.keep(in: object, savingAs: type, from: draft)
         }
+        for member in edit?.keptMembers ?? [] { _ = try apply(member) }
         try draft.write(to: object, in: identities, resolve: apply)
         return object
     }
 
-    private func draft<Value: EntityValue>(of value: Value, in parent: Draft.Parent?) throws -> Draft {
+    private func edit<Value: EntityValue>(of value: Value, in parent: Draft.Parent?) throws -> StructEdit {
         let mirror = Mirror(reflecting: value)
         guard mirror.displayStyle == .struct else { throw EntityValueError.notAStruct(type: "\(Value.self)") }
         let draft = Draft(plan: try Value.plan(in: identities.graph.graphSchema(forEntity: Value.entityName)))
-        fetchableTypes[ObjectIdentifier(draft)] = Value.self as? any Decodable.Type
         depth += 1
         defer { depth -= 1 }
         func store(_ name: String, _ body: () throws -> Void) throws {
@@ -126,6 +147,8 @@ final class ValueWriter {
                 }
             }
         }
+        let edit = StructEdit(draft, type: Value.self, id: id)
+        edits[ObjectIdentifier(draft)] = edit
         // The identity comes before the other relationships, since their members' identities may include it.
         for link in links where draft.plan.isIdentity(link.relationship) {
             try store(link.name) { try read(link.value, into: link.relationship, of: draft) }
@@ -136,7 +159,7 @@ final class ValueWriter {
         for link in links where isDeep && !draft.plan.isIdentity(link.relationship) {
             try store(link.name) { try read(link.value, into: link.relationship, of: draft) }
         }
-        return draft
+        return edit
     }
 
     private func target(for id: ManagedObjectID, plan: CodingPlan, type: Any.Type) throws -> Target {
@@ -169,11 +192,12 @@ final class ValueWriter {
                 member.target = try target(for: id, plan: member.plan, type: ManagedObjectID.self)
                 return member
             }
-            let member: Draft? = try (element as? any EntityValue).map { try draft(of: $0, in: parent) }
-            guard let member, member.plan.entity.isKind(of: relationship.destination) else {
+            let member: StructEdit? = try (element as? any EntityValue).map { try edit(of: $0, in: parent) }
+            guard let member, member.draft.plan.entity.isKind(of: relationship.destination) else {
                 throw Refusal(reason: "\(type(of: element)) is not an EntityValue of \(relationship.destination.name)")
             }
-            return member
+            edits[ObjectIdentifier(owner)]?.children.append(member)
+            return member.draft
         }
         identities.set(relationship, of: owner, to: members)
     }

@@ -92,11 +92,14 @@
             case .mergeByPropertyObjectTrumpMergePolicyType, .overwriteMergePolicyType: return true
             case .mergeByPropertyStoreTrumpMergePolicyType, .rollbackMergePolicyType: return false
             default:
-                let reason = "\(type(of: object)) \(object._objectID) has changed since the snapshot was taken"
+                let reason = "\(type(of: object)) \(object._objectID) has changed since it was copied"
                 throw CocoaError(
                     .init(rawValue: NSManagedObjectMergeError), userInfo: [NSLocalizedDescriptionKey: reason])
             }
         }
+
+        /// Core Data posts no notice of a rollback.
+        package func nextSaveReceipt() -> SaveReceipt? { nil }
 
         package func undoingOnFailure<Result>(_ body: (@escaping () -> [any GraphObject]) throws -> Result) throws
             -> Result

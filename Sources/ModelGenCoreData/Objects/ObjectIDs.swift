@@ -19,7 +19,7 @@
 
         /// Core Data's own ID. For one that was read from text it takes a context whose store it names.
         func coreDataID(in context: NSManagedObjectContext?) -> NSManagedObjectID? {
-            if let id = native as? NSManagedObjectID { return id }
+            if let id = ((native as? ReadingBox)?.native ?? native) as? NSManagedObjectID { return id }
             // Any other kind of URL would raise an exception.
             guard let url = URL(string: store), url.scheme == "x-coredata" else { return nil }
             return context?.persistentStoreCoordinator?.managedObjectID(forURIRepresentation: url)

@@ -6,12 +6,16 @@ import Foundation
 /// fails the saving of each snapshot that shares this, which is right, since they all run the same stale code.
 @usableFromInline
 package final class SnapshotKeys: @unchecked Sendable {
+    typealias StandIn = (stored: StoredValue, standIn: StoredValue, error: ModelError)
+
     /// One for all instances: only a failure and a save take it.
     private static let lock: NSLock = NSLock()
 
     private let table: KeyTable
     /// Guarded by `lock`.
     private var firstFailure: (any Error)?
+    /// By snapshot and slot, the defaults that getters gave for unknown raw values. Guarded by `lock`.
+    private var standIns: [ManagedObjectID: [Int: StandIn]] = [:]
 
     package init(_ table: KeyTable) {
         self.table = table
@@ -23,6 +27,12 @@ package final class SnapshotKeys: @unchecked Sendable {
     package func record(_ error: @autoclosure () -> any Error) {
         Self.lock.withLock { if firstFailure == nil { firstFailure = error() } }
     }
+
+    func note(_ standIn: StandIn, at slot: Int, of id: ManagedObjectID) {
+        Self.lock.withLock { standIns[id, default: [:]][slot] = standIn }
+    }
+
+    func standIns(of id: ManagedObjectID) -> [Int: StandIn] { Self.lock.withLock { standIns[id] ?? [:] } }
 
     @usableFromInline @inline(never)
     func slotOrMismatch(_ key: StaticString, _ access: _Access) -> Int? {

@@ -63,6 +63,18 @@ public struct _SnapshotStorage: _KeyReader, Sendable, Hashable {
         return values[slot]
     }
 
+    /// Makes saving the snapshot fail until the property has been given another value.
+    public func _noteStandIn(_ standIn: StoredValue, of type: Any.Type, for key: StaticString) {
+        guard let slot = slot(for: key, _Access(.attribute)) else { return }
+        keys.note((values[slot], standIn, .unknownRawValue(values[slot], of: "\(key)", type: type)), at: slot, of: id)
+    }
+
+    /// The error of a getter that gave its default for an unknown raw value, unless that has been mended.
+    package var standInFailure: ModelError? {
+        keys.standIns(of: id).sorted { $0.key < $1.key }
+            .first { slot, read in values[slot] == read.stored || values[slot] == read.standIn }?.value.error
+    }
+
     /// A to-one.
     public func _getID(_ key: StaticString) -> ManagedObjectID? {
         slot(for: key, _Access(.toOne)).flatMap(targetID(at:))

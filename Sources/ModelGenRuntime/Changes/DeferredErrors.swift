@@ -19,6 +19,8 @@ final class DeferredErrors {
     private var firstError: (any Error)?
     /// The to-manys whose last read failed, and gave an empty collection that must not be assigned back.
     private var failedReads: Set<PropertyKey> = []
+    /// The defaults that getters have given for unknown raw values.
+    var standIns: StandIns = StandIns()
 
     init(undo: UndoLog) {
         self.undo = undo
@@ -59,6 +61,7 @@ final class DeferredErrors {
     func throwRecordedError(clearingIt: Bool) throws {
         if let keyMismatch { throw keyMismatch }
         if let failure = clearingIt ? firstError.take() : firstError { throw failure }
+        if let failure = standIns.failure(clearingIt: clearingIt) { throw failure }
     }
 
     /// Records what a setter refused, or with nil that the property has been set since.
@@ -79,5 +82,6 @@ final class DeferredErrors {
         keyMismatch = nil
         firstError = nil
         failedReads = []
+        standIns.forgetReads()
     }
 }

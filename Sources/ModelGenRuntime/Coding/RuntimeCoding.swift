@@ -52,6 +52,11 @@ extension ManagedObjectContext: GraphContext {
         throw ConflictError(conflicts: [.init(objectID: object._objectID, entity: entity, wasDeleted: false)])
     }
 
+    package func nextSaveReceipt() -> SaveReceipt? {
+        if graph.saveReceipt == nil { graph.saveReceipt = SaveReceipt() }
+        return graph.saveReceipt
+    }
+
     package func undoingOnFailure<Result>(_ body: (@escaping () -> [any GraphObject]) throws -> Result) throws -> Result
     {
         var seen = graph.changes.touched.count

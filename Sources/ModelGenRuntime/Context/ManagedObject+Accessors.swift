@@ -21,7 +21,14 @@ extension ManagedObject: _KeyReader {
     where Value.RawValue: AttributeValue {
         guard let slot = slot(for: key, Value.RawValue._access.ofAnyWidth.writing) else { return }
         if let value, value._rawValueWraps { return setWrappedValue(value.rawValue.storedValue, at: slot) }
-        setStoredValue(value?.rawValue.storedValue ?? .null, at: slot)
+        let stored: StoredValue = value?.rawValue.storedValue ?? .null
+        setRawValue(stored, of: Value.self, at: slot, overUnknown: record.values[slot].isUnknown(to: Value.self))
+    }
+
+    /// For generated code.
+    public final func _noteStandIn(_ standIn: StoredValue, of type: Any.Type, for key: StaticString) {
+        guard let slot = slot(for: key, _Access(.attribute)), !isDeinitializing else { return }
+        graph.errors.standIns.noteRead(of: self, slot: slot, as: type, giving: standIn)
     }
 
     /// For generated code.
@@ -81,6 +88,16 @@ extension ManagedObject {
         if isObserved || record.isDeleted { return setObservedOrDeleted(value, at: slot) }
         graph.errors.clearRejection(of: self, slot: slot)
         graph.changes.set(value, at: slot, of: self)
+    }
+
+    /// Refuses a default that may only be what a getter gave for an unknown raw value, of this object or of another.
+    @usableFromInline final func setRawValue(_ value: StoredValue, of type: Any.Type, at slot: Int, overUnknown: Bool) {
+        var isStandIn = graph.errors.standIns.contains(value, of: type) && value != values[slot]
+        if overUnknown, let attribute = layout.resolved.properties[slot] as? ResolvedAttribute, !attribute.isOptional {
+            isStandIn = isStandIn || value == attribute.description.defaultValue
+        }
+        guard isStandIn else { return setStoredValue(value, at: slot) }
+        graph.reject(self, slot: slot, .type, StoredValue.standInReason)
     }
 
     /// Refuses an unsigned number that would be stored as a negative one, unless the store has it already.

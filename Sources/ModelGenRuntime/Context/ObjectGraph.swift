@@ -19,6 +19,8 @@ final class ObjectGraph {
     let toManys: ToManyCache
     let deletions: DeletionLog
     let errors: DeferredErrors
+    /// Held by the structs that have been saved into the unsaved changes.
+    var saveReceipt: SaveReceipt?
     /// Set by the context that makes the graph; nil once the graph is detached.
     weak var context: ManagedObjectContext?
     /// Nil until the context first merges automatically, and once the graph is detached.
@@ -152,6 +154,7 @@ final class ObjectGraph {
     func didSave() {
         let objects = changes.didSave(epoch: session.epoch)
         errors.clearRejections()
+        saveReceipt.take()?.markSaved()
         forgetHistory()
         toManys.didSave()
         for object in objects {
@@ -168,6 +171,7 @@ final class ObjectGraph {
         let deleted = deletions.isEmpty ? [] : changes.touched.filter(\.record.isDeleted)
         let objects = changes.rollback()
         errors.removeAll()
+        saveReceipt = nil
         forgetHistory()
         toManys.rollback()
         if !deleted.isEmpty { toManys.didRestore(deleted) }

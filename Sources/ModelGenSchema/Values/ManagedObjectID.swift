@@ -5,6 +5,7 @@ public struct ManagedObjectID: Sendable, Hashable, Codable, LosslessStringConver
     /// The runtime's row ID, which is unique in its store; 0 on Core Data.
     package let key: Int64
     /// Core Data's own ID, which a predicate needs and only a coordinator could get back from the URI.
+    /// In the ID of a fetched struct, a `ReadingBox` holds that and what the struct has read.
     package let native: (any AnyObject & Sendable)?
 
     package init(store: String, key: Int64, native: (any AnyObject & Sendable)? = nil) {
