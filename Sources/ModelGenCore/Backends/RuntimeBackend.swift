@@ -14,13 +14,14 @@ struct RuntimeBackend: Backend {
         SwiftNames.words(
             """
             awakeFromInsert willSave validate _value _get _set _getRaw _setRaw _getCodable _setCodable _getTransient \
-            _setTransient _getObject _setObject _getSet _getArray _setMembers _add _remove _insert _replace
+            _setTransient _getObject _setObject _getSet _getArray _setMembers _add _remove _insert _replace _noteStandIn
             """))
 
     func diagnostics(for model: ResolvedModel, generating entities: [ResolvedEntity]) -> [Diagnostic] {
         // Xcode reads no JSON model, even one that was converted from its own.
         let isJSON = model.description.origin.position?.file.stem(before: ".json") != nil
-        return RuntimeRefusals.diagnostics(for: model) + (isJSON ? [] : CoreDataWarnings.codegenWarnings(for: entities))
+        let refusals = RuntimeRefusals.diagnostics(for: model) + RuntimeRefusals.inverseErrors(in: model)
+        return refusals + (isJSON ? [] : CoreDataWarnings.codegenWarnings(for: entities))
     }
 
     /// The runtime stores a transformable as JSON, so it needs a type that is known to be `Codable`.

@@ -3,9 +3,9 @@ import ModelGenSchema
 
 /// What the runtime cannot do with a model that the checker has passed.
 ///
-/// An error here is a reason for which no container would open the model. Patterns, derivations and columns are judged
-/// by the types with which the runtime prepares a model, so the two agree. A warning is for something that the model
-/// declares and the runtime does not do. Core Data has rules of its own, and none of this applies to it.
+/// `diagnostics(for:)` gives the reasons for which no container would open the model. Patterns, derivations and columns
+/// are judged by the types with which the runtime prepares a model, so the two agree. Core Data has rules of its own,
+/// and none of this applies to it.
 enum RuntimeRefusals {
     /// The most columns that a table or an index can have, unless SQLite was compiled with another `SQLITE_MAX_COLUMN`.
     private static let columnLimit: Int = 2000
@@ -15,7 +15,6 @@ enum RuntimeRefusals {
         for entity in model.entities {
             found += patternErrors(in: entity.description.attributes, of: entity.name)
             found += derivationErrors(in: entity) + tableErrors(of: entity) + indexErrors(of: entity)
-            found += inverseWarnings(in: entity)
         }
         for composite in usedComposites(in: model) {
             found += patternErrors(in: composite.attributes, of: composite.name)
@@ -86,11 +85,15 @@ enum RuntimeRefusals {
         }
     }
 
-    /// Such a relationship is stored apart from its inverse, so pairing the two would change the layout of a store.
-    private static func inverseWarnings(in entity: ResolvedEntity) -> [Diagnostic] {
-        entity.ownRelationships.compactMap { link in
-            link.reasonInverseIsNotKept.map {
-                .warning("\(link.qualifiedName): \($0)", at: link.traits.origin.position)
+    /// The relationships that would disagree with their inverses, since each is stored apart.
+    ///
+    /// A container still opens such a model, because it may be a version that has shipped. Without its `inverse`, a
+    /// relationship is stored as before.
+    static func inverseErrors(in model: ResolvedModel) -> [Diagnostic] {
+        model.entities.flatMap(\.ownRelationships).compactMap { link in
+            (link.reasonInverseIsNotKept ?? link.reasonInverseIsMisnamed).map {
+                let message = "\(link.qualifiedName): \($0); or, to keep them apart, name no inverse"
+                return .error(message, at: link.traits.origin.position)
             }
         }
     }

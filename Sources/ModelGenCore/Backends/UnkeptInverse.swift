@@ -21,4 +21,17 @@ extension ResolvedRelationship {
         let partner = other.inverse?.name ?? other.description.inverse ?? ""
         return "\(start) is paired with '\(partner)'; give each its own inverse"
     }
+
+    /// The same where its inverse does not exist, but a relationship that could be meant does.
+    ///
+    /// With none, it only leads one way, and nothing can disagree with it.
+    var reasonInverseIsMisnamed: String? {
+        guard let name = description.inverse, inverse == nil,
+            !(destination.property(named: name) is ResolvedRelationship),
+            let other = destination.relationships.first(where: {
+                $0 !== self && $0.inverse == nil && owner.isKind(of: $0.destination)
+            })
+        else { return nil }
+        return "it is not kept in step with \(other.qualifiedName), since it names '\(name)'; correct its inverse"
+    }
 }

@@ -6,7 +6,8 @@ import ModelGenTestSupport
 import ModelGenTool
 import Testing
 
-/// Whatever `generate` passes, a container opens; and it stops only for what no container would open.
+/// Whatever `generate` passes, a container opens; and it stops only for what no container would open, or for
+/// inverses that would disagree.
 @Suite struct RefusalTests {
     /// Opens a store as generated code does, from the JSON of the schema. Returns the error, if there is one.
     private func failureToOpen(_ model: ModelDescription) -> (any Error)? {
@@ -79,7 +80,7 @@ import Testing
         #expect(failureToOpen(model) == nil)
     }
 
-    @Test func warnsOfAnInverseThatIsNotKept() throws {
+    @Test func refusesAnInverseThatIsNotKept() throws {
         let output = try Output(
             json: """
                 "entities": [
@@ -88,12 +89,25 @@ import Testing
                     {"name": "Garage",
                      "relationships": [{"name": "vans", "destination": "Van", "inverse": "garage", "toMany": true}]}]
                 """)
-        #expect(!output.files.isEmpty)
+        #expect(output.files.isEmpty)
         #expect(
-            output.warnings.map { $0.prefix { $0 != "," } } == [
+            output.errors.map { $0.prefix { $0 != "," } } == [
                 "Vehicle.garage: it is not kept in step with its inverse Garage.vans",
                 "Garage.vans: it is not kept in step with its inverse Vehicle.garage",
             ])
+    }
+
+    @Test(arguments: [false, true]) func refusesAnUnknownInverseWhereALinkLeadsBack(leadsBack: Bool) throws {
+        let back = leadsBack ? #"{"name": "van", "destination": "Van"}"# : ""
+        let entities = """
+            "entities": [
+                {"name": "Van", "relationships": [{"name": "garage", "destination": "Garage", "inverse": "vna"}]},
+                {"name": "Garage", "relationships": [\(back)]}]
+            """
+        let errors = try Output(json: entities).errors.map { String($0.prefix { $0 != "," }) }
+        #expect(errors == (leadsBack ? ["Van.garage: it is not kept in step with Garage.van"] : []))
+        // A version that has shipped with it must still open.
+        #expect(failureToOpen(try model(entities)) == nil)
     }
 
     @Test func aRequestThatCannotRunGetsNoHelper() throws {
@@ -130,7 +144,7 @@ import Testing
             if failure == nil { opened += 1 } else { refused += 1 }
             #expect(failure == nil || !errors.isEmpty, "seed \(seed): \(String(describing: failure))")
             // An error that Core Data is spared must be one of the runtime's own.
-            if failure == nil, !errors.isEmpty {
+            if failure == nil, !errors.allSatisfy({ $0.contains("not kept in step") }) {
                 #expect(try Output(model) { $0.backend = .coreData }.errors != [], "seed \(seed): \(errors)")
             }
         }
