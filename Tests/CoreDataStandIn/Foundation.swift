@@ -10,24 +10,6 @@ public struct Selector: Sendable {}
 // swift-format-ignore: AlwaysUseLowerCamelCase
 public func NSSelectorFromString(_ name: String) -> Selector { fatalError() }
 
-/// It points to an `NSError?`, which Objective-C cannot name on Linux.
-public typealias NSErrorPointer = OpaquePointer?
-
-extension OpaquePointer {
-    public var pointee: NSError? {
-        get { fatalError() }
-        nonmutating set {}
-    }
-}
-
-public typealias Method = OpaquePointer
-
-// swift-format-ignore: AlwaysUseLowerCamelCase
-public func class_getInstanceMethod(_ cls: AnyClass?, _ name: Selector) -> Method? { fatalError() }
-
-// swift-format-ignore: AlwaysUseLowerCamelCase
-public func method_exchangeImplementations(_ m1: Method, _ m2: Method) {}
-
 @objc open class NSObject: Hashable {
     @objc public init() {}
     @objc open var description: String { fatalError() }

@@ -23,6 +23,7 @@
     open var subentities: [NSEntityDescription] = []
     open var superentity: NSEntityDescription? { fatalError() }
     open var properties: [NSPropertyDescription] = []
+    open var attributesByName: [String: NSAttributeDescription] { fatalError() }
     open var relationshipsByName: [String: NSRelationshipDescription] { fatalError() }
     open var propertiesByName: [String: NSPropertyDescription] { fatalError() }
     open var userInfo: [AnyHashable: Any]?

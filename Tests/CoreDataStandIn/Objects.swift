@@ -39,6 +39,9 @@ public let NSDeletedObjectsKey: String = "deleted"
     @objc open func prepareForDeletion() {}
     @objc open func willSave() {}
     @objc open func didSave() {}
+    // On Linux a method that throws cannot be @objc.
+    open func validateForInsert() throws {}
+    open func validateForUpdate() throws {}
     @objc open func changedValues() -> [String: Any] { fatalError() }
     @objc open func changedValuesForCurrentEvent() -> [String: Any] { fatalError() }
     @objc open func willAccessValue(forKey key: String?) {}

@@ -33,6 +33,27 @@ import Testing
         return try Subprocess.run(Project.executable("modelgen-build"), arguments, in: folder.url)
     }
 
+    @Test func aValidationOfYourOwnOnCoreDataMustReportTheAccessors() throws {
+        try folder.write(
+            """
+            {"name": "Notes", "entities": [{"name": "Note",
+                "attributes": [{"name": "tags", "type": "transformable", "swiftType": "Tags", "optional": true}]}]}
+            """, to: "Notes.model.json")
+        try folder.write(
+            """
+            {"version": 1, "models": [{"path": "Notes.model.json", "output": "App", "sources": ["App"],
+                "backend": "coredata"}]}
+            """, to: "modelgen.json")
+        try declare("override func validateForUpdate() throws {}", inheriting: "NSManagedObject")
+        #expect(try folder.modelgen("generate", status: 1).errors.contains("begin it with try validateAccessors()"))
+        try declare(
+            "override func validateForUpdate() throws { try validateAccessors() }", inheriting: "NSManagedObject")
+        try folder.modelgen("generate")
+        let generated = try folder.read("App/Note+CoreDataProperties.swift")
+        #expect(generated.contains("func validateForInsert()"))
+        #expect(!generated.contains("func validateForUpdate()"))
+    }
+
     @Test(arguments: [
         (#"var title = """#, "Note.title (stored)", "never saved"),
         ("@Published var due: Date? { didSet {} }", "Note.due (stored)", "never saved"),

@@ -107,6 +107,29 @@ import Testing
         #expect(try generate().contains("hand edit: Note.title;"))
     }
 
+    @Test func anEarlierEnumAccessorOnCoreDataDrawsNoFuss() throws {
+        try folder.write(
+            """
+            {"name": "Lamps", "entities": [{"name": "Lamp",
+                "attributes": [{"name": "mode", "type": "int16", "swiftType": "Mode", "default": -1}]}]}
+            """, to: "Lamps.model.json")
+        let command = ["generate", "Lamps.model.json", "--backend", "coredata", "-o", "Out"]
+        func run() throws -> String {
+            try Subprocess.run(Project.executable("modelgen"), command, in: folder.url).errors
+        }
+        #expect(try run() == "")
+        let (path, getter) = ("Out/Lamp+CoreDataProperties.swift", #"_getRaw("mode", default: -1)"#)
+        let today = try folder.read(path)
+        let earlier = today.replacing(
+            getter, with: #"(_primitive("mode") as? Mode.RawValue).flatMap(Mode.init(rawValue:)) ?? _defaultCase(-1)"#
+        ).replacing(#"_setRaw("mode", newValue, default: -1)"#, with: #"_setPrimitive("mode", newValue.rawValue)"#)
+        #expect(earlier != today)
+        try folder.write(earlier, to: path)
+        #expect(try run() == "")
+        try folder.write(earlier.replacing("_defaultCase(-1)", with: "_defaultCase(2)"), to: path)
+        #expect(try run().contains("hand edit: Lamp.mode"))
+    }
+
     @Test func additionsAreMovedAndStillCompile() throws {
         try generate()
         let member = "    /// Loud.\n    var shouted: String { title.uppercased() }  // Mine."

@@ -67,11 +67,15 @@ struct SwiftStyleAccessors {
     }
 
     private func rawAccessors(for type: ValueType, fallback: String?) -> Accessors {
+        if let fallback, !isPlain {
+            let (key, label): (SwiftCode, SwiftCode) = (.text(member.key), "default: \(fallback)")
+            return Accessors(
+                type: type.declared, getter: .call("_getRaw", [key, label]),
+                setter: .call("_setRaw", [key, .text(value.expression), label]))
+        }
         let stored = SwiftCode.call("", [.primitive(member, as: "\(type.base).RawValue")])
         let converted = SwiftCode.chain([stored, ".flatMap(\(type.base).init(rawValue:))"], separator: "")
-        let defaultCase = fallback.map {
-            isPlain ? "(\(type.base)(rawValue: \($0)) as \(type.base)?)!" : "_defaultCase(\($0))"
-        }
+        let defaultCase = fallback.map { "(\(type.base)(rawValue: \($0)) as \(type.base)?)!" }
         let rawValue = value.expression + (type.isOptional && value.hasPropertyType ? "?.rawValue" : ".rawValue")
         return Accessors(
             type: type.declared, getter: converted.coalescing(defaultCase),

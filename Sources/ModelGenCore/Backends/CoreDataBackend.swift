@@ -25,7 +25,7 @@ struct CoreDataBackend: Backend {
             observationInfo awakeFromFetch awakeFromInsert willSave didSave prepareForDeletion willTurnIntoFault \
             didTurnIntoFault validateForInsert validateForUpdate validateForDelete changedValues \
             changedValuesForCurrentEvent className classDescription attributeKeys objectSpecifier _primitive \
-            _setPrimitive _get _set _getCodable _setCodable
+            _setPrimitive _get _set _getRaw _setRaw _getCodable _setCodable validateAccessors
             """))
 
     func diagnostics(for model: ResolvedModel, generating entities: [ResolvedEntity]) -> [Diagnostic] {

@@ -30,7 +30,7 @@ struct DeadDeclarations {
 
     func findings(on backend: GeneratorOptions.Backend) -> [Finding] {
         let declaring = entities.filter { $0.userClass.declaresMembers || !$0.userClass.inherited.isEmpty }
-        var found = declaring.flatMap(storedProperties)
+        var found = declaring.flatMap(storedProperties) + declaring.flatMap(incompleteValidators)
         if backend == .runtime {
             found += declaring.flatMap(managedMembers) + declaring.flatMap(uncalledHooks) + uncalledDeletionHooks
         }
@@ -51,6 +51,17 @@ struct DeadDeclarations {
                 "this stored property takes the place of the model's, so its value is never saved; delete it, or rename it",
                 at: theirs.position)
         }
+    }
+
+    private func incompleteValidators(of plan: EntityPlan) -> [Finding] {
+        plan.validators.filter(\.isNeeded).compactMap(\.replacement)
+            .filter { !SwiftLexer.words(in: $0.rest).contains(ValidatorPlan.check) }
+            .map {
+                Finding(
+                    "\(plan.entity.name).\($0.title)",
+                    "this takes the place of the generated one, so a save would not report a value that a setter refused; "
+                        + "begin it with try \(ValidatorPlan.check)()", at: $0.position)
+            }
     }
 
     private func managedMembers(of plan: EntityPlan) -> [Finding] {

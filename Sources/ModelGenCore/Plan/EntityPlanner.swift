@@ -68,6 +68,7 @@ struct EntityPlanner {
             access: parent != nil && backend.usesLibrary ? reducedAccess : nil,
             needsClass: userClass.declaration == nil && !userDeclaresClass(of: entity, named: name.bare),
             needsFetchRequest: needsFetchRequest(entity, named: name),
+            validators: ValidatorPlan.plans(for: entity, in: context),
             extendsLibrary: parent == nil && context.options.baseClass == nil,
             conformances: protocols.compactMap { $0.map { types[$0] } },
             attributes: extended.attributes, relationships: extended.relationships,

@@ -51,6 +51,8 @@ package struct EntityPlan {
     let needsClass: Bool
     /// False where the class keeps a `fetchRequest()` that it inherits, or that the user declares.
     let needsFetchRequest: Bool
+    /// The validation methods by which a Core Data save throws an accessor's failure.
+    let validators: [ValidatorPlan]
     /// Whether the class inherits directly from the back end's base class.
     let extendsLibrary: Bool
     /// What the extension adopts.

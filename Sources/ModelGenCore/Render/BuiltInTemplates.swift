@@ -221,6 +221,18 @@ package enum BuiltInTemplates {
                 {{>coreDataAccessors}}
             {{/isCoreData}}
             {{/toManys}}
+            {{#hasValidators}}
+
+                {{! Only Objective-C lets an extension override. Elsewhere this code can still be checked against a stand-in. }}
+                #if canImport(ObjectiveC)
+            {{#validators}}
+                    public override func {{.}}() throws {
+                        try validateAccessors()
+                        try super.{{.}}()
+                    }
+            {{/validators}}
+                #endif
+            {{/hasValidators}}
             {{#needsPrimitiveGetter}}
 
                 private func _primitive(_ key: {{types.String}}) -> Any? {

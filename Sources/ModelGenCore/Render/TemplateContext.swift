@@ -82,6 +82,8 @@ package enum TemplateContext {
             "needsPrimitiveGetter": .flag { $0.needsPrimitiveGetter },
             "needsPrimitiveSetter": .flag { $0.needsPrimitiveSetter },
             "needsFetchRequest": .flag { $0.needsFetchRequest },
+            "hasValidators": .flag { !$0.generatedValidators.isEmpty },
+            "validators": .texts { $0.generatedValidators },
             "initializer": .object(initializer) { $0.initializer },
             "toManys": .list(toMany) { $0.toManys },
             "fields": .list(field) { $0.fields },

@@ -7,37 +7,29 @@
         /// The first failure of a generated accessor in this context since this was last set to nil.
         ///
         /// A property cannot throw, so a value that it refuses is not set, and a fetched property whose fetch fails is
-        /// empty. Each failure is logged, and the first is kept here. The next `save()` throws and clears it, and saves
-        /// nothing. Use it on the context's queue.
+        /// empty. Each failure is logged, and the first is kept here. The next `save()` that validates an object throws
+        /// and clears it, and saves nothing. Use it on the context's queue.
         public var accessorError: (any Error)? {
             get { userInfo.object(forKey: Self.accessorErrorKey) as? any Error }
             set {
                 if let newValue {
-                    _ = Self.checkEverySave
                     userInfo.setValue(newValue, forKey: Self.accessorErrorKey)
                 } else {
                     userInfo.removeObject(forKey: Self.accessorErrorKey)
                 }
             }
         }
+    }
 
-        /// Puts `saveUnlessAccessorFailed(_:)` in the place of `save()`, at the first failure in the process.
+    extension _CoreDataEntity {
+        /// Throws the context's `accessorError`, and clears it.
         ///
-        /// Core Data lets only an object's validation methods refuse a save, and those are the app's to override.
-        private static let checkEverySave: Void = {
-            guard
-                let own = class_getInstanceMethod(NSManagedObjectContext.self, NSSelectorFromString("modelgen_save:")),
-                let original = class_getInstanceMethod(NSManagedObjectContext.self, NSSelectorFromString("save:"))
-            else { return }
-            method_exchangeImplementations(original, own)
-        }()
-
-        @objc(modelgen_save:) private dynamic func saveUnlessAccessorFailed(_ error: NSErrorPointer) -> Bool {
-            // The two have changed places, so this call runs Core Data's own.
-            guard let failure = accessorError else { return saveUnlessAccessorFailed(error) }
-            accessorError = nil
-            error?.pointee = failure as NSError
-            return false
+        /// Core Data lets only validation refuse a save. So the generated `validateForInsert()` and
+        /// `validateForUpdate()` call this, as must one that you write in their place.
+        public func validateAccessors() throws {
+            guard let failure = managedObjectContext?.accessorError else { return }
+            managedObjectContext?.accessorError = nil
+            throw failure
         }
     }
 
@@ -48,6 +40,21 @@
             logProblem(text)
             guard let context = managedObjectContext, context.accessorError == nil else { return }
             context.accessorError = ModelError(text)
+        }
+
+        /// Records a failure only once for the object and the context, or showing the object would fail every save.
+        func recordFailureOnce(_ message: String) {
+            let key = "modelgen.reported \(objectID.uriRepresentation()) \(message)"
+            guard let notes = managedObjectContext?.userInfo, notes.object(forKey: key) == nil else { return }
+            notes.setValue(true, forKey: key)
+            recordFailure(message)
+        }
+
+        /// Has the next save validate an object whose setter has failed, and so changed nothing.
+        func requestValidation() {
+            guard let key = entity.attributesByName.keys.min() else { return }
+            willChangeValue(forKey: key)
+            didChangeValue(forKey: key)
         }
 
         /// What `body` returns, or nil after its error has been recorded.

@@ -18,12 +18,12 @@
 
         /// For generated code: sets the primitive value, with change notifications.
         public func _setPrimitive(_ key: String, _ value: Any?) {
-            guard has(key) else { return }
+            guard has(key) else { return requestValidation() }
             // The raw value of a user's type can be wider than the attribute, and Core Data would cut it short.
             if let whole = value as? any BinaryInteger, let range = Self.attribute(named: key)?.type.integerRange,
                 Int64(exactly: whole).map(range.contains) != true
             {
-                return recordFailure("\(key) cannot hold \(whole)")
+                return refuseAssignment("\(key) cannot hold \(whole)")
             }
             setNotifyingPrimitive(key, value)
         }
@@ -46,7 +46,28 @@
 
         /// For generated code: sets a composite.
         public func _set(_ key: String, _ value: some AttributeValue) {
-            if matches(key, type(of: value)._access) { _setPrimitive(key, value.storedValue.coreDataValue) }
+            guard matches(key, type(of: value)._access) else { return requestValidation() }
+            _setPrimitive(key, value.storedValue.coreDataValue)
+        }
+
+        /// For generated code: a required attribute with a `swiftType`; its default for a stored value that the type
+        /// does not know, which fails a save.
+        public func _getRaw<Value: RawRepresentable>(_ key: String, default fallback: Value.RawValue) -> Value {
+            guard let stored = _primitive(key) else { return _defaultCase(fallback) }
+            if let value = (stored as? Value.RawValue).flatMap(Value.init(rawValue:)) { return value }
+            recordFailureOnce(ModelError.unknownRawValue(_value(key), of: key, type: Value.self).description)
+            return _defaultCase(fallback)
+        }
+
+        /// For generated code: sets such an attribute. It never puts the default in place of what that stands in for.
+        public func _setRaw<Value: RawRepresentable>(_ key: String, _ value: Value, default fallback: Value.RawValue)
+        where Value.RawValue: Equatable {
+            if value.rawValue == fallback, let stored = _primitive(key),
+                (stored as? Value.RawValue).flatMap(Value.init(rawValue:)) == nil
+            {
+                return refuseAssignment("\(key) \(StoredValue.standInReason)")
+            }
+            _setPrimitive(key, value.rawValue)
         }
 
         /// For generated code: a transformable with a `swiftType`; nil where what is stored does not decode.
@@ -63,15 +84,16 @@
 
         /// For generated code: sets a transformable with a `swiftType`. It never erases a value that does not decode.
         public func _setCodable<Value: Encodable>(_ key: String, _ value: Value?) {
-            guard matches(key, _Access(.codable, of: Value.self)) else { return }
+            guard matches(key, _Access(.codable, of: Value.self)) else { return requestValidation() }
             let old = _value(key)
             if let failure = TransformableCoding.decodingFailure(of: old, as: Value.self) {
-                return recordFailure("cannot set \(key): \(failure.reason)")
+                return refuseAssignment("cannot set \(key): \(failure.reason)")
             }
             let stored: StoredValue? = recordingFailure("set \(key)") {
                 try TransformableCoding.encode(value, replacing: old)
             }
-            if let stored { _setPrimitive(key, stored.coreDataValue) }
+            guard let stored else { return requestValidation() }
+            _setPrimitive(key, stored.coreDataValue)
         }
 
         /// For generated code: a fetched property, which is empty where the fetch fails.
@@ -120,6 +142,11 @@
             }
             recordMismatch(key)
             return false
+        }
+
+        private func refuseAssignment(_ message: String) {
+            recordFailure(message)
+            requestValidation()
         }
 
         private func recordMismatch(_ key: String) {

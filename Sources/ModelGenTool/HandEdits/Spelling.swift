@@ -39,7 +39,28 @@ enum Spelling {
             // Releases 0.1 and 0.2 had another label for the schema's text.
             plain.append(word == "modelJSON" ? "json" : word)
         }
-        return plain
+        return withTodaysRawAccessors(plain)
+    }
+
+    /// On Core Data, releases 0.1 and 0.2 converted the raw value of a non-optional enum in the property itself.
+    private static func withTodaysRawAccessors(_ code: [String]) -> [String] {
+        guard let call = code.firstIndex(of: "_defaultCase"), let get = code[..<call].lastIndex(of: "get"),
+            let end = code[call...].firstIndex(of: "}"), let colon = code[..<get].lastIndex(of: ":"),
+            colon + 1 < get, get + 5 < call, call + 3 < end
+        else { return code }
+        let type: String = code[(colon + 1)..<(get - 1)].joined()
+        let key: String = code[get + 5]
+        let fallback: [String] = Array(code[(call + 2)..<(end - 1)])
+        let getter =
+            "get{(_primitive(\(key))as?\(type).RawValue).flatMap(\(type).init(rawValue:))"
+            + "??_defaultCase(\(fallback.joined()))"
+        guard code[get..<end].joined() == getter else { return code }
+        let ending: [String] = words(", default :") + fallback + [")"]
+        let rest: [String] = code[end...].replacing(
+            ["_setPrimitive", "(", key] + words(", newValue . rawValue )"),
+            with: ["_setRaw", "(", key] + words(", newValue") + ending
+        ).map { $0 }
+        return Array(code[..<get]) + words("get { _getRaw (") + [key] + ending + rest
     }
 
     /// The code less what release 0.1 did otherwise: it passed a property's number where the key is now, as in `_get(3)`,

@@ -36,8 +36,8 @@ nonisolated extension Book: _CoreDataEntity, Identifiable {
 
     /// Defaults to 0.
     var binding: BookBinding {
-        get { (_primitive("binding") as? BookBinding.RawValue).flatMap(BookBinding.init(rawValue:)) ?? _defaultCase(0) }
-        set { _setPrimitive("binding", newValue.rawValue) }
+        get { _getRaw("binding", default: 0) }
+        set { _setRaw("binding", newValue, default: 0) }
     }
 
     @NSManaged var keywords: [String]?
@@ -72,6 +72,17 @@ nonisolated extension Book: _CoreDataEntity, Identifiable {
         self.isbn = isbn
         self.added = added
     }
+
+    #if canImport(ObjectiveC)
+        public override func validateForInsert() throws {
+            try validateAccessors()
+            try super.validateForInsert()
+        }
+        public override func validateForUpdate() throws {
+            try validateAccessors()
+            try super.validateForUpdate()
+        }
+    #endif
 
     public struct Fields: EntityFields {
         public typealias _Entity = Book

@@ -38,6 +38,17 @@ nonisolated extension Shelf: _CoreDataEntity, Identifiable {
         mutableOrderedSetValue(forKey: "books").replaceObject(at: index, with: value)
     }
 
+    #if canImport(ObjectiveC)
+        public override func validateForInsert() throws {
+            try validateAccessors()
+            try super.validateForInsert()
+        }
+        public override func validateForUpdate() throws {
+            try validateAccessors()
+            try super.validateForUpdate()
+        }
+    #endif
+
     public struct Fields: EntityFields {
         public typealias _Entity = Shelf
         public var _scope: _Scope?

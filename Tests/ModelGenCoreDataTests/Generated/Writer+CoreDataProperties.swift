@@ -34,6 +34,17 @@ nonisolated extension Writer: _CoreDataEntity, Identifiable {
     @objc(removeBooks:)
     @NSManaged func removeFromBooks(_ values: Set<Book>)
 
+    #if canImport(ObjectiveC)
+        public override func validateForInsert() throws {
+            try validateAccessors()
+            try super.validateForInsert()
+        }
+        public override func validateForUpdate() throws {
+            try validateAccessors()
+            try super.validateForUpdate()
+        }
+    #endif
+
     public struct Fields: EntityFields {
         public typealias _Entity = Writer
         public var _scope: _Scope?
