@@ -127,7 +127,7 @@ struct ProjectEditor {
 
     /// The list in which a target has, or would have, an exception for a file of a synchronized folder.
     private func exceptions(for file: FilePath, in target: BuildTarget) -> (
-        list: PropertyList, path: String, entry: PropertyList.Entry?
+        list: ProjectValue, path: String, entry: ProjectValue.Entry?
     )? {
         for folder in project.synchronizedFolders(holding: file) {
             guard let set = project.exceptionSets(of: folder, for: target.id).first,

@@ -34,14 +34,14 @@ struct ProjectText {
         return "\"" + text.unicodeScalars.map { escapes[$0] ?? String($0) }.joined() + "\""
     }
 
-    func text(of entry: PropertyList.Entry) -> String { String(decoding: original[entry.range], as: UTF8.self) }
+    func text(of entry: ProjectValue.Entry) -> String { String(decoding: original[entry.range], as: UTF8.self) }
 
-    mutating func replace(_ entry: PropertyList.Entry, with text: String) { edits.append((entry.range, text)) }
+    mutating func replace(_ entry: ProjectValue.Entry, with text: String) { edits.append((entry.range, text)) }
 
-    mutating func remove(_ entry: PropertyList.Entry) { edits.append((lines(of: entry.range) ?? entry.range, "")) }
+    mutating func remove(_ entry: ProjectValue.Entry) { edits.append((lines(of: entry.range) ?? entry.range, "")) }
 
     /// `text` ends in its own comma or semicolon. Without an entry to follow, it comes last.
-    mutating func insert(_ text: String, into list: PropertyList, after previous: PropertyList.Entry? = nil) {
+    mutating func insert(_ text: String, into list: ProjectValue, after previous: ProjectValue.Entry? = nil) {
         guard let previous = previous ?? list.entries.last else {
             let closer = list.range.upperBound - 1
             guard let start = lineStart(before: closer) else { return insert(text + " ", at: closer) }
@@ -54,7 +54,7 @@ struct ProjectText {
         insert(indented(text, like: previous, from: lines.lowerBound), at: lines.upperBound)
     }
 
-    mutating func insert(_ text: String, before next: PropertyList.Entry) {
+    mutating func insert(_ text: String, before next: ProjectValue.Entry) {
         guard let start = lineStart(before: next.range.lowerBound) else {
             return insert(text + " ", at: next.range.lowerBound)
         }
@@ -63,7 +63,7 @@ struct ProjectText {
 
     private mutating func insert(_ text: String, at offset: Int) { edits.append((offset..<offset, text)) }
 
-    private func indented(_ text: String, like entry: PropertyList.Entry, from lineStart: Int) -> String {
+    private func indented(_ text: String, like entry: ProjectValue.Entry, from lineStart: Int) -> String {
         indented(text, by: String(decoding: original[lineStart..<entry.range.lowerBound], as: UTF8.self))
     }
 

@@ -14,8 +14,8 @@ struct XcodeProject {
     /// False for a project that is saved as XML or JSON.
     let isEditable: Bool
     /// The dictionary of all objects, in the order of the text.
-    let objectList: PropertyList
-    let objects: [String: PropertyList]
+    let objectList: ProjectValue
+    let objects: [String: ProjectValue]
     let mainGroup: String?
     /// The ID of each object's group.
     private(set) var parents: [String: String] = [:]
@@ -33,9 +33,9 @@ struct XcodeProject {
     init(_ bytes: [UInt8], file: FilePath) throws(Diagnostic) {
         self.file = file
         self.bytes = bytes
-        let root: PropertyList
+        let root: ProjectValue
         (root, isEditable) = try Self.parse(SourceFile(bytes, path: file), bytes: bytes)
-        objectList = root["objects"] ?? PropertyList()
+        objectList = root["objects"] ?? ProjectValue()
         objects = Dictionary(objectList.entries.map { ($0.key ?? "", $0.value) }) { _, last in last }
         let rootID = root["rootObject"]?.string
         guard !objects.isEmpty, rootID.map(objects.keys.contains) ?? true else {
@@ -87,18 +87,18 @@ struct XcodeProject {
         return idsByKey[key] != nil || targets.flatMap(\.sourceFolders).contains { $0.exceptions.contains(key) }
     }
 
-    private static func parse(_ source: SourceFile, bytes: [UInt8]) throws(Diagnostic) -> (PropertyList, Bool) {
+    private static func parse(_ source: SourceFile, bytes: [UInt8]) throws(Diagnostic) -> (ProjectValue, Bool) {
         do {
-            return (try PropertyListParser.parse(bytes, path: source.path), true)
+            return (try ProjectParser.parse(bytes, path: source.path), true)
         } catch let fault {
-            if let root = PropertyList.decodingOtherForm(bytes) { return (root, false) }
+            if let root = ProjectValue.decodingOtherForm(bytes) { return (root, false) }
             _ = try source.text()
             throw source.plainFault ?? damaged(fault)
         }
     }
 
     /// A group or a build phase may leave out a list that is empty, but may not have a string in its place.
-    private static func hasItsList(_ object: PropertyList) -> Bool {
+    private static func hasItsList(_ object: ProjectValue) -> Bool {
         (object["children"] ?? object["files"])?.string == nil
     }
 

@@ -11,11 +11,11 @@ import ModelGenSchema
 ///
 /// Foundation reads this format too, but does not say where anything is, and writes it back without its comments and its
 /// order. An edit that is to leave every other byte alone needs the places.
-struct PropertyList {
+struct ProjectValue {
     /// An element of an array, or a key of a dictionary with its value.
     struct Entry {
         var key: String?
-        var value: PropertyList
+        var value: ProjectValue
         /// From its first byte to its comma or semicolon.
         var range: Range<Int> = 0..<0
     }
@@ -25,7 +25,7 @@ struct PropertyList {
     var entries: [Entry] = []
     var range: Range<Int> = 0..<0
 
-    subscript(key: String) -> PropertyList? { entry(key)?.value }
+    subscript(key: String) -> ProjectValue? { entry(key)?.value }
 
     func entry(_ key: String) -> Entry? { entries.last { $0.key == key } }
 
@@ -33,30 +33,30 @@ struct PropertyList {
 }
 
 /// Some tools save a project as XML or as JSON. Such a one is read without places, and so cannot be edited.
-extension PropertyList: Decodable {
+extension ProjectValue: Decodable {
     init(from decoder: any Decoder) throws {
         let container = try decoder.singleValueContainer()
         self.init()
         if let text = try? container.decode(String.self) {
             string = text
-        } else if let elements = try? container.decode([PropertyList].self) {
+        } else if let elements = try? container.decode([ProjectValue].self) {
             entries = elements.map { Entry(value: $0) }
-        } else if let members = try? container.decode([String: PropertyList].self) {
+        } else if let members = try? container.decode([String: ProjectValue].self) {
             entries = members.sorted { $0.key < $1.key }.map { Entry(key: $0.key, value: $0.value) }
         }
     }
 
     /// Nil where the bytes are in neither form.
-    static func decodingOtherForm(_ bytes: [UInt8]) -> PropertyList? {
+    static func decodingOtherForm(_ bytes: [UInt8]) -> ProjectValue? {
         guard bytes.starts(with: "<?xml".utf8) || bytes.starts(with: "bplist".utf8) else {
-            return try? JSONDecoder().decode(PropertyList.self, from: Data(bytes))
+            return try? JSONDecoder().decode(ProjectValue.self, from: Data(bytes))
         }
-        return try? PropertyListDecoder().decode(PropertyList.self, from: Data(bytes))
+        return try? PropertyListDecoder().decode(ProjectValue.self, from: Data(bytes))
     }
 }
 
 /// Reads the old-style property list in which Xcode saves a project.
-struct PropertyListParser {
+struct ProjectParser {
     private let bytes: [UInt8]
     private let path: FilePath
     private var index: Int
@@ -65,19 +65,19 @@ struct PropertyListParser {
     private static let deepest: Int = 32
     private static let marks: Set<UInt8> = Set("{}()<>=;,\"'".utf8)
 
-    static func parse(_ bytes: [UInt8], path: FilePath) throws(Diagnostic) -> PropertyList {
-        var parser = PropertyListParser(bytes: bytes, path: path, index: bytes.starts(with: "\u{FEFF}".utf8) ? 3 : 0)
+    static func parse(_ bytes: [UInt8], path: FilePath) throws(Diagnostic) -> ProjectValue {
+        var parser = ProjectParser(bytes: bytes, path: path, index: bytes.starts(with: "\u{FEFF}".utf8) ? 3 : 0)
         let root = try parser.value(depth: 0)
         try parser.skipSpace()
         guard parser.index == bytes.count else { throw parser.expected("the end of the file") }
         return root
     }
 
-    private mutating func value(depth: Int) throws(Diagnostic) -> PropertyList {
+    private mutating func value(depth: Int) throws(Diagnostic) -> ProjectValue {
         guard depth < Self.deepest else { throw expected("less nesting") }
         try skipSpace()
         let start = index
-        var value = PropertyList()
+        var value = ProjectValue()
         if take("{") {
             while try !takeAfterSpace("}") { value.entries.append(try member(depth: depth + 1)) }
         } else if take("(") {
@@ -89,19 +89,19 @@ struct PropertyListParser {
         return value
     }
 
-    private mutating func member(depth: Int) throws(Diagnostic) -> PropertyList.Entry {
+    private mutating func member(depth: Int) throws(Diagnostic) -> ProjectValue.Entry {
         let start = index
         let key = try string()
         guard try takeAfterSpace("=") else { throw expected("'='") }
         let value = try value(depth: depth)
         guard try takeAfterSpace(";") else { throw expected("';'") }
-        return PropertyList.Entry(key: key, value: value, range: start..<index)
+        return ProjectValue.Entry(key: key, value: value, range: start..<index)
     }
 
-    private mutating func element(depth: Int) throws(Diagnostic) -> PropertyList.Entry {
+    private mutating func element(depth: Int) throws(Diagnostic) -> ProjectValue.Entry {
         let value = try value(depth: depth)
         guard try takeAfterSpace(",") || isAt(")") else { throw expected("','") }
-        return PropertyList.Entry(value: value, range: value.range.lowerBound..<index)
+        return ProjectValue.Entry(value: value, range: value.range.lowerBound..<index)
     }
 
     private mutating func string() throws(Diagnostic) -> String {
