@@ -213,10 +213,13 @@ import Testing
     }
 
     @Test func aFailureAmongTheRenamesIsUndone() throws {
+        try folder.write("// With a hand edit.", to: "Generated.swift")
         let before = try folder.allFiles()
         var transaction = FileTransaction()
         transaction.edit(FilePath(folder[noteClass].path), from: Array(try folder.read(noteClass).utf8), to: [])
         transaction.write("new", to: FilePath(folder["New/New.swift"].path))
+        transaction.move(FilePath(folder["App/Notes.xcdatamodeld"].path), to: FilePath(folder["New/Moved"].path))
+        transaction.write("replaced", to: FilePath(folder["Generated.swift"].path), replacing: true)
         transaction.write("in the way", to: FilePath(folder[noteProperties].path))
         #expect(throws: ToolError.self) { try transaction.commit() }
         #expect(try folder.allFiles() == before)

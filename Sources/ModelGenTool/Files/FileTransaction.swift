@@ -38,7 +38,7 @@ package struct FileTransaction {
         writes.append(Write(path: FileSystem.canonical(path), bytes: bytes, isReplacing: true, original: original))
     }
 
-    /// Moves happen before writes.
+    /// Moves happen before writes. A transaction that has one is undone even if a rename fails.
     package mutating func move(_ path: FilePath, to destination: FilePath, replacing: Bool = false) {
         moves.append((path, destination, replacing))
     }
@@ -59,7 +59,9 @@ package struct FileTransaction {
         var newFolders: [FilePath] = []
         var drafts: [FilePath] = []
         var backups: [Int: FilePath] = [:]
+        var movedCount = 0
         var renamedCount = 0
+        let isUndoable = !moves.isEmpty || writes.contains { $0.original != nil }
         defer { for backup in backups.values { try? FileSystem.remove(backup) } }
         do throws(ToolError) {
             for folder in Set(writes.map(\.path.folder)).sorted() {
@@ -70,30 +72,49 @@ package struct FileTransaction {
                 let draft = write.path.folder.appending(stem + index.description + Self.draftSuffix)
                 try FileSystem.create(draft, holding: write.bytes, for: write.path)
                 drafts.append(draft)
-                guard let original = write.original else { continue }
+                let present = moves.first { $0.to == write.path }?.from ?? write.path
+                let isReplaced = write.original != nil || (write.isReplacing && FileSystem.isRegularFile(present))
+                guard isUndoable, isReplaced else { continue }
+                let original = if let known = write.original { known } else { try FileSystem.read(present) }
                 let backup = write.path.folder.appending(stem + "\(index)-old" + Self.draftSuffix)
                 try FileSystem.create(backup, holding: original, for: write.path)
                 backups[index] = backup
-                for copy in [draft, backup] { try FileSystem.copyPermissions(from: write.path, to: copy) }
+                for copy in [draft, backup] { try FileSystem.copyPermissions(from: present, to: copy) }
             }
-            for move in moves { try FileSystem.move(move.from, to: move.to, replacing: move.isReplacing) }
+            for move in moves {
+                try FileSystem.move(move.from, to: move.to, replacing: move.isReplacing)
+                movedCount += 1
+            }
             for (draft, write) in zip(drafts, writes) {
                 try FileSystem.move(draft, to: write.path, replacing: write.isReplacing)
                 renamedCount += 1
             }
         } catch {
-            for index in (0..<(backups.isEmpty ? 0 : renamedCount)).reversed() {
-                // A backup that cannot be put back stays, as the only copy.
-                if let backup = backups.removeValue(forKey: index) {
-                    try? FileSystem.move(backup, to: writes[index].path, replacing: true)
-                } else if !writes[index].isReplacing {
-                    try? FileSystem.remove(writes[index].path)
-                }
-            }
+            if isUndoable { undo(moves: movedCount, writes: renamedCount, from: &backups) }
             for draft in drafts { try? FileSystem.remove(draft) }
             for folder in newFolders.reversed() { FileSystem.removeIfEmpty(folder) }
             throw error
         }
         for path in removals { try FileSystem.remove(path) }
+    }
+
+    /// Takes back the first so many steps, from the last. It stops at a failure, since an earlier write may be what saves
+    /// the text of a later one's file.
+    private func undo(moves movedCount: Int, writes renamedCount: Int, from backups: inout [Int: FilePath]) {
+        do {
+            for index in (0..<renamedCount).reversed() {
+                // A backup that cannot be put back stays, as the only copy.
+                if let backup = backups.removeValue(forKey: index) {
+                    try FileSystem.move(backup, to: writes[index].path, replacing: true)
+                } else {
+                    try FileSystem.remove(writes[index].path)
+                }
+            }
+            for move in moves.prefix(movedCount).reversed() {
+                try FileSystem.move(move.to, to: move.from, replacing: move.isReplacing)
+            }
+        } catch {
+            // The caller reports the failure that began it.
+        }
     }
 }
