@@ -117,6 +117,36 @@ import Testing
         #expect(try folder.files(ofTarget: "Widget") == ["App/Note.swift"])
     }
 
+    @Test func aTargetThatHasTheModelGetsNothingThatItCannotCompile() throws {
+        try folder.writeNotesModel()
+        try folder.write("class Note: NSManagedObject {}", to: "App/Note.swift")
+        try folder.write("class Folder: NSManagedObject { @NSManaged var notes: Set<Note> }", to: "App/Folder.swift")
+        let members = "@NSManaged var size: NSNumber?\nvar view: AppView { AppView() }"
+        try folder.write("extension Note {\n\(members)\n}", to: "App/Note+CoreDataProperties.swift")
+        let watch = [ProjectFixture.model, "Note.swift"]
+        let app = watch + ["Folder.swift", "Note+CoreDataProperties.swift"]
+        try folder.write(ProjectFixture(targets: ["App": app, "Watch": watch]).text, to: project)
+        try folder.modelgen("adopt")
+        #expect(try folder.files(ofTarget: "App").contains("App/Note+Additions.swift"))
+        #expect(try folder.files(ofTarget: "Watch") == ["App/Note.swift", model])
+        try folder.modelgen("check")
+    }
+
+    @Test func aPropertiesFileNeedsTheExtensionThatItsInitializerUses() throws {
+        try folder.writeNotesModel()
+        try folder.write("class Note: NSManagedObject {}\nclass Folder: NSManagedObject {}", to: "App/Note.swift")
+        try folder.write("extension Note { @NSManaged var title: String }", to: "App/Title.swift")
+        let watch = [ProjectFixture.model, "Note.swift"]
+        try folder.write(ProjectFixture(targets: ["App": watch + ["Title.swift"], "Watch": watch]).text, to: project)
+        let entry = #"{"path": "\#(model)", "output": "App", "backend": "coredata", "plain": true, "sources": ["App"]}"#
+        try folder.write(#"{"version": 1, "models": [\#(entry)]}"#, to: "modelgen.json")
+        try folder.modelgen("generate")
+        #expect(try folder.files(ofTarget: "App").contains("App/Note+CoreDataProperties.swift"))
+        #expect(
+            try folder.files(ofTarget: "Watch") == ["App/Folder+CoreDataProperties.swift", "App/Note.swift", model])
+        try folder.modelgen("check")
+    }
+
     @Test func strayCopiesAndOtherTargetsDoNotCount() throws {
         let stray = "extension Folder { @NSManaged var old: String? }"
         try folder.write(stray, to: "App/Kit/Folder+CoreDataProperties.swift")

@@ -92,17 +92,43 @@ struct Membership {
         let name = Self.className(of: file)
         guard let classFile = classFiles[name], classFile != file else { return (home(of: file), []) }
         let ofClass = home(of: classFile)
-        let required = ofClass.filter(modelTargets.contains)
-        // What moves out of a properties file goes wherever that file is built, since generated code may use it.
-        let properties = files.first { $0.name == name + GeneratedFile.propertiesSuffix && !created.contains($0) }
-        if let properties, properties != file, targets.compile(properties) {
-            return (targets.compiling(properties).union(required), [])
+        guard file.name.hasSuffix(GeneratedFile.propertiesSuffix) else {
+            // What moves out of a properties file goes just where that was built: elsewhere it may lack what it needs.
+            let ofProperties = propertiesFile(of: name).map(targets.compiling) ?? []
+            return (ofProperties.isEmpty ? ofClass : ofProperties, [])
         }
-        // A target that has only some of the classes could not compile a relationship to another.
-        let related = (entities[name]?.properties ?? []).compactMap { ($0 as? ResolvedRelationship)?.destination }
-            .compactMap { classFiles[output.sources.className(of: $0.description)] }.map(home)
-        let able = ofClass.filter { target in required.contains(target) || related.allSatisfy { $0.contains(target) } }
-        return (able.isEmpty ? ofClass : able, file.name.hasSuffix(GeneratedFile.propertiesSuffix) ? required : [])
+        let able = ofClass.count > 1 ? those(of: ofClass, thatCanCompile: file) : ofClass
+        return (able.isEmpty ? ofClass : able, able.filter(modelTargets.contains))
+    }
+
+    private func futureTargets(of file: FilePath) -> [BuildTarget] {
+        created.contains(file) ? wantedTargets(of: file).wanted : home(of: file)
+    }
+
+    /// Nil where the run creates it.
+    private func propertiesFile(of className: String) -> FilePath? {
+        files.first { $0.name == className + GeneratedFile.propertiesSuffix && !created.contains($0) }
+    }
+
+    /// A target may have a class and yet lack what its properties file names, or have another file of that name.
+    private func those(of candidates: [BuildTarget], thatCanCompile file: FilePath) -> [BuildTarget] {
+        let name = Self.className(of: file)
+        // Xcode generated such a file in every target that has the model.
+        let wasXcodes = entities[name]?.isGeneratedByXcode == true
+        let sure = (created.contains(file) ? [] : candidates.compiling(file)).union(wasXcodes ? modelTargets : [])
+        guard !candidates.allSatisfy(sure.contains), let generated = output.files.first(where: { $0.name == file.name })
+        else { return candidates }
+        let needs = FileNeeds(of: generated, className: name, sources: output.sources, classFiles: classFiles)
+        let homes = needs.alternatives.map { files in
+            files.flatMap { $0.name.hasSuffix(GeneratedFile.propertiesSuffix) ? home(of: $0) : futureTargets(of: $0) }
+        }
+        // What none of them builds comes from another module.
+        let local = homes.filter { $0.contains(where: candidates.contains) }
+        let key = PathKey(file)
+        return candidates.filter { target in
+            sure.contains(target)
+                || (local.allSatisfy { $0.contains(target) } && !target.listedFiles.contains { $0.isNamesake(of: key) })
+        }
     }
 
     /// The targets that have a file, other than an extension of a class, once the run is done.

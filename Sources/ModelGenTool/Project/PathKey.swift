@@ -10,6 +10,9 @@ struct PathKey: Hashable {
 
     /// True of the folder itself too.
     func isInside(_ folder: PathKey) -> Bool { names.starts(with: folder.names) }
+
+    /// Whether it is another file of the same name.
+    func isNamesake(of other: PathKey) -> Bool { names.last == other.names.last && self != other }
 }
 
 extension FilePath {
