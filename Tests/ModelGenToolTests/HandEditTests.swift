@@ -168,6 +168,8 @@ import Testing
         (4, "var size: Int32", "var size: Int64"),
         (4, "@NSManaged var due", "@NSManaged private(set) var due"),
         (4, "@NSManaged var due", "@NSManaged var primitiveDue: Date?\n    @NSManaged var due"),
+        (3, "Identifiable {", "Identifiable {\n    @NSManaged var tag: String?"),
+        (4, "var due: Date?", "var due: Date?\n    @NSManaged var tag: String?"),
     ])
     func aChangeIsKeptInACopy(options: Int, old: String, new: String) throws {
         try generate(Self.options[options])
@@ -189,6 +191,28 @@ import Testing
             try rescues.filter { $0.hasSuffix(".orig") } == [
                 (step == 0 ? "Note" : "Folder") + "+CoreDataProperties.swift.orig"
             ])
+    }
+
+    @Test(arguments: [
+        ("func f() -> Folder? { nil }", #""Folder""#, #""Box""#),
+        ("func f() -> String? { folder?.name }", #"name="name""#, #"name="label""#),
+        ("func f() -> Date? { due }", #""Date""#, #""String""#),
+    ])
+    func anAdditionThatWouldNoLongerCompileIsKept(member: String, old: String, new: String) throws {
+        try generate()
+        try folder.edit(note) { $0 + "extension Note { \(member) }\n" }
+        try folder.edit(TemporaryFolder.modelFile) { $0.replacing(old, with: new) }
+        try generate()
+        #expect(try rescues == ["Note+CoreDataProperties.swift.orig"])
+    }
+
+    @Test func anAdditionThatReliesOnAChangedTypeIsKeptWithIt() throws {
+        try generate(Self.options[4])
+        try folder.edit(note) {
+            $0.replacing("var due: Date?", with: "var due: Date") + "extension Note { func f() -> Date { due } }\n"
+        }
+        try generate(Self.options[4])
+        #expect(try rescues == ["Note+CoreDataProperties.swift.orig"])
     }
 
     @Test func anEditToTheSchemasModelIsKept() throws {

@@ -14,7 +14,9 @@ struct PropertyDocumentation {
         case .attribute(let attribute, _): sentences += Self.rules(of: attribute.description)
         case .relationship(let link, _): sentences += rules(of: link)
         }
-        return Self.text(doc: property.traits.doc, sentences: sentences)
+        // Plain output has no schema, so only its comment tells a generated property from one that a person adds.
+        let mark = context.options.isPlain && property.isOptional ? "Optional." : nil
+        return Self.text(doc: property.traits.doc, sentences: sentences) ?? mark
     }
 
     /// The same for a member of a composite.

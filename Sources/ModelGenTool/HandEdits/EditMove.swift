@@ -96,18 +96,32 @@ struct EditMove {
     /// Whether what is moved names something that today's output lacks, such as a property that the model has lost.
     private func needsWhatStaysBehind(among pieces: [CodePiece]) -> Bool {
         let movedStarts = Set(moved.map(\.start))
-        var lost: Set<String> = []
+        var lost = namesLostByModel
         for type in pieces where type.declaration != nil {
             let isImport = type.declaration?.kind == .import
             if !movedStarts.contains(type.start), !isImport, declared[type.name] == nil { lost.insert(type.name) }
-            let remaining = Set((declared[type.name] ?? []).flatMap(\.members).map(\.name))
-            lost.formUnion(
-                type.members.filter { !movedStarts.contains($0.start) }.map(\.name).filter { !remaining.contains($0) })
+            let staying = type.members.filter { !movedStarts.contains($0.start) }.compactMap(\.declaration)
+            lost.formUnion(staying.filter { isLost($0, from: type.name) }.map(\.name))
         }
         let hasConformance = facts.contains { $0.part == .conformance }
         let leavesCode = finding.facts.subtracting(facts).contains { $0.part == .code }
         // A protocol may need a member that stays, and no word of the conformance would show it.
         return (hasConformance && leavesCode) || moved.contains { $0.code.contains(where: lost.contains) }
+    }
+
+    /// The classes that are gone, and the properties of any class that are gone or have another type.
+    private var namesLostByModel: Set<String> {
+        let names = finding.generated.flatMap { type -> [String] in
+            guard declared[type.name] != nil else { return [type.name] }
+            return type.members.filter { $0.kind == .property && isLost($0, from: type.name) }.map(\.name)
+        }
+        return Set(names)
+    }
+
+    private func isLost(_ member: Declaration, from type: String) -> Bool {
+        !(declared[type] ?? []).lazy.flatMap(\.members).contains {
+            $0.name == member.name && (member.kind != .property || $0.type == member.type)
+        }
     }
 
     /// Those of today's output, less the part of the library that is only for generated code.

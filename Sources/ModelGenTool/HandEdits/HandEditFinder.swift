@@ -14,6 +14,8 @@ struct HandEditFinder {
         let facts: Set<CodePiece.Fact>
         /// Whether an earlier template may have written them, so that they must not be moved.
         let mayBeTemplates: Bool
+        /// The types and extensions that the generator wrote in all of the model's files, less what people added.
+        let generated: [Declaration]
     }
 
     let output: OutputPlan.Output
@@ -33,10 +35,20 @@ struct HandEditFinder {
         if otherStamps.contains(where: { $0 != nil }) { edits.subtract(recurring(edits, in: previous)) }
         // Where the properties are newer than the schema's model allows, someone may have edited that model.
         let isSchemaInDoubt = !unexplained.isDisjoint(with: current) && !previous.contains(where: \.hasConflict)
+        let generated = generatedDeclarations(in: previous, less: edits)
         return previous.filter { replaced.contains($0.file.path) }.compactMap { file in
             let facts = edits.intersection(file.allPieces.flatMap(\.facts))
             guard !facts.isEmpty || file.pieces == nil || (isSchemaInDoubt && !file.models.isEmpty) else { return nil }
-            return Finding(previous: file, facts: facts, mayBeTemplates: !otherStamps.isEmpty)
+            return Finding(previous: file, facts: facts, mayBeTemplates: !otherStamps.isEmpty, generated: generated)
+        }
+    }
+
+    private func generatedDeclarations(in previous: [PreviousFile], less edits: Set<CodePiece.Fact>) -> [Declaration] {
+        func isGenerated(_ piece: CodePiece) -> Bool { piece.codeFact.map(edits.contains) == false }
+        return previous.flatMap { $0.pieces ?? [] }.filter(isGenerated).compactMap { piece in
+            var declaration = piece.declaration
+            declaration?.members = piece.members.filter(isGenerated).compactMap(\.declaration)
+            return declaration?.kind == .import ? nil : declaration
         }
     }
 

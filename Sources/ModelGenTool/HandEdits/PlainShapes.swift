@@ -9,6 +9,7 @@ import ModelGenSchema
 struct PlainShapes {
     private var shapes: Set<[String]> = []
     private let classes: Set<String>
+    private let isPlain: Bool
     /// What precedes a declaration, which is nothing for `internal`.
     private let level: [String]
     private let initializerStart: [String]?
@@ -21,6 +22,7 @@ struct PlainShapes {
         #/
         (?:^|\s)(?:
             Required(?:\ and\ unique)? | Unique(?:\ together\ with\ `\w+`(?:\ and\ `\w+`)*)? | Not\ stored | May\ be\ empty
+            | Optional
             | (?:No\ earlier\ than|No\ later\ than|Exactly|At\ least|At\ most|From\ \S+\ to)\ \S+?(?:\ characters?|\ members?)?
             | Defaults\ to\ (?:"(?:[^"\\]|\\.)*"|\S+?) | Must\ match\ `[^`]*` | Derived\ from\ `[^`]*`\ at\ each\ save
             | Deleting\ the\ [\w\ ]+\ (?:deletes\ (?:these|this)|leaves\ (?:these|this)\ untouched)
@@ -32,6 +34,7 @@ struct PlainShapes {
     init(options: GeneratorOptions, classes: Set<String>) {
         var options = options
         (options.exclude, options.ownClasses, options.existingClasses) = ([], .named([]), [])
+        isPlain = options.isPlain
         level = options.access == .internal ? [] : [options.access.rawValue]
         self.classes = classes.union(["Specimen", "Subspecimen"])
         let files = Generator.generate(ResolvedModel(checked: Self.specimen), options: options).files
@@ -53,6 +56,12 @@ struct PlainShapes {
         if piece.name == "init" { return isGeneratedInitializer(piece, among: siblings) }
         // Core Data implements these for any attribute, so people add them.
         guard !piece.name.hasPrefix("primitive") else { return false }
+        // A property of the model has a comment. The `id` that `Identifiable` needs may have none.
+        if isPlain, let property = piece.declaration, property.kind == .property, piece.comment.isEmpty,
+            property.isManaged || property.name != "id"
+        {
+            return false
+        }
         // With no other sign that the model has changed, another type may as well be a person's choice.
         if fact.part == .code, let successor, successor.comment == piece.comment { return false }
         return shapes.contains(shape(of: fact, in: piece))

@@ -36,17 +36,22 @@ nonisolated extension Book: Identifiable {
     /// At least 0.
     @NSManaged var pages: Int32
 
+    /// Optional.
     @NSManaged var price: NSDecimalNumber?
 
+    /// Optional.
     @NSManaged var cover: Data?
 
     /// Defaults to 0.
     @NSManaged var binding: Int16
 
+    /// Optional.
     @NSManaged var keywords: [String]?
 
+    /// Optional.
     @NSManaged var review: NSObject?
 
+    /// Optional.
     @NSManaged var size: [String: Any]?
 
     /// The inverse is `Shelf.books`.
