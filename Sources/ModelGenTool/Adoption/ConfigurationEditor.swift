@@ -46,14 +46,21 @@ struct ConfigurationEditor {
         if index == listed.count {
             append("{\n      \"path\": \(Self.json(path.string))\n    }", to: try models(), indent: 4)
         }
-        for setting in settings {
-            guard let entry = Self.elements(of: try models()).dropFirst(index).first else { throw Self.failure }
-            set(setting, in: entry, indent: 6)
-        }
+        for setting in settings { try set(setting, ofModel: index) }
+    }
+
+    /// `index` is the model's place in the list.
+    mutating func setPath(_ path: String, ofModel index: Int) throws(ToolError) {
+        try set(("path", Self.json(path)), ofModel: index)
+    }
+
+    private mutating func set(_ setting: Setting, ofModel index: Int) throws(ToolError) {
+        guard let entry = Self.elements(of: try models()).dropFirst(index).first else { throw Self.failure }
+        set(setting, in: entry, indent: 6)
     }
 
     private static let failure: ToolError = ToolError(
-        "adopt cannot edit this file; save it as UTF-8", file: Configuration.defaultPath)
+        "modelgen cannot edit this file; save it as UTF-8", file: Configuration.defaultPath)
 
     private func root() throws(ToolError) -> TokenCursor {
         let lexer = SwiftLexer(bytes)

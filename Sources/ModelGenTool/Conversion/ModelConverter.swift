@@ -3,20 +3,25 @@ import ModelGenSchema
 
 /// Writes a model in the form that a path's extension asks for. It never replaces a model.
 package enum ModelConverter {
+    package struct Outcome {
+        /// The destination, or the bundle that it has moved into.
+        package let path: FilePath
+        package var diagnostics: [Diagnostic] = []
+        package var editedProjects: [FilePath] = []
+    }
+
     /// With `version`, the destination is a bundle, which may exist; the new version becomes its current one, in
-    /// the Xcode project too.
+    /// the Xcode project too. A lone `.xcdatamodel` first moves into a bundle.
     ///
     /// With an error among the diagnostics, nothing was written.
     package static func write(
         _ model: ModelDescription, to destination: FilePath, version: String? = nil
-    ) throws(ToolError) -> (diagnostics: [Diagnostic], editedProjects: [FilePath]) {
-        let path = destination.withoutTrailingSlashes
+    ) throws(ToolError) -> Outcome {
+        let lone = version == nil ? nil : LoneModel(destination.withoutTrailingSlashes)
+        let path = lone?.bundle ?? destination.withoutTrailingSlashes
         let bundleName = path.name.stem(before: ModelBundle.suffix)
         if version != nil, bundleName == nil {
-            let remedy =
-                path.name.hasSuffix(ModelBundle.versionSuffix)
-                ? "; Xcode's Editor > Add Model Version makes one of this" : ""
-            throw ToolError("only an .xcdatamodeld can take a version" + remedy, file: path)
+            throw ToolError("only an .xcdatamodeld, or an .xcdatamodel that is in none, can take a version", file: path)
         }
         var transaction = FileTransaction()
         var taken = FileSystem.exists(path) ? path : nil
@@ -29,12 +34,16 @@ package enum ModelConverter {
                     throw ToolError("'\(name)' cannot be the name of a version")
                 }
                 folder = path.appending(name + ModelBundle.versionSuffix)
-                if version != nil, taken != nil { taken = try ModelBundle(path: path).folder(of: name) }
+                if let lone {
+                    if name.lowercased() == lone.name.lowercased() { taken = lone.path }
+                } else if version != nil, taken != nil {
+                    taken = try ModelBundle(path: path).folder(of: name)
+                }
             } else if path.name.stem(before: ModelBundle.versionSuffix) == nil {
                 throw ToolError("the name must end in .model.json, .xcdatamodeld or .xcdatamodel", file: path)
             }
             let xml = ModelXML.write(model)
-            if let loss = loss(in: xml, of: model) { return ([loss], []) }
+            if let loss = loss(in: xml, of: model) { return Outcome(path: path, diagnostics: [loss]) }
             transaction.write(xml, to: folder.appending(ModelBundle.contentsFile))
             if bundleName != nil {
                 let file = path.appending(ModelBundle.currentVersionFile)
@@ -47,14 +56,21 @@ package enum ModelConverter {
             }
         }
         if let taken {
-            return ([.error("this exists already, and convert never overwrites", at: SourcePosition(file: taken))], [])
+            let error = Diagnostic.error("this exists already, and convert never overwrites", at: .init(file: taken))
+            return Outcome(path: path, diagnostics: [error])
         }
-        let repository = try Repository(around: version == nil ? [] : [path])
-        guard repository.faults.isEmpty else { return (repository.faults, []) }
-        let update = version == nil ? nil : try ProjectUpdate(adding: folder, in: repository)
-        update?.stage(in: &transaction)
+        guard version != nil else {
+            try transaction.commit()
+            return Outcome(path: path)
+        }
+        let repository = try Repository(around: [lone?.path ?? path])
+        guard repository.faults.isEmpty else { return Outcome(path: path, diagnostics: repository.faults) }
+        try lone?.stageMove(in: &transaction)
+        let mentions = try lone?.outdatedMentions() ?? []
+        let update = try ProjectUpdate(adding: folder, moving: lone?.path, in: repository)
+        update.stage(in: &transaction)
         try transaction.commit()
-        return (update?.warnings ?? [], update?.editedProjects ?? [])
+        return Outcome(path: path, diagnostics: update.warnings + mentions, editedProjects: update.editedProjects)
     }
 
     /// XML cannot hold every string, a control character for one. Reading it back shows whether it met one.

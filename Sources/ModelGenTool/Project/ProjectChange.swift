@@ -9,6 +9,8 @@ enum ProjectChange: Hashable {
     case remove(FilePath)
     /// The folder of a model's version.
     case makeCurrent(FilePath)
+    /// A lone model gives way to the bundle that holds it and this version.
+    case wrap(FilePath, beside: FilePath)
 
     /// What a person would do.
     var instruction: String {
@@ -17,6 +19,7 @@ enum ProjectChange: Hashable {
         case .exclude(let file, let targets): "leave \(file) out of \(Self.naming(targets))"
         case .remove(let file): "remove \(file)"
         case .makeCurrent(let version): "make '\(version.name)' the current version of \(version.folder.name)"
+        case .wrap(let model, let version): "replace \(model) with \(version.folder)"
         }
     }
 

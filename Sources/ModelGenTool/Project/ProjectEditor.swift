@@ -41,6 +41,12 @@ struct ProjectEditor {
             remove(file)
         case .makeCurrent(let version):
             for group in project.ids(ofKind: "XCVersionGroup", at: version.folder) { makeCurrent(version, in: group) }
+        case .wrap(let model, let version):
+            for id in project.ids(ofKind: "PBXFileReference", at: model) { wrap(model, beside: version, as: id) }
+            for target in project.targets {
+                guard let (_, path, entry) = exceptions(for: model, in: target), let entry else { continue }
+                text.replace(entry, with: ProjectText.quoted(Self.bundlePath(path)) + ",")
+            }
         }
         return true
     }
@@ -113,12 +119,8 @@ struct ProjectEditor {
             references.contains(project.objects[$0]?["fileRef"]?.string ?? "")
         }
         let gone = Set(references + buildFiles)
-        for object in project.objectList.entries {
-            if gone.contains(object.key ?? "") { text.remove(object) }
-            for entry in (object.value["children"] ?? object.value["files"])?.entries ?? []
-            where gone.contains(entry.value.string ?? "") {
-                text.remove(entry)
-            }
+        for entry in project.objectList.entries.filter({ gone.contains($0.key ?? "") }) + listings(of: gone) {
+            text.remove(entry)
         }
         for target in project.targets where exceptions(for: file, in: target)?.entry != nil {
             toggleException(for: file, in: target)
@@ -153,16 +155,10 @@ struct ProjectEditor {
 
     private mutating func makeCurrent(_ version: FilePath, in group: String) {
         let listed = project.ids(ofKind: "PBXFileReference", at: version).first { project.parents[$0] == group }
-        let id = listed ?? newID(for: version, role: group)
-        if listed == nil {
-            let mention = addObject(
-                "PBXFileReference", id: id, comment: version.name,
-                members: ["lastKnownFileType = wrapper.xcdatamodel;"] + Self.location(of: version, from: version.folder)
-            )
-            append(mention, to: "children", of: group)
-        }
+        let mention = listed.map { Self.mention($0, version.name) } ?? addVersion(version, of: group)
+        if listed == nil { append(mention, to: "children", of: group) }
         guard let object = project.objects[group] else { return }
-        let member = "currentVersion = \(Self.mention(id, version.name));"
+        let member = "currentVersion = \(mention);"
         if let entry = object.entry("currentVersion") {
             text.replace(entry, with: member)
         } else {
@@ -170,14 +166,59 @@ struct ProjectEditor {
         }
     }
 
+    private mutating func addVersion(_ version: FilePath, of group: String) -> String {
+        addObject(
+            "PBXFileReference", id: newID(for: version, role: group), comment: version.name,
+            members: ["lastKnownFileType = wrapper.xcdatamodel;"] + Self.location(of: version, from: version.folder))
+    }
+
+    /// The group of versions takes the ID of the model's reference, and with that its place in groups and targets.
+    private mutating func wrap(_ model: FilePath, beside version: FilePath, as id: String) {
+        guard let reference = project.objectList.entry(id) else { return }
+        let bundle = version.folder
+        let versions = [bundle.appending(model.name), version].map { addVersion($0, of: id) }
+        let fileKeys = ["isa", "lastKnownFileType", "explicitFileType", "fileEncoding"]
+        let kept = reference.value.entries.filter { !fileKeys.contains($0.key ?? "") }.map { entry in
+            guard let key = entry.key, ["name", "path"].contains(key), let path = entry.value.string else {
+                return text.text(of: entry)
+            }
+            return "\(key) = \(ProjectText.quoted(Self.bundlePath(path)));"
+        }
+        text.remove(reference)
+        _ = addObject(
+            "XCVersionGroup", id: id, comment: bundle.name,
+            members: Self.lines(listing: versions, as: "children") + ["currentVersion = \(versions[1]);"] + kept
+                + ["versionGroupType = wrapper.xcdatamodel;"])
+
+        // Xcode would otherwise correct the comments at its next save.
+        let buildFiles = project.objectList.entries.filter { $0.value["fileRef"]?.string == id }
+        for entry in buildFiles + listings(of: Set([id] + buildFiles.compactMap(\.key))) {
+            text.replace(entry, with: text.text(of: entry).replacing("/* \(model.name) ", with: "/* \(bundle.name) "))
+        }
+    }
+
+    /// Where groups and build phases list these objects.
+    private func listings(of ids: Set<String>) -> [ProjectValue.Entry] {
+        project.objectList.entries.flatMap { ($0.value["children"] ?? $0.value["files"])?.entries ?? [] }
+            .filter { ids.contains($0.value.string ?? "") }
+    }
+
+    private static func bundlePath(_ model: String) -> String {
+        let stem = FilePath(model).withoutTrailingSlashes.string.stem(before: ModelBundle.versionSuffix)
+        return stem.map { $0 + ModelBundle.suffix } ?? model
+    }
+
     /// Returns how other objects mention it.
     private mutating func addObject(_ kind: String, id: String, comment: String, members: [String]) -> String {
         let mention = Self.mention(id, comment)
         let members = ["isa = \(kind);"] + members
-        let body = kind == "PBXGroup" ? "\n" + members.map { "\t\($0)\n" }.joined() : members.map { $0 + " " }.joined()
+        let body =
+            kind.hasSuffix("Group") ? "\n" + members.map { "\t\($0)\n" }.joined() : members.map { $0 + " " }.joined()
         let section = project.objectList.entries.filter { $0.value["isa"]?.string == kind }
         if let next = section.first(where: { $0.key ?? "" > id }) {
             text.insert("\(mention) = {\(body)};", before: next)
+        } else if section.isEmpty, kind == "XCVersionGroup" {
+            text.append("\(mention) = {\(body)};", asSection: kind, to: project.objectList)
         } else {
             text.insert("\(mention) = {\(body)};", into: project.objectList, after: section.last)
         }

@@ -61,6 +61,12 @@ struct ProjectText {
         insert(indented(text, like: next, from: start), at: start)
     }
 
+    /// Adds a last section to the objects, between the comments by which Xcode marks one.
+    mutating func append(_ text: String, asSection name: String, to objects: ProjectValue) {
+        guard let start = lineStart(before: objects.range.upperBound - 1) else { return insert(text, into: objects) }
+        insert("\n/* Begin \(name) section */\n\(indented(text, by: "\t\t"))/* End \(name) section */\n", at: start)
+    }
+
     private mutating func insert(_ text: String, at offset: Int) { edits.append((offset..<offset, text)) }
 
     private func indented(_ text: String, like entry: ProjectValue.Entry, from lineStart: Int) -> String {

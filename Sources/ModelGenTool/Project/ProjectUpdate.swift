@@ -38,9 +38,12 @@ package struct ProjectUpdate {
         try self.init(changes, in: repository, changingFilesOf: created.isEmpty && removed.isEmpty ? [] : models)
     }
 
-    /// For a version that is about to be added to its bundle.
-    init(adding version: FilePath, in repository: Repository) throws(ToolError) {
-        let changes = Self.changes(makingCurrent: version, in: repository)
+    /// For a version that is about to be added to its bundle, and the lone model that may be moving into that.
+    init(adding version: FilePath, moving model: FilePath?, in repository: Repository) throws(ToolError) {
+        var changes = Self.changes(makingCurrent: version, in: repository)
+        if let model {
+            changes += repository.projects.filter { $0.lists(model) }.map { ($0.file, .wrap(model, beside: version)) }
+        }
         try self.init(changes, in: repository, changingFilesOf: [version.folder])
     }
 

@@ -36,13 +36,19 @@ package struct Repository {
         return folders
     }
 
+    /// The root of a path's checkout, or else the working folder if that holds it.
+    static func root(above path: FilePath) -> FilePath? {
+        let folders = folders(above: path)
+        let working = FileSystem.canonical(.workingFolder)
+        return folders.last(where: isCheckout) ?? folders.first { $0 == working }
+    }
+
     private static func isCheckout(_ folder: FilePath) -> Bool { FileSystem.exists(folder.appending(".git")) }
 
     private static func projectsAndManifests(around models: [FilePath]) throws(ToolError) -> [FilePath] {
-        let working = FileSystem.canonical(.workingFolder)
         let suffixes = [XcodeProject.suffix, PackageManifest.fileName]
         let chains = models.map(folders(above:))
-        let roots = Set(chains.compactMap { $0.last(where: isCheckout) ?? ($0.contains(working) ? working : nil) })
+        let roots = Set(models.compactMap(root(above:)))
         var found = try FolderWalk.paths(
             under: roots.sorted(), endingIn: suffixes, skipsUnreadable: true, depth: searchDepth)
         for folder in Set(chains.joined()) where FileSystem.isReadable(folder) {

@@ -11,12 +11,14 @@ struct ConvertCommand: CommandRunner {
         invocation.reportPipeline()
         let path = FilePath(arguments.operands[1])
         let version = arguments[.addVersion]
-        let (diagnostics, projects) = try ModelConverter.write(model.description, to: path, version: version)
-        Console.report(diagnostics)
-        guard !diagnostics.hasErrors else { return .found }
-        invocation.note(editedProjects: projects)
+        let outcome = try ModelConverter.write(model.description, to: path, version: version)
+        Console.report(outcome.diagnostics)
+        guard !outcome.diagnostics.hasErrors else { return .found }
+        invocation.note(editedProjects: outcome.editedProjects)
         noteSchemaName(of: model, writtenTo: path)
-        try invocation.conclude(version.map { "Added '\($0)' to \(path) as its current version." } ?? "Wrote \(path).")
+        let move = outcome.path == path.withoutTrailingSlashes ? "" : "Moved \(path) into \(outcome.path).\n"
+        let addition = version.map { move + "Added '\($0)' to \(outcome.path) as its current version." }
+        try invocation.conclude(addition ?? "Wrote \(path).")
         return .done
     }
 
