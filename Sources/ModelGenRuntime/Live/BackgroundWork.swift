@@ -43,6 +43,7 @@ extension Store {
                 let result = try body(context)
                 // A relationship that failed to load has read as empty, and the result may rest on that.
                 try context.graph.errors.throwRecordedError(clearingIt: true)
+                try context.refuseUnsavedChanges()
                 return result
             }
         } catch is StoreError where cancellation.isCancelled {
@@ -58,5 +59,17 @@ extension Store {
         return try read(until: cancellation, tracker: tracker) { context in
             (try body(context), try context.graph.session.withConnection(tracker.parts(asking:)))
         }
+    }
+}
+
+extension ManagedObjectContext {
+    /// Throws if a context that cannot save has been edited, since that edit would be dropped without a word.
+    fileprivate func refuseUnsavedChanges() throws {
+        let isEdited = graph.changes.touched.contains { object in
+            object.hasChanges && (!object.isUpdated || !changedProperties(of: object).isEmpty)
+        }
+        guard isEdited else { return }
+        let path: String = try graph.session.withConnection { $0.location.path }
+        throw StoreError(.readOnly, path: path, detail: "an object was changed inside read or observe; use perform")
     }
 }

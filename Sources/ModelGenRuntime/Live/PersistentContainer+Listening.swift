@@ -18,8 +18,9 @@ public struct StoreChange: Sendable, Hashable {
 extension PersistentContainer {
     /// Runs `body` in the background with a new context, which sees one state of the store however others save.
     ///
-    /// It runs beside writers and other reads. The context cannot save. Cancelling the task skips a body that has not
-    /// begun and interrupts its queries, and this then throws `CancellationError`.
+    /// It runs beside writers and other reads. The context cannot save, so this throws if `body` leaves changes in it.
+    /// Cancelling the task skips a body that has not begun and interrupts its queries, and this then throws
+    /// `CancellationError`.
     public func read<Result: Sendable>(
         _ body: @escaping @Sendable (ManagedObjectContext) throws -> Result
     ) async throws -> Result {

@@ -66,6 +66,21 @@ import Testing
         #expect(await changes?.first { _ in true } != nil)
     }
 
+    @Test(arguments: ["insert", "update", "delete"]) func anEditInsideAReadIsAnError(edit: String) async throws {
+        try container.add("a")
+        let error = await #expect(throws: StoreError.self) {
+            try await container.read { context in
+                let book = try #require(try context.fetch(Book.all()).first)
+                switch edit {
+                case "insert": _ = Book(context: context, title: "b")
+                case "update": book.title = "b"
+                default: context.delete(book)
+                }
+            }
+        }
+        #expect(error?.code == .readOnly)
+    }
+
     @Test func aReadSeesOneStateAndCannotSave() async throws {
         try container.add("a")
         let counts = try await container.read { [container] context in
@@ -75,6 +90,7 @@ import Testing
             let second = try context.count(Book.all())
             _ = Book(context: context, title: "c")
             #expect(storeError(context.save) == .readOnly)
+            defer { context.rollback() }
             return [first, second, try context.count(Book.all())]
         }
         #expect(counts == [1, 1, 2])
