@@ -6,26 +6,26 @@ struct StandIns {
     private struct Read {
         weak var object: ManagedObject?
         let stored: StoredValue
-        let standIn: StoredValue
-        let type: Any.Type
         let error: ModelError
     }
 
     /// Since the last attempt to save.
     private var reads: [PropertyKey: Read] = [:]
+    /// What those reads gave, by type.
+    private var given: [ObjectIdentifier: Set<StoredValue>] = [:]
     private var reported: Set<PropertyKey> = []
 
     mutating func noteRead(of object: ManagedObject, slot: Int, as type: Any.Type, giving standIn: StoredValue) {
         let name = object.layout.resolved.properties[slot].qualifiedName
         let stored = object.values[slot]
         reads[PropertyKey(object: object.key, slot: slot)] = Read(
-            object: object, stored: stored, standIn: standIn, type: type,
-            error: .unknownRawValue(stored, of: name, type: type))
+            object: object, stored: stored, error: .unknownRawValue(stored, of: name, type: type))
+        given[ObjectIdentifier(type), default: []].insert(standIn)
     }
 
     /// Whether a getter has given this value in place of another.
     func contains(_ value: StoredValue, of type: Any.Type) -> Bool {
-        reads.values.contains { $0.type == type && $0.standIn == value }
+        given[ObjectIdentifier(type)]?.contains(value) == true
     }
 
     /// The error of a read that has not been reported, and whose object has been neither mended nor deleted.
@@ -37,10 +37,10 @@ struct StandIns {
         }
         if clearingIt {
             reported.formUnion(new.keys)
-            reads = [:]
+            forgetReads()
         }
         return new.min { ($0.key.object, $0.key.slot) < ($1.key.object, $1.key.slot) }?.value.error
     }
 
-    mutating func forgetReads() { reads = [:] }
+    mutating func forgetReads() { (reads, given) = ([:], [:]) }
 }
