@@ -69,7 +69,8 @@ let package: Package = Package(
         .target(name: "ModelGenRuntime", dependencies: ["CModelGenSQLite", "ModelGenChanges", "ModelGenCoding"]),
 
         // For an app's tests. The app itself does not compile it.
-        .target(name: "ModelGenTesting", dependencies: ["ModelGenChanges", "ModelGenRuntime"]),
+        .target(name: "ModelGenTesting", dependencies: ["ModelGenChanges", "ModelGenRandom", "ModelGenRuntime"]),
+        .target(name: "ModelGenRandom"),
 
         // The import of Core Data's stores. Neither the plugins nor the runtime build any of it.
         .systemLibrary(name: "CModelGenZlib", providers: [.apt(["zlib1g-dev"]), .yum(["zlib-devel"])]),
@@ -81,7 +82,9 @@ let package: Package = Package(
         .executableTarget(name: "modelgen-import", dependencies: ["ModelGenCore", "ModelGenImport"]),
 
         // Tests. Examples, Benchmarks and Tests/Reference are packages of their own.
-        .target(name: "ModelGenTestSupport", dependencies: ["ModelGenCore"], path: "Tests/ModelGenTestSupport"),
+        .target(
+            name: "ModelGenTestSupport", dependencies: ["ModelGenCore", "ModelGenRandom"],
+            path: "Tests/ModelGenTestSupport"),
         .executableTarget(
             name: "ModelGenStoreWorker", dependencies: ["ModelGenRuntime"], path: "Tests/ModelGenStoreWorker"),
         .testTarget(

@@ -1,3 +1,4 @@
+import ModelGenRandom
 import ModelGenRuntime
 
 /// Makes up a text that is likely to match a regular expression. The caller checks that it does.

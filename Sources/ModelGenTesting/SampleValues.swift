@@ -1,3 +1,4 @@
+import ModelGenRandom
 import ModelGenRuntime
 
 /// Makes up valid but awkward values for a model's attributes: nil, empty, extreme and repeated ones.
