@@ -25,9 +25,8 @@ struct IndexMigrator {
 
     /// Makes the indexes that are not unique, and if asked, stand-ins by which objects can be found by a unique key.
     func createPlain(withStandIns: Bool) throws {
-        for index in try missing(allowingStandIns: true) where withStandIns || index.uniqueKey == nil {
-            try create(index, isUnique: false)
-        }
+        let missing = try missing(allowingStandIns: true).filter { withStandIns || $0.uniqueKey == nil }
+        for (index, name) in try named(missing) { try connection.run(index.definition(named: name, isUnique: false)) }
     }
 
     /// Lets objects share a unique key for now.
@@ -37,9 +36,9 @@ struct IndexMigrator {
     }
 
     func enforce() throws {
-        for index in try missing(allowingStandIns: false) {
+        for (index, name) in try named(missing(allowingStandIns: false)) {
             do {
-                try create(index, isUnique: index.uniqueKey != nil)
+                try connection.run(index.definition(named: name, isUnique: index.uniqueKey != nil))
             } catch let error as StoreError where error.code == .duplicate {
                 let reason =
                     "is to be unique, but stored objects share a value. Remove the duplicates in a step: "
@@ -65,12 +64,15 @@ struct IndexMigrator {
         return missing
     }
 
-    private func create(_ index: IndexLayout, isUnique: Bool) throws {
-        // An index that was kept through a rename may still have this name.
-        let taken = Set(try stored().map { $0.name.lowercased() })
-        var name = index.name
-        while taken.contains(name.lowercased()) { name = name.dropLast() + "#\"" }
-        try connection.run(index.definition(named: name, isUnique: isUnique))
+    /// Each with a name that is free. An index that was kept through a rename may still have its own.
+    private func named(_ indexes: [IndexLayout]) throws -> [(index: IndexLayout, name: String)] {
+        guard !indexes.isEmpty else { return [] }
+        var taken = Set(try stored().map { $0.name.lowercased() })
+        return indexes.map { index in
+            var name = index.name
+            while !taken.insert(name.lowercased()).inserted { name = name.dropLast() + "#\"" }
+            return (index, name)
+        }
     }
 
     private func drop(_ indexes: [Stored]) throws {

@@ -14,6 +14,10 @@ struct MigrationPlan {
         var added: [Column] = []
         /// The attributes whose missing values become their default.
         var filled: [ResolvedAttribute] = []
+
+        var changesColumns: Bool {
+            old.columnNames != new.columnNames || !added.isEmpty || kept.contains { $0.old.name != $0.new.name }
+        }
     }
 
     let old: StoreLayout

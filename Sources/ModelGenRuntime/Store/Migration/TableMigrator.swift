@@ -26,7 +26,10 @@ struct TableMigrator {
         for name in plan.rewrittenLinks.compactMap(\.tableName) { try connection.run(Link.definition(named: name)) }
 
         var unfilled: [ResolvedAttribute] = []
-        for alteration in plan.alterations { unfilled += try alter(alteration, indexes: indexes) }
+        for alteration in plan.alterations where alteration.changesColumns {
+            unfilled += try isCheaperToRemake(alteration.new) ? remake(alteration) : alter(alteration, indexes: indexes)
+        }
+        unfilled += plan.alterations.filter { !$0.changesColumns }.flatMap(\.filled)
         try indexes.dropUnwanted()
         for alteration in plan.alterations where alteration.old.hasEntityColumn {
             try renameEntities(in: alteration.new)
@@ -45,6 +48,34 @@ struct TableMigrator {
         let changed = pairs.filter { $0.from != $0.to }.enumerated()
         for (number, pair) in changed { try connection.run(statement(pair.from, "_modelgen_moved\(number)")) }
         for (number, pair) in changed { try connection.run(statement("_modelgen_moved\(number)", pair.to)) }
+    }
+
+    /// SQLite reads the definition of every table again after each ALTER TABLE, so altering each of a large model's would
+    /// cost the square of their number. Reading one costs about as much as copying some rows, and a few cost nothing.
+    private func isCheaperToRemake(_ table: TableLayout) throws -> Bool {
+        let (freeTables, rowsPerTable) = (20, 10)
+        let limit = (plan.new.tables.count - freeTables) * rowsPerTable
+        guard limit > 0 else { return false }
+        return try connection.integer("SELECT 1 FROM main.\(table.name) LIMIT 1 OFFSET \(limit)") == nil
+    }
+
+    /// Does what `alter` does without ALTER TABLE, by setting the rows aside. The table loses its indexes.
+    private func remake(_ alteration: MigrationPlan.Alteration) throws -> [ResolvedAttribute] {
+        let table = alteration.new
+        var sources = ["_id", "_version"] + alteration.kept.map(\.old.name)
+        var targets = ["_id", "_version"] + alteration.kept.map(\.new.name)
+        if table.hasEntityColumn, let first = plan.continuations(in: table.root).first?.new {
+            sources.append(alteration.old.hasEntityColumn ? "_entity" : SQL.literal(first.name))
+            targets.append("_entity")
+        }
+        try connection.run(
+            "CREATE TEMP TABLE _modelgen_rows AS SELECT \(sources.joined(separator: ", ")) FROM main.\(table.name)")
+        try connection.run("DROP TABLE main.\(table.name)")
+        try connection.run(table.definition(named: table.name))
+        try connection.run(
+            "INSERT INTO main.\(table.name) (\(targets.joined(separator: ", "))) SELECT * FROM temp._modelgen_rows")
+        try connection.run("DROP TABLE temp._modelgen_rows")
+        return alteration.filled
     }
 
     /// Returns the attributes whose default must still be written into their rows.

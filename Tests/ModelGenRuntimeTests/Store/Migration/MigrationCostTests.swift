@@ -82,4 +82,39 @@ import Testing
         let keyed = entity("Rack", #""parent": "List", "unique": [["bay"]]"#, #"bay int16 "default": 7"#)
         #expect(try store.open(Self.model() + keyed).sql("SELECT bay FROM List") == ["", "7"])
     }
+
+    /// Each of those statements reads the definitions of all tables, so the cost would be the square of their number.
+    @Test func changingEveryTableOfALargeModelReadsTheSchemaNoMoreOften() throws {
+        func schemaReads(entities count: Int) throws -> Int {
+            func model(_ property: String) -> String {
+                (0..<count).map { entity("E\($0)", #""unique": [["code"]]"#, "code string", property) }.joined()
+            }
+            let old = try version(model("gone bool?"))
+            let new = try version(model("added bool?"), dropping: (0..<count).map { "E\($0).gone" })
+            let store = try EvolvingStore(release([old])) { try $0.make("E0", ["code": "x"]) }
+            let log = SQLLog()
+            let statements = try log.during {
+                _ = try PersistentContainer(model: release([old, new]), url: store.url, options: log.options)
+            }
+            return statements.count { $0.contains("ALTER TABLE") || $0.contains("sqlite_master") }
+        }
+        #expect(try schemaReads(entities: 30) == schemaReads(entities: 90))
+    }
+
+    @Test(arguments: [0, 200]) func aLargeModelKeepsItsRowsWhicheverWayATableChanges(moreItems: Int) throws {
+        let others = (0..<25).map { entity("E\($0)") }.joined()
+        let context = try store.open(Self.model(more: "gone bool?") + others)
+        for number in 0..<moreItems { try context.make("Item", ["code": "z\(number)"]) }
+        try context.save()
+        let model =
+            Self.model(list: "Shelf", owner: "shelf", code: "name", more: #"added string "default": "new""#)
+            + entity("Rack", #""parent": "Shelf""#, "bay int16?")
+        let after = try store.open(model + others, dropping: ["Item.gone"])
+        #expect(try after.all("Shelf").map(\.layout.name) == ["Shelf"])
+        #expect(try after.column("Shelf", "items.name") == ["y,x"])
+        #expect(try after.column("Item", "shelf.size").prefix(2) == ["1", "1"])
+        #expect(try after.column("Item", "added") == Array(repeating: "new", count: 2 + moreItems))
+        try after.make("Item", ["name": "x"])
+        #expect(try after.refusals() == ["Item.name unique"])
+    }
 }
