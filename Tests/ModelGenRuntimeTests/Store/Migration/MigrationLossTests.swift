@@ -73,6 +73,27 @@ import Testing
             #expect(try stored(open([String].self, versions: versions)) == ["", ""])
         }
 
+        @Test func aHotfixsNewTypeIsNotDroppedAgainAfterTheMerge() throws {
+            let first = try version("Array<Int64>")
+            let fix = try version("Array<String>", dropping: ["Trip.stops"])
+            let hotfix = try open([String].self, versions: [first, fix])
+            try hotfix.all("Trip")[0].setStoredValue(.binary(Data(#"["Oslo"]"#.utf8)), at: 0)
+            try hotfix.save()
+            let merged = [first, first.withStep("main") { _ in }, fix]
+            #expect(try stored(open([String].self, versions: merged)) == [#"["Oslo"]"#, ""])
+        }
+
+        @Test func aNewTypeIsDroppedByItsEntitysOldName() throws {
+            let tours = entity("Tour", #""renamedFrom": "Trip""#, "stops transformable?")
+            let renamed = StoredModel(try describe(tours), swiftTypes: ["Tour.stops": "Array<String>"])
+            let model = try release([
+                version("Array<Int64>"),
+                ModelVersion(renamed, digest: nil, dropping: ["Trip.stops"], isRetroactive: false),
+            ])
+            let context = try PersistentContainer(model: model, url: folder["store"]).newContext()
+            #expect(try context.sql("SELECT stops FROM Tour") == ["", ""])
+        }
+
         @Test func aStepReadsTheOldType() throws {
             let sum = try version("Int64").withStep("sum", replacing: ["Trip.stops"]) { step in
                 try step.forEach("Trip") { old, trip in

@@ -264,4 +264,47 @@ import Testing
         #expect(fractions.last == 1)
         #expect(Set(all.filter { $0.step == "rescale" }.map(\.fractionCompleted)).count == 2)
     }
+
+    @Test(arguments: [false, true]) func stepsInsertDeleteAndRelinkAcrossRenames(hasEachRelease: Bool) throws {
+        func model(_ list: String, renaming: String = "") -> String {
+            entity(
+                list, renaming, "name string",
+                #"items >>Item "inverse": "list", "ordered": true, "deleteRule": "cascade""#)
+                + entity("Item", "", "code string", #"list >\#(list)? "inverse": "items""#)
+                + entity("Pin", "", "item >Item?", "seen >>Item", "was string?")
+        }
+        let shelves = model("Shelf", renaming: #""renamedFrom": "List""#)
+        let versions = try [
+            version(model("List")),
+            version(model("List")).withStep("move") { step in
+                let list = try step.insert("List")
+                try list.setValue("new", forKey: "name")
+                try step.forEach("Item") { old, item in
+                    if try old.value("code", as: String.self) != "a" { try item.setValue(list, forKey: "list") }
+                }
+            },
+            version(shelves).withStep("prune") { step in
+                try step.forEach("Shelf") { old, shelf in
+                    if try old.value("name", as: String.self) == "old" { step.delete(shelf) }
+                }
+                try step.forEach("Pin") { old, pin in
+                    let items = try old.members("item") + old.members("seen")
+                    let names = try items.compactMap { try $0.related("list")?.value("name", as: String.self) }
+                    try pin.setValue(names.joined(separator: " "), forKey: "was")
+                }
+            },
+        ]
+        let store = try EvolvingStore(release(versions[...0])) { context in
+            let items = try ["a", "b", "c"].map { try context.make("Item", ["code": $0]) }
+            try context.make("List", ["name": "old", "items": Array(items.reversed())])
+            try context.make("Pin", ["item": items[0], "seen": Set(items[...1])])
+        }
+        if hasEachRelease { _ = try store.open(release(versions[...1])) }
+        let context = try store.open(release(versions))
+        #expect(try context.column("Shelf", "items.code") == ["b,c"])
+        #expect(try context.column("Item", "list.name") == ["new", "new"])
+        #expect(try context.column("Pin", "item") == ["nil"])
+        #expect(try context.column("Pin", "seen.code") == ["b"])
+        #expect(try context.column("Pin", "was") == ["old old new"])
+    }
 }

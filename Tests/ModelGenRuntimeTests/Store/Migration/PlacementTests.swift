@@ -130,6 +130,15 @@ import Testing
         }
     }
 
+    @Test func theObjectsOfAnEntityThatAHotfixMadeConcreteWaitForTheMerge() throws {
+        let child = entity("Part", #""parent": "Item""#)
+        let first = try version(entity("Item", #""abstract": true"#, "size int32") + child)
+        let main = try version(entity("Item", #""abstract": true"#, "size int32", "note string?") + child)
+        let store = try store([first, version(Self.plain + child)])
+        let merged = try release([first, main, version(Self.noted + child)])
+        #expect(try store.open(merged).column("Item", "size") == ["1"])
+    }
+
     @Test func whatNoVersionHasIsRefusedUntilOneDropsIt() throws {
         let first = try version(Self.plain)
         let store = try store([first, version(Self.noted)])
@@ -139,5 +148,35 @@ import Testing
         #expect(error?.description.contains("--print-model") == true)
         let mended = try versions + [version(Self.noted), version(Self.plain, dropping: ["Item.note"])]
         #expect(try store.open(release(mended)).column("Item", "size") == ["2"])
+    }
+
+    @Test(arguments: [[], ["Box.size"]]) func aHotfixsMembersOfACompositeWaitForTheMerge(dropped: [String]) throws {
+        func box(_ members: [String], dropping: [String] = []) throws -> ModelVersion {
+            let attributes = members.map { $0.split(separator: " ") }.map {
+                #"{"name": "\#($0[0])", "type": "\#($0[1])", "optional": true}"#
+            }
+            let size = #"{"name": "Size", "attributes": [\#(attributes.joined(separator: ","))]}"#
+            let model = try describe(entity("Box", "", #"size composite "composite": "Size""#), composites: size)
+            return ModelVersion(model, dropping: dropping)
+        }
+        let first = try box(["w int16", "old int16"])
+        let store = try EvolvingStore(release([first, box(["w int64", "old int16", "d int16"])])) {
+            try $0.make("Box", ["size": ["w": 70000, "old": 1, "d": 3]])
+        }
+        let rest = dropped.isEmpty ? ["old int16", "h int16"] : []
+        let main = try box(["w int16"] + rest, dropping: dropped)
+        #expect(try store.refusal(release([first, main])).contains("Box.size"))
+        let merged = try store.open(release([first, main, box(["w int64", "d int16"] + rest)]))
+        #expect(try merged.column("Box", "size") == [dropped.isEmpty ? "d=3,old=1,w=70000" : "d=3,w=70000"])
+    }
+
+    @Test(arguments: ["cafe\u{301}", "\u{301}a", "it's \"a\"\nstep *", "42", " "])
+    func aStepOfAnyNameRunsOnce(name: String) throws {
+        let first = try version(Self.plain)
+        let fix = try scaling(Self.plain, by: 2, as: name)
+        let store = try store([first])
+        _ = try store.open(release([first, fix]))
+        let merged = try [first, version(Self.noted), scaling(Self.noted, by: 2, as: name)]
+        #expect(try store.open(release(merged)).column("Item", "size") == ["2"])
     }
 }

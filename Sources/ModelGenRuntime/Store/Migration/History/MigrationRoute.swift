@@ -77,7 +77,9 @@ struct MigrationRoute {
     }
 
     private func hop(toVersionAt index: Int) throws -> MigrationHop {
-        let direct = try hop(to: PreparedModel(_Schema(models[index].description)), answeredAt: index)
+        var target = models[index].description
+        if index > 0 { target.keepMembers(of: layout.model.description, changedSince: models[index - 1].description) }
+        let direct = try hop(to: PreparedModel(_Schema(target)), answeredAt: index)
         let losses = unansweredLosses(of: direct)
         let previous = try index > 0 ? ResolvedModel(models[index - 1].description) : nil
         let kept = Set(losses.map(\.subject) + (previous.map(direct.mapping.subjects(loosenedSince:)) ?? []))
@@ -95,12 +97,11 @@ struct MigrationRoute {
     private func hop(to model: PreparedModel, answeredAt index: Int) throws -> MigrationHop {
         let version = versions[index]
         let step = try step(ofVersionAt: index)
-        let answered = version.dropped + (step?.replaced ?? [])
-        // A type that changes without an answer is left for the last hop, which knows the store's own.
-        let types = (
-            models[max(index - 1, 0)].swiftTypes, models[index].swiftTypes.filter { answered.contains($0.key) }
-        )
-        var hop = hop(to: model, version: index + 1, swiftTypes: types)
+        var hop = hop(to: model, version: index + 1)
+        let retyped = newSwiftTypes(at: index, answeredBy: version.dropped + (step?.replaced ?? []), in: hop.mapping)
+        if !retyped.isEmpty {
+            hop = self.hop(to: model, version: index + 1, swiftTypes: (models[max(index - 1, 0)].swiftTypes, retyped))
+        }
         // A step that the store has had saves nothing now, so only what an earlier hop has added may go without it.
         let replaced = version.replaced.filter { name in
             guard step == nil, let part = hop.mapping.oldPart(named: name) else { return true }
@@ -110,6 +111,18 @@ struct MigrationRoute {
         hop.dropped = hop.mapping.subjects(answeredBy: version.dropped)
         hop.accepted = hop.dropped.union(hop.mapping.subjects(answeredBy: replaced))
         return hop
+    }
+
+    /// The types of the version's transformables that it answers for, less those that a hotfix has given the store already.
+    /// A type that changes without an answer is left for the last hop, which knows the store's own.
+    private func newSwiftTypes(at index: Int, answeredBy names: [String], in mapping: ModelMapping) -> [String: String]
+    {
+        let answered = mapping.subjects(answeredBy: names)
+        let types = models[index].swiftTypes.filter { answered.contains($0.key) }
+        let successors = types.isEmpty ? [:] : mapping.successors
+        return types.filter { name, type in
+            !swiftTypes.contains { $0.value == type && successors[$0.key]?.contains(name) == true }
+        }
     }
 
     /// Nil where the version has none, or the store has had it.

@@ -23,6 +23,9 @@ extension ModelMapping {
         var model = new.description
         for before in old.entities {
             if let after = target(of: before) {
+                if subjects.contains(after.name), !before.description.isAbstract {
+                    model.entities[after.index].isAbstract = false
+                }
                 for property in before.properties where property.owner === before {
                     let successor = successor(of: property)
                     guard subjects.contains(successor?.qualifiedName ?? "\(after.name).\(property.name)") else {
@@ -65,5 +68,34 @@ extension ModelMapping {
         link.destination = newName(of: relationship.destination)
         link.inverse = relationship.inverse.map { (successor(of: $0) ?? $0).name }
         return link
+    }
+}
+
+extension ModelDescription {
+    /// Gives this version's composites the members that a store has added or changed since the version before, unless
+    /// this one changes them too. An answer names a whole attribute, and so could not tell those members from its own.
+    mutating func keepMembers(of stored: ModelDescription, changedSince previous: ModelDescription) {
+        let unchanged = composites
+        for (index, composite) in unchanged.enumerated() {
+            guard let own = stored.composites.first(where: { $0.name == composite.name })?.attributes,
+                let before = previous.composites.first(where: { $0.name == composite.name })?.attributes
+            else { continue }
+            for var member in own where !before.contains(member) {
+                let names = [member.name] + member.renamedFrom
+                let old = before.first { names.contains($0.name) }
+                let slot = composite.attributes.firstIndex {
+                    names.contains($0.name) || $0.renamedFrom.contains(where: names.contains)
+                }
+                if let old, let slot, composite.attributes[slot] == old {
+                    (member.name, member.renamedFrom) = (old.name, old.renamedFrom)
+                    composites[index].attributes[slot] = member
+                } else if old == nil, slot == nil {
+                    composites[index].attributes.append(member)
+                }
+            }
+        }
+        guard composites != unchanged else { return }
+        // A member may be a composite that only the store has.
+        composites += stored.composites.filter { own in !unchanged.contains { $0.name == own.name } }
     }
 }
