@@ -53,10 +53,10 @@ package enum HistoryPlanner {
     static func plans(for versions: [VersionFile], schema: String) -> [VersionPlan] {
         versions.enumerated().map { index, version in
             let before = index > 0 ? versions[index - 1].model.description : nil
-            let unchanged = Set(before?.entities ?? [])
+            let earlier = Dictionary((before?.entities ?? []).map { ($0.name, $0) }) { first, _ in first }
             var changes = version.model.description
             let names = Set(changes.entities.map(\.name))
-            changes.entities.removeAll(where: unchanged.contains)
+            changes.entities.removeAll { earlier[$0.name] == $0 }
             let hasStep = version.answers.step != nil
             let hasRows = hasStep || versions.dropFirst(index + 1).first?.answers.step != nil
             return VersionPlan(

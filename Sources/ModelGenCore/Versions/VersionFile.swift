@@ -29,9 +29,11 @@ package struct VersionFile: Sendable {
     package let answers: VersionAnswers
     /// The checker has passed it.
     package let model: StoredModel
+    /// Its entities, by their JSON and that of the composites, for the next version to share.
+    private let entities: [String: EntityDescription]
 
     /// Throws what is wrong with the file, which includes any edit but to its layout.
-    init(_ source: SourceFile) throws(ModelError) {
+    init(_ source: SourceFile, after before: VersionFile?) throws(ModelError) {
         let text: String
         do { text = try source.text() } catch { throw ModelError([error]) }
         let log = JSONFields.Log(file: source.path.string)
@@ -44,13 +46,15 @@ package struct VersionFile: Sendable {
                     + "restore the file, and make the change in the model", at: (root["digest"] ?? root).location)
         }
         guard log.diagnostics.isEmpty else { throw ModelError(log.diagnostics) }
-        let read = JSONFields.read(root, subject: "version", log: log) { VersionFile($0, path: source.path) }
+        let read = JSONFields.read(root, subject: "version", log: log) {
+            VersionFile($0, path: source.path, known: before?.entities ?? [:])
+        }
         let faults = log.diagnostics + (read.map { ModelChecker.diagnostics(for: $0.model.description) } ?? [])
         guard let read, !faults.hasErrors else { throw ModelError(faults) }
         self = read
     }
 
-    private init?(_ fields: JSONFields, path: FilePath) {
+    private init?(_ fields: JSONFields, path: FilePath, known: [String: EntityDescription]) {
         _ = fields.value("format", isRequired: true, expecting: "1", \.integer)
         self.path = path
         digest = fields.string("digest", isRequired: true) ?? ""
@@ -62,8 +66,16 @@ package struct VersionFile: Sendable {
         answers.replaced = fields.strings("replacing") ?? []
         self.answers = answers
         let swiftTypes = fields.dictionary("swiftTypes")
-        guard let json = fields.value("model", isRequired: true), let model = ModelJSON.read(json, log: fields.log)
+        guard let json = fields.value("model", isRequired: true) else { return nil }
+
+        // Most entities are as the version before has them, and the build plugin reads a history in every build.
+        let composites = json["composites"].map(Self.flatText) ?? ""
+        let texts = (json["entities"]?.elements ?? []).map { composites + Self.flatText(of: $0) }
+        guard var model = ModelJSON.read(json.keepingEntities { known[texts[$0]] == nil }, log: fields.log)
         else { return nil }
+        var changed = model.entities[...]
+        model.entities = texts.compactMap { known[$0] ?? changed.popFirst() }
+        entities = Dictionary(zip(texts, model.entities)) { first, _ in first }
         self.model = StoredModel(model, swiftTypes: swiftTypes)
     }
 
@@ -82,7 +94,15 @@ package struct VersionFile: Sendable {
     ///
     /// It knows nothing of models, so no later release's reader or writer can change the digest of a frozen version.
     package static func digest(of root: JSONValue) -> String {
-        func write(_ value: JSONValue, isRoot: Bool, to text: inout String) {
+        var covered = root
+        if let members = root.members { covered.content = .object(members.filter { $0.key != "digest" }) }
+        return String(stableHash(of: flatText(of: covered)), radix: 16)
+    }
+
+    /// The same for two values that differ only in their layout and the order of their keys.
+    private static func flatText(of root: JSONValue) -> String {
+        var text = ""
+        func write(_ value: JSONValue) {
             switch value.content {
             case .null: text += "null,"
             case .bool(let flag): text += "\(flag),"
@@ -90,19 +110,31 @@ package struct VersionFile: Sendable {
             case .string(let string): text += "\(string.utf8.count):\(string),"
             case .array(let elements):
                 text += "["
-                for element in elements { write(element, isRoot: false, to: &text) }
+                for element in elements { write(element) }
                 text += "]"
             case .object(let members):
                 text += "{"
-                for member in members.sorted(by: { $0.key < $1.key }) where !isRoot || member.key != "digest" {
+                for member in members.sorted(by: { $0.key < $1.key }) {
                     text += "\(member.key.utf8.count):\(member.key),"
-                    write(member.value, isRoot: false, to: &text)
+                    write(member.value)
                 }
                 text += "}"
             }
         }
-        var text = ""
-        write(root, isRoot: true, to: &text)
-        return String(stableHash(of: text), radix: 16)
+        write(root)
+        return text
+    }
+}
+
+extension JSONValue {
+    /// A model with only the entities at some indexes.
+    fileprivate func keepingEntities(where isKept: (Int) -> Bool) -> JSONValue {
+        guard var members, let slot = members.firstIndex(where: { $0.key == "entities" }),
+            let entities = members[slot].value.elements
+        else { return self }
+        members[slot].value.content = .array(entities.indices.filter(isKept).map { entities[$0] })
+        var model = self
+        model.content = .object(members)
+        return model
     }
 }

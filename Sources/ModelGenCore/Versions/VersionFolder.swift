@@ -26,7 +26,10 @@ package struct VersionFolder: Sendable {
 
     package init(_ command: LockCommandLine) throws(ToolError) {
         path = Self.path(forModelAt: command.job.modelPath)
-        guard FileSystem.kind(of: path) == .folder else { return }
+        guard FileSystem.kind(of: path) == .folder else {
+            try findAbandonedFolders()
+            return
+        }
         let names = try FileSystem.names(in: path).filter { $0.hasSuffix(".json") && !$0.hasPrefix(".") }
         let numbers = names.compactMap(Self.number(ofFile:)).sorted()
         for name in names.sorted() where Self.number(ofFile: name) == nil {
@@ -39,7 +42,7 @@ package struct VersionFolder: Sendable {
         }
         for number in numbers {
             let source = try SourceFile(file(number: number), limit: Limits.modelBytes + 1)
-            do { versions.append(try VersionFile(source)) } catch { faults += error.diagnostics }
+            do { versions.append(try VersionFile(source, after: versions.last)) } catch { faults += error.diagnostics }
         }
         if faults.isEmpty { checkOrder(command) }
     }
@@ -52,6 +55,20 @@ package struct VersionFolder: Sendable {
 
     private mutating func fail(_ message: String, _ file: FilePath) {
         faults.append(.error(message, at: SourcePosition(file: file)))
+    }
+
+    /// A model that was renamed without its versions would otherwise ship with none, and no step or drop would happen.
+    private mutating func findAbandonedFolders() throws(ToolError) {
+        let neighbours = try FileSystem.names(in: path.folder).sorted().map(path.folder.appending)
+        let folders = neighbours.filter { $0.name.hasSuffix(Self.suffix) }
+        guard !folders.isEmpty else { return }
+        let models = neighbours.filter { !folders.contains($0) && !$0.name.hasSuffix(SwiftFile.suffix) }
+        let claimed = Set(models.map { Self.path(forModelAt: $0).name })
+        for folder in folders where !claimed.contains(folder.name) && FileSystem.exists(folder.appending("1.json")) {
+            fail(
+                "no model has the name of these versions; if theirs was renamed, rename this folder to \(path.name), "
+                    + "and if it is gone, delete them", folder)
+        }
     }
 
     private mutating func checkOrder(_ command: LockCommandLine) {
