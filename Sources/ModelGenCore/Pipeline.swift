@@ -77,7 +77,7 @@ package struct Pipeline {
     }
 
     /// Nil where the versions have faults, or the model has changed more than they allow.
-    private mutating func history(of model: ResolvedModel, for job: Job) throws(ToolError) -> History? {
+    package mutating func history(of model: ResolvedModel, for job: Job) throws(ToolError) -> History? {
         var history = History()
         guard job.options.backend == .runtime else { return history }
         let command = LockCommandLine(for: job, program: program)

@@ -51,9 +51,14 @@ struct ModelAdoption {
                 self.job.output = chooser.outputFolder(for: job, builtBy: candidate.module.targets)
             }
         }
+        var pipeline = Pipeline()
+        guard let history = try pipeline.history(of: model, for: self.job) else {
+            diagnostics = pipeline.diagnostics
+            return
+        }
         guard
             let (files, remaining) = takeOverPropertiesFiles(
-                in: sources, addsImports: choosesOptions, targets: candidate.allTargets)
+                in: sources, addsImports: choosesOptions, targets: candidate.allTargets, history: history)
         else { return }
         var layout = try OutputLayout(job: self.job)
         try layout.follow(sources, for: files, model: model.description.name)
@@ -91,7 +96,7 @@ struct ModelAdoption {
 
     /// The generated files, and the sources as they will be. Nil where the model cannot be generated.
     private mutating func takeOverPropertiesFiles(
-        in sources: UserSources, addsImports: Bool, targets: [BuildTarget]
+        in sources: UserSources, addsImports: Bool, targets: [BuildTarget], history: History
     ) -> (files: [GeneratedFile], sources: UserSources)? {
         let redundant = RedundantDeclarations.find(in: sources, model: model, options: job.options).map(\.declaration)
         let entities =
@@ -122,7 +127,7 @@ struct ModelAdoption {
         // What stays by hand bears on what is generated, so go round until all that is dropped does come back.
         while true {
             let remaining = applyTakeovers(to: sources)
-            let (files, found) = Generator.generate(model, options: job.options, sources: remaining)
+            let (files, found) = Generator.generate(model, options: job.options, sources: remaining, history: history)
             guard !found.hasErrors else {
                 diagnostics += found.filter { $0.severity == .error }
                 return nil
