@@ -40,17 +40,19 @@ struct ChangeFinder {
         for property in after.properties {
             if let source = mapping.source(of: property, in: after) { newNames[source.name] = property.name }
         }
-        func keys(_ entity: ResolvedEntity, _ names: [String: String]) -> Set<String> {
+        func titles(of keys: [[ResolvedProperty]], and indexes: [IndexDescription] = [], names: [String: String] = [:])
+            -> Set<String>
+        {
             func list(_ keys: [String]) -> String { keys.map { names[$0] ?? $0 }.joined(separator: ", ") }
             return Set(
-                entity.ownUniqueKeys.map { "unique key (\(list($0.map(\.name))))" }
-                    + entity.description.indexes.map { "index on (\(list($0.elements.compactMap(\.property))))" })
+                keys.map { "unique key (\(list($0.map(\.name))))" }
+                    + indexes.map { "index on (\(list($0.elements.compactMap(\.property))))" })
         }
-        let (was, now) = (keys(before, newNames), keys(after, [:]))
+        let was = titles(of: before.ownUniqueKeys, and: before.description.indexes, names: newNames)
+        let now = titles(of: after.ownUniqueKeys, and: after.description.indexes)
+        let atRisk = titles(of: after.ownUniqueKeys.filter { !mapping.holds($0, in: after) })
         for key in was.subtracting(now).sorted() { report(after.name, "\(key) removed") }
-        for key in now.subtracting(was).sorted() {
-            report(after.name, "\(key) added" + (key.hasPrefix("unique") ? "; a store with duplicates is refused" : ""))
-        }
+        for key in now.subtracting(was).subtracting(atRisk).sorted() { report(after.name, "\(key) added") }
     }
 
     private mutating func compareProperties(_ before: ResolvedEntity, _ after: ResolvedEntity) {

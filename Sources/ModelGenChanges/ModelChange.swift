@@ -19,6 +19,7 @@ package struct ModelChange: Sendable, Hashable {
     package static func between(
         _ old: ResolvedModel, _ new: ResolvedModel, swiftTypes: ModelMapping.SwiftTypes = ([:], [:])
     ) -> [ModelChange] {
-        ModelMapping(from: old, to: new, swiftTypes: swiftTypes).changes
+        let mapping = ModelMapping(from: old, to: new, swiftTypes: swiftTypes)
+        return mapping.changes + mapping.uniqueKeysAtRisk.map { ModelChange(risking: $1, of: $0) }
     }
 }

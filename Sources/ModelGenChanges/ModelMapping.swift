@@ -5,6 +5,7 @@ package struct ModelMapping {
     package let old: ResolvedModel
     package let new: ResolvedModel
     package let values: ValueMapping
+    /// All but the `uniqueKeysAtRisk`, which are answered by other names than their subjects.
     package private(set) var changes: [ModelChange] = []
     /// The names of the transformables' `Codable` types, by qualified name.
     package typealias SwiftTypes = (old: [String: String], new: [String: String])

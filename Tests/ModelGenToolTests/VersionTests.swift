@@ -82,6 +82,45 @@ import Testing
         #expect(output.contains("nonisolated static func oneOfEach(_ step: MigrationStep<V2, V3>) throws {"))
     }
 
+    @Test func aDefaultThatWouldFillAUniqueKeyNeedsAnAnswer() throws {
+        let key = #""unique": [["city"]],"#
+        try writeModel([Self.title, Self.url, Self.city], keys: key)
+        try folder.modelgen("lock")
+        try writeModel([Self.title, Self.url, #"{"name": "city", "type": "string", "default": "?"}"#], keys: key)
+        #expect(try failure("lock").contains("Book: stored objects may share a value of the unique key (city)"))
+    }
+
+    @Test func aKeyWhoseNewRelationshipIsFilledFromItsInverseNeedsAnAnswer() throws {
+        func model(inverse: String, tag: String) -> String {
+            """
+            {"entities": [{"name": "Book", "attributes": [\(Self.title), \(Self.url)],
+              "relationships": [{"name": "tag", "destination": "Tag", "optional": true \(inverse)}]},
+              {"name": "Tag", "attributes": [\(Self.title)] \(tag)}]}
+            """
+        }
+        try folder.write(model(inverse: "", tag: ""), to: "Shop.model.json")
+        try folder.modelgen("lock")
+        let keyed = """
+            , "unique": [["book", "title"]],
+            "relationships": [{"name": "book", "destination": "Book", "inverse": "tag", "optional": true}]
+            """
+        try folder.write(model(inverse: #", "inverse": "book""#, tag: keyed), to: "Shop.model.json")
+        #expect(try failure("lock").contains("Tag: stored objects may share a value of the unique key (book, title)"))
+    }
+
+    @Test func diffJudgesAUniqueKeyAsLockDoes() throws {
+        try writeModel([Self.title, Self.url, Self.city], keys: #""unique": [["city"], ["title"]],"#, to: "New.json")
+        #expect(
+            try folder.modelgen("diff", "Shop.model.json", "New.json", status: 1).output == """
+                safe: Book: unique key (city) added
+                safe: Book.city: added
+                cannot be inferred: Book: stored objects may share a value of the unique key (title)
+                3 changes (safe: 2, cannot be inferred: 1).
+
+                """)
+        try folder.modelgen("diff", "Shop.model.json", "New.json", "--allow", "Book")
+    }
+
     @Test func aWrongAnswerIsRefused() throws {
         try folder.modelgen("lock", "--step", "fix-up")
         try writeModel([Self.title, Self.city])
@@ -150,6 +189,19 @@ import Testing
         try folder.modelgen("check")
     }
 
+    @Test func anOlderModelThatIsLockedLateDropsNothingThatIsInUse() throws {
+        try writeModel([Self.title, Self.city], to: "Old.json")
+        for errors in try [
+            failure("lock", "--from", "Old.json"), failure("lock", "--from", "Old.json", "--drop", "Book.url"),
+        ] {
+            #expect(errors.hasPrefix("Old.json:2:1: error: Book.url: this model would come after Shop.versions/1.json"))
+            #expect(!errors.contains("--drop"))
+        }
+        try writeModel([Self.title, Self.city, Self.url], to: "Old.json")
+        try folder.modelgen("lock", "--from", "Old.json")
+        try folder.modelgen("lock", "--drop", "Book.city")
+    }
+
     @Test func theBuildPluginsToolHasTheSameGuard() throws {
         try writeModel([Self.title])
         try folder.write("", to: "list")
@@ -158,5 +210,36 @@ import Testing
             in: folder.url)
         #expect(run.status == 1)
         #expect(run.errors.contains("modelgen lock Shop.model.json --drop Book.url"))
+    }
+
+    /// The plugin has no earlier output that could tell. A deleted step shows too, as a function whose types are gone.
+    @Test func withoutItsLastVersionAModelCannotShipThroughThePlugin() throws {
+        try writeModel([Self.title, Self.url, Self.city])
+        try folder.modelgen("lock")
+        let locked = try folder.read("Shop.versions/2.json")
+        try FileManager.default.removeItem(at: folder["Shop.versions/2.json"])
+        try folder.write("", to: "list")
+        _ = try Subprocess.run(
+            Project.executable("modelgen-build"), ["model=Shop.model.json", "output=Out.swift", "sourceList=list"],
+            in: folder.url)
+        #expect(try folder.read("Out.swift").contains("#error"))
+        try folder.modelgen("lock")
+        #expect(try folder.read("Shop.versions/2.json") == locked)
+    }
+
+    @Test(arguments: ["generate", "lock"]) func aModelThatIsRenamedWithoutItsVersionsIsToldSo(command: String) throws {
+        try writeModel([Self.title], to: "Store.model.json")
+        try folder.modelgen("generate", "Store.model.json", "-o", "Other")
+        try FileManager.default.removeItem(at: folder["Shop.model.json"])
+        try folder.edit("modelgen.json") { $0.replacing("Shop", with: "Store") }
+        #expect(try failure(command).hasPrefix("Shop.versions: error: no model has the name of these versions"))
+        #expect(!folder.contains("Store.versions"))
+    }
+
+    @Test func adoptKeepsTheHistoryInTheOutput() throws {
+        try folder.write("extension Book { var isLong: Bool { title.count > 9 } }\n", to: "Book.swift")
+        try folder.modelgen("adopt", "Shop.model.json")
+        #expect(try folder.read("Out/Shop+Schema.swift").contains("enum V1"))
+        try folder.modelgen("check")
     }
 }

@@ -26,11 +26,10 @@ package struct UnlockedChanges {
         let changes = mapping.changes.filter { $0.risk != .safe }.map {
             Question(message: "\($0.subject): \($0.message)", replaceable: [$0.subject], droppable: [$0.subject])
         }
-        let keys = mapping.newUniqueKeys.map { entity, properties in
+        let keys = mapping.uniqueKeysAtRisk.map { entity, properties in
             let attributes = properties.filter { ($0 as? ResolvedAttribute)?.isDerived == false }.map(\.qualifiedName)
             return Question(
-                message: "\(entity.name): the unique key (\(properties.map(\.name).joined(separator: ", "))) is new, "
-                    + "and stored objects may share a value",
+                message: "\(entity.name): \(ModelChange(risking: properties, of: entity).message)",
                 replaceable: attributes + properties.map(\.qualifiedName) + [entity.name], droppable: attributes)
         }
         questions = changes + keys

@@ -10,11 +10,12 @@ package struct NextVersion {
     package private(set) var text: String?
     package private(set) var errors: [Diagnostic] = []
 
-    /// `isRetroactive` is whether `--from` gave the model.
+    /// `shipped` is the model that `--from` gave, which is frozen in place of `current`.
     package init(
-        of model: ResolvedModel, in folder: VersionFolder, answers: VersionAnswers, isRetroactive: Bool,
+        of current: ResolvedModel, from shipped: ResolvedModel?, in folder: VersionFolder, answers: VersionAnswers,
         command: LockCommandLine
     ) {
+        let (model, isRetroactive) = (shipped ?? current, shipped != nil)
         number = folder.versions.count + 1
         path = folder.file(number: number)
         let position = model.description.origin.position ?? SourcePosition(file: command.job.modelPath)
@@ -23,7 +24,8 @@ package struct NextVersion {
         if let last = folder.versions.last {
             let changes = UnlockedChanges(since: last, to: model)
             errors = Self.faults(ofStep: answers.step, in: folder).map { .error($0, at: position) }
-            errors += Self.misfits(among: answers, for: changes)
+            if isRetroactive, !last.isRetroactive { errors += Self.setbacks(in: changes, after: last, keptBy: current) }
+            if errors.isEmpty { errors = Self.misfits(among: answers, for: changes) }
             if errors.isEmpty { errors = changes.errors(given: answers, command: command) }
             guard errors.isEmpty, !changes.isEmpty || answers.step != nil else { return }
         } else if !answers.words.isEmpty {
@@ -66,6 +68,20 @@ package struct NextVersion {
             }
             return "the step '\(name)' would be the function \(function), as is '\(other)' of \(version.path); "
                 + "choose another name"
+        }
+    }
+
+    /// An older model, or another branch's, would come after the last version and take from every store what the app
+    /// still uses. No answer may allow that.
+    private static func setbacks(in changes: UnlockedChanges, after last: VersionFile, keptBy current: ResolvedModel)
+        -> [Diagnostic]
+    {
+        let intended = Set(UnlockedChanges(since: last, to: current).mapping.changes.filter(\.isLoss).map(\.subject))
+        return changes.mapping.changes.filter { $0.isLoss && !intended.contains($0.subject) }.map {
+            .error(
+                "\($0.subject): this model would come after \(last.path), so every store would lose values that the "
+                    + "current model keeps; make it here as it is in that version", at: changes.position(of: $0.subject)
+            )
         }
     }
 

@@ -95,19 +95,18 @@ struct LockCommand: CommandRunner {
         -> (next: NextVersion, modelName: String)?
     {
         guard let current = try invocation.pipeline.model(of: job) else { return nil }
-        var model = current
+        var shipped: ResolvedModel?
         if let path = arguments.path(.from) {
             // Its warnings are left out, since a model that has shipped is not to be mended.
             let outcome = try ModelReader.load(path: path)
             invocation.pipeline.report(outcome.diagnostics.filter { $0.severity == .error })
             guard let earlier = outcome.model else { return nil }
-            model = ResolvedModel(checked: earlier)
+            shipped = ResolvedModel(checked: earlier)
         }
         let command = LockCommandLine(
             for: job, program: Invocation.program, adding: arguments[.from].map { [Flag.from.spelling, $0] } ?? [])
         let next = NextVersion(
-            of: model, in: try VersionFolder(command), answers: answers, isRetroactive: arguments.has(.from),
-            command: command)
+            of: current, from: shipped, in: try VersionFolder(command), answers: answers, command: command)
         return (next, current.description.name)
     }
 

@@ -75,9 +75,9 @@ struct Migrator {
         for name in names { try connection.run("DROP TABLE temp.\(SQL.identifier(name))") }
     }
 
-    /// Where an attribute of a new unique key is dropped, only the oldest of the objects that share a key keeps its value.
+    /// Where an attribute of a unique key is dropped, only the oldest of the objects that share a key keeps its value.
     private func clearRepeatedValues(after hop: MigrationHop) throws {
-        for (owner, key) in hop.dropped.isEmpty ? [] : hop.mapping.newUniqueKeys {
+        for (owner, key) in hop.dropped.isEmpty ? [] : hop.mapping.uniqueKeysAtRisk {
             let entity = hop.plan.new[owner]
             let dropped = key.first { $0 is ResolvedAttribute && hop.dropped.contains($0.qualifiedName) }
             guard let column = dropped.flatMap(entity.table.column)?.name else { continue }

@@ -99,6 +99,13 @@ import Testing
         #expect(try store.open(keyed, dropping: ["Note.size"]).column("Note", "size") == ["7", "nil", "nil", "8"])
     }
 
+    @Test func aDroppedChangeOfTypeRepeatsNoUniqueValue() throws {
+        let key = #""unique": [["title"]]"#
+        _ = try store.open(entity("Note", key, "title string", "size int16?"))
+        let numbered = entity("Note", key, #"title int32? "default": 0"#, "size int16?")
+        #expect(try store.open(numbered, dropping: ["Note.title"]).column("Note", "title") == ["0", "nil"])
+    }
+
     @Test func constraintsAndIndexesComeAndGo() throws {
         let keys = #""unique": [["title"]], "indexes": [{"name": "bySize", "properties": ["size"]}]"#
         let keyed = entity("Note", keys, "title string", "size int16?")

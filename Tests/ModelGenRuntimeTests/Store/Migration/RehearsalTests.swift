@@ -109,7 +109,7 @@ import Testing
         let models = try Self.versions(of: corpus).map { try ResolvedModel($0) }
         let later = zip(models, models.dropFirst()).map { old, new in
             let mapping = ModelMapping(from: old, to: new)
-            let keys = mapping.newUniqueKeys.flatMap(\.properties).map(\.qualifiedName)
+            let keys = mapping.uniqueKeysAtRisk.flatMap(\.properties).map(\.qualifiedName)
             return ModelVersion(
                 new.description, dropping: mapping.changes.filter { $0.risk != .safe }.map(\.subject) + keys)
         }
