@@ -225,6 +225,18 @@ import Testing
         #expect(try folder.allFiles() == before)
     }
 
+    @Test func aModelOnTheRuntimeStaysThereAndOutOfTheLock() throws {
+        let other = try TemporaryFolder()
+        try other.writeNotesModel()
+        try other.write("class Note: ManagedObject {}\nclass Folder: ManagedObject {}", to: "App/Classes.swift")
+        try other.write(
+            #"{"version": 1, "models": [{"path": "App/Notes.xcdatamodeld", "output": "App"}]}"#, to: "modelgen.json")
+        try other.modelgen("adopt")
+        #expect(try !other.read("modelgen.json").contains("coredata"))
+        #expect(try other.read("App/Note+CoreDataProperties.swift").contains("import ModelGenRuntime"))
+        #expect(try other.allFiles()["modelgen.lock"] == nil)
+    }
+
     @Test func handWrittenClassesStayAndChooseTheStyle() throws {
         let other = try TemporaryFolder()
         try other.writeNotesModel()

@@ -207,7 +207,8 @@ package struct Adoption {
         var lock = try LockFile(beside: Configuration.defaultPath)
         let recorded = lock.models
         let jobs = models.map(\.job).filter {
-            recorded[lock.key(for: VersionList.modelPath(holding: $0.modelPath))] == nil
+            $0.options.backend == .coreData
+                && recorded[lock.key(for: VersionList.modelPath(holding: $0.modelPath))] == nil
         }
         guard !jobs.isEmpty else { return }
         lock.models = [:]

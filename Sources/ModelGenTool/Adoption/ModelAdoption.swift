@@ -43,7 +43,7 @@ struct ModelAdoption {
             self.job.options.exclude.formUnion(exclusions.map(\.entity))
         }
         // A team that generates already has chosen its options.
-        let choosesOptions = !hadSources && !isGenerated
+        let choosesOptions = !hadSources && !isGenerated && !Self.isOnRuntime(job, model: model, classes: classes)
         if choosesOptions {
             let chooser = OptionChooser(model: model, classes: classes, sources: sources)
             self.job.options = chooser.options(from: self.job.options)
@@ -69,6 +69,13 @@ struct ModelAdoption {
         guard !hadSources else { return }
         self.job.accepted.formUnion(mismatches.map(\.key))
         settings = ConfigurationEditor.settings(of: self.job, changedFrom: job)
+    }
+
+    /// The build plugin leaves no generated file to show it, and the runtime is also what an entry gets by saying nothing.
+    private static func isOnRuntime(_ job: Job, model: ResolvedModel, classes: UserClasses) -> Bool {
+        guard job.options.backend == .runtime else { return false }
+        return FileSystem.exists(VersionFolder.path(forModelAt: job.modelPath))
+            || model.entities.contains { classes[$0].declaration?.inherited.first == "ManagedObject" }
     }
 
     /// It passes over the classes that Xcode or modelgen generates already, whose members are not in the sources.
