@@ -67,7 +67,8 @@ import Testing
             ])
         #expect(note.members.filter(\.isEntangled).map(\.name) == ["a", "b", "phone", "desk"])
         #expect(note.members.filter(\.isStored).map(\.name) == ["rating", "made"])
-        #expect(note.members.filter { $0.setterAccess != nil }.map(\.name) == ["a", "b", "on", "rating", "made"])
+        #expect(
+            note.members.filter { $0.setterAccess != nil }.map(\.name) == ["title", "a", "b", "on", "rating", "made"])
         #expect(note.members[3].selector == "isOn")
         #expect(file.keyPaths.map(\.names) == [["Note", "folder", "name"]])
     }
