@@ -69,8 +69,7 @@ let package: Package = Package(
         .target(name: "ModelGenRuntime", dependencies: ["CModelGenSQLite", "ModelGenChanges", "ModelGenCoding"]),
 
         // For an app's tests. The app itself does not compile it.
-        .target(name: "ModelGenTesting", dependencies: ["ModelGenChanges", "ModelGenRandom", "ModelGenRuntime"]),
-        .target(name: "ModelGenRandom"),
+        .target(name: "ModelGenTesting", dependencies: ["ModelGenChanges", "ModelGenRuntime"]),
 
         // The import of Core Data's stores. Neither the plugins nor the runtime build any of it.
         .systemLibrary(name: "CModelGenZlib", providers: [.apt(["zlib1g-dev"]), .yum(["zlib-devel"])]),
@@ -83,14 +82,16 @@ let package: Package = Package(
 
         // Tests. Examples, Benchmarks and Tests/Reference are packages of their own.
         .target(
-            name: "ModelGenTestSupport", dependencies: ["ModelGenCore", "ModelGenRandom"],
+            name: "ModelGenTestSupport", dependencies: ["ModelGenCore", "ModelGenTesting"],
             path: "Tests/ModelGenTestSupport"),
         .executableTarget(
             name: "ModelGenStoreWorker", dependencies: ["ModelGenRuntime"], path: "Tests/ModelGenStoreWorker"),
         .testTarget(
             name: "ModelGenCoreTests",
             dependencies: ["ModelGenCoreData", "ModelGenRuntime", "ModelGenTestSupport", "ModelGenTool", "modelgen"]),
-        .testTarget(name: "ModelGenToolTests", dependencies: ["ModelGenTestSupport", "modelgen", "modelgen-build"]),
+        .testTarget(
+            name: "ModelGenToolTests",
+            dependencies: ["ModelGenImport", "ModelGenTestSupport", "modelgen", "modelgen-build"]),
         .testTarget(
             name: "ModelGenRuntimeTests",
             dependencies: ["ModelGenRuntime", "ModelGenStoreWorker", "ModelGenTestSupport", "ModelGenTesting"],
@@ -113,9 +114,6 @@ let package: Package = Package(
                 ].map {
                     "Release2/" + $0
                 }),
-        .testTarget(
-            name: "ModelGenManualTests",
-            dependencies: ["ModelGenImport", "ModelGenTestSupport", "ModelGenTesting", "modelgen"]),
     ]
 )
 

@@ -1,4 +1,3 @@
-import ModelGenRandom
 import ModelGenRuntime
 
 /// Makes up a text that is likely to match a regular expression. The caller checks that it does.

@@ -1,4 +1,3 @@
-import ModelGenRandom
 import ModelGenRuntime
 
 /// Makes up valid but awkward values for a model's attributes: nil, empty, extreme and repeated ones.

@@ -1,4 +1,7 @@
-@_exported import ModelGenRandom
+import ModelGenTesting
+
+/// The tests draw on the same generator as the rehearsal of migrations.
+package typealias SeededGenerator = ModelGenTesting.SeededGenerator
 
 extension SeededGenerator {
     /// `bytes` after a few random edits, for testing a parser. Some of them insert one of `tokens`.
