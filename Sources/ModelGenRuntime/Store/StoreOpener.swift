@@ -29,7 +29,8 @@ struct StoreOpener {
                 return try StoreMetadata.create(model: model, in: connection)
             }
             let hops = try ((metadata == found ? needed : nil) ?? route(from: metadata)).hops
-            if hops.isEmpty {
+            // A change of format makes indexes again, which is as long to wait for as a hop.
+            if hops.isEmpty, metadata.format == StoreMetadata.formatVersion {
                 try indexes.enforce()
             } else {
                 try Migrator(hops: hops, policy: policy, identifier: metadata.identifier, connection: connection)

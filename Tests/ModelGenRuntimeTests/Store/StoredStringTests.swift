@@ -139,7 +139,7 @@ import Testing
         #expect(verdict == ["ok"])
     }
 
-    @Test(arguments: [false, true]) func indexesServeAStoreThatWasOfFormat1(isReadOnly: Bool) throws {
+    private func storeOfFormat1() throws -> ManagedObjectContext {
         let old = try open()
         try old.make("File", ["path": "caf\u{E9}", "tag": "\u{E9}"])
         try old.save()
@@ -149,7 +149,24 @@ import Testing
             "PRAGMA user_version = 1",
         ]
         for text in statements { _ = try old.sql(text) }
+        return old
+    }
 
+    @Test func aChangeOfFormatReportsProgressAndIsAllOrNothing() throws {
+        let old = try storeOfFormat1()
+        let schema = try old.sql("SELECT sql FROM sqlite_master")
+        let stopping = MigrationPolicy.inferred.reportingProgress {
+            if $0.fractionCompleted == 1 { throw CancellationError() }
+        }
+        #expect(throws: CancellationError.self) {
+            try PersistentContainer(model: Self.model, url: folder["store"], migration: stopping)
+        }
+        #expect(try old.sql("PRAGMA user_version") == ["1"])
+        #expect(try old.sql("SELECT sql FROM sqlite_master") == schema)
+    }
+
+    @Test(arguments: [false, true]) func indexesServeAStoreThatWasOfFormat1(isReadOnly: Bool) throws {
+        let old = try storeOfFormat1()
         let context = try open(isReadOnly: isReadOnly)
         #expect(try context.sql("PRAGMA user_version") == [isReadOnly ? "1" : "2"])
         #expect(storeError { try old.all("File") } == (isReadOnly ? nil : .modelChanged))
