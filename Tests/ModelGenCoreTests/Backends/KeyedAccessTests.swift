@@ -42,6 +42,7 @@ import Testing
             let context = try PersistentContainer(model: ShopSchema.model).newContext()
             var copies: [any EntitySnapshot] = []
             let child = Child(context: context)
+            child.b = URL(filePath: "/")
             touchParent(child)
             touchChild(child)
             try context.save()
