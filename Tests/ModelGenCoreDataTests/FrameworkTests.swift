@@ -104,6 +104,32 @@
             #expect(throws: ModelError.self) { try Writer.all().sorted(by: \.books.count).nsFetchRequest }
         }
 
+        @Test func aRefusedAssignmentFailsOneSaveAndErasesNothing() throws {
+            let context = try makeContext()
+            let novel = Book(context: context, isbn: "n1", added: Date())
+            let undecodable = Data("?".utf8)
+            novel.setValue(undecodable, forKey: "review")
+            try context.save()
+            novel.review = Review(stars: 4)
+            #expect(throws: (any Error).self) { try context.save() }
+            try novel.validateAccessors()
+            try context.save()
+            #expect(novel.primitiveValue(forKey: "review") as? Data == undecodable)
+        }
+
+        @Test func theDefaultIsNotSavedOverAnUnknownRawValue() throws {
+            let context = try makeContext()
+            let novel = Book(context: context, isbn: "n1", added: Date())
+            novel._setPrimitive("binding", 99)
+            try context.save()
+            let standIn = novel.binding
+            novel.binding = standIn
+            #expect(throws: (any Error).self) { try context.save() }
+            #expect(novel._value("binding") == .integer(99))
+            novel.binding = .hardback
+            try context.save()
+        }
+
         @Test func anIDSurvivesASaveAndText() throws {
             let context = try makeContext()
             let writer = Writer(context: context, name: "Ann")

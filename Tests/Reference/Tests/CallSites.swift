@@ -54,28 +54,6 @@ struct WriterValue: EntityValue, Decodable {
         #expect(try Atlas.find(isbn: "n1", in: context) == nil)
     }
 
-    @Test func aRefusedAssignmentFailsOneSaveAndErasesNothing() throws {
-        let undecodable = Data("?".utf8)
-        novel.setValue(undecodable, forKey: "review")
-        try context.save()
-        novel.review = Review(stars: 4)
-        #expect(throws: (any Error).self) { try context.save() }
-        try novel.validateAccessors()
-        try context.save()
-        #expect(novel.primitiveValue(forKey: "review") as? Data == undecodable)
-    }
-
-    @Test func theDefaultIsNotSavedOverAnUnknownRawValue() throws {
-        novel._setPrimitive("binding", 99)
-        try context.save()
-        let standIn = novel.binding
-        novel.binding = standIn
-        #expect(throws: (any Error).self) { try context.save() }
-        #expect(novel._value("binding") == .integer(99))
-        novel.binding = .hardback
-        try context.save()
-    }
-
     @Test func relationships() throws {
         ann.addToBooks(atlas)
         #expect(ann.books == [novel, atlas] && atlas.writer == ann)
