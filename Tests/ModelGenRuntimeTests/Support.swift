@@ -4,6 +4,9 @@ import Testing
 
 @_spi(Generated) @testable import ModelGenRuntime
 
+/// The seeds of the randomized tests. `MODELGEN_SEEDS` asks for a longer run.
+let testSeeds = 1...(ProcessInfo.processInfo.environment["MODELGEN_SEEDS"].flatMap(UInt64.init) ?? 8)
+
 extension ManagedObjectModel {
     /// A model from the JSON of its entities.
     convenience init(entities: String, composites: String = "") {

@@ -42,7 +42,7 @@ import Testing
         return editor.number(0..<4) == 0 ? request.limit(3) : request
     }
 
-    @Test(arguments: RandomizedTests.seeds) func allThatIsObservedEqualsAFreshFetch(seed: UInt64) async throws {
+    @Test(arguments: testSeeds) func allThatIsObservedEqualsAFreshFetch(seed: UInt64) async throws {
         let folder = try TemporaryFolder()
         let container = try PersistentContainer(model: ReferenceGraph.model, url: folder["store.sqlite"])
         let other = try PersistentContainer(model: ReferenceGraph.model, url: folder["store.sqlite"])
@@ -137,7 +137,7 @@ import Testing
     }
 
     /// Merging in the middle of unsaved edits must leave a save as sound as it is without.
-    @Test(arguments: RandomizedTests.seeds, [MergePolicy.error, .objectWins, .storeWins])
+    @Test(arguments: testSeeds, [MergePolicy.error, .objectWins, .storeWins])
     func mergingAmidEditsLeavesTheStoreConsistent(seed: UInt64, policy: MergePolicy) throws {
         let container = try PersistentContainer(model: ReferenceGraph.model)
         let editors = [0, 1, 2].map { RandomEditor(seed: seed * 3 + $0, context: container.newContext()) }

@@ -45,7 +45,7 @@ private final class Journaled: ManagedObject {
         }
     }
 
-    @Test(arguments: RandomizedTests.seeds)
+    @Test(arguments: testSeeds)
     func everyStepKeepsLinksOrdersAndTheJournal(seed: UInt64) async throws {
         let policy = [MergePolicy.error, .objectWins, .storeWins][Int(seed % 3)]
         let container = try PersistentContainer(model: Self.model)

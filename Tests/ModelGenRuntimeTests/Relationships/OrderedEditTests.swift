@@ -5,7 +5,7 @@ import Testing
 
 @Suite struct OrderedEditTests {
     /// The first has a to-one for its inverse, and the second a to-many.
-    @Test(arguments: RandomizedTests.seeds, [("items", "Node"), ("tags", "Tag")])
+    @Test(arguments: testSeeds, [("items", "Node"), ("tags", "Tag")])
     func editsByIndexAgreeWithAnArray(seed: UInt64, list: (name: String, entity: String)) throws {
         var random = SeededGenerator(seed: seed)
         let container = try PersistentContainer(model: ReferenceGraph.model)

@@ -6,12 +6,9 @@ import Testing
 @testable import ModelGenRuntime
 
 @Suite struct RandomizedTests {
-    /// `MODELGEN_SEEDS` asks for a longer run.
-    static let seeds = 1...(ProcessInfo.processInfo.environment["MODELGEN_SEEDS"].flatMap(UInt64.init) ?? 8)
-
     struct Abandoned: Error {}
 
-    @Test(arguments: seeds) func aContextAgreesWithThePlainReference(seed: UInt64) throws {
+    @Test(arguments: testSeeds) func aContextAgreesWithThePlainReference(seed: UInt64) throws {
         let container = try PersistentContainer(model: ReferenceGraph.model)
         let editor = RandomEditor(seed: seed, context: container.newContext())
         let context = editor.context
@@ -73,7 +70,7 @@ import Testing
 
     /// One context moves and deletes objects that it read before a rival changed anything at all. The store must end as
     /// if the rival had gone first: a rule reaches the members that are there then, and no others.
-    @Test(arguments: seeds, [MergePolicy.error, .objectWins, .storeWins])
+    @Test(arguments: testSeeds, [MergePolicy.error, .objectWins, .storeWins])
     func movesAndDeletesMeetWhatARivalHasSaved(seed: UInt64, policy: MergePolicy) throws {
         let container = try PersistentContainer(model: ReferenceGraph.model)
         let parent = try #require(ReferenceGraph.entity("Node").relationships.first { $0.name == "parent" })
@@ -131,7 +128,7 @@ import Testing
     }
 
     /// Whoever wins, both directions of every link must agree, and no link may lead to a row that is gone.
-    @Test(arguments: seeds, [MergePolicy.error, .objectWins, .storeWins])
+    @Test(arguments: testSeeds, [MergePolicy.error, .objectWins, .storeWins])
     func rivalContextsLeaveTheStoreConsistent(seed: UInt64, policy: MergePolicy) throws {
         let container = try PersistentContainer(model: ReferenceGraph.model)
         let editors = [0, 1, 2].map { RandomEditor(seed: seed * 3 + $0, context: container.newContext()) }

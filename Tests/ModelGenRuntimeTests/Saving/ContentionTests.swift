@@ -24,7 +24,7 @@ import Testing
     @Test(arguments: [MergePolicy.error, .objectWins, .storeWins]) func everySaveLeavesBothDirectionsAgreeing(
         policy: MergePolicy
     ) throws {
-        for seed in 0..<RandomizedTests.seeds.upperBound * 12 { try play(seed: seed, policy: policy) }
+        for seed in 0..<testSeeds.upperBound * 12 { try play(seed: seed, policy: policy) }
     }
 
     private func play(seed: UInt64, policy: MergePolicy) throws {

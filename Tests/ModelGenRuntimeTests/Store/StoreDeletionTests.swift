@@ -95,7 +95,7 @@ private final class Guarded: ManagedObject, PreparesForDeletion {
 
     @Test func itAgreesWithAContext() async throws {
         var kinds: Set<Substring> = []
-        for seed in 1...max(24, RandomizedTests.seeds.upperBound * 2) {
+        for seed in 1...max(24, testSeeds.upperBound * 2) {
             kinds.formUnion(try await compareDeletes(seed: seed).map { $0.prefix { $0 != " " } })
         }
         // Otherwise the two could agree only because the seeds never reach a case.

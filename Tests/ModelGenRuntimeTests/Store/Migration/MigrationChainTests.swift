@@ -122,7 +122,7 @@ import Testing
         }
     }
 
-    @Test(arguments: RandomizedTests.seeds) func everyValueLinkAndOrderIsKeptOrTheChangeRefused(seed: UInt64) throws {
+    @Test(arguments: testSeeds) func everyValueLinkAndOrderIsKeptOrTheChangeRefused(seed: UInt64) throws {
         let folder = try TemporaryFolder()
         var random = SeededGenerator(seed: seed)
         var current = Release()

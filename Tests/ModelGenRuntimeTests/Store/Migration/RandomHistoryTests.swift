@@ -104,7 +104,7 @@ import Testing
         }
     }
 
-    @Test(arguments: RandomizedTests.seeds) func everyWayThroughTheReleasesEndsTheSame(seed: UInt64) throws {
+    @Test(arguments: testSeeds) func everyWayThroughTheReleasesEndsTheSame(seed: UInt64) throws {
         var random = SeededGenerator(seed: seed)
         let history = try History(changes: 4, using: &random)
         let releases = try history.versions.indices.map { try release(history.versions[...$0]) }

@@ -35,7 +35,7 @@ extension Author.Fields {
         return (books, authors)
     }
 
-    @Test(arguments: RandomizedTests.seeds) func filtersAgreeWithSwift(seed: UInt64) throws {
+    @Test(arguments: testSeeds) func filtersAgreeWithSwift(seed: UInt64) throws {
         let (books, authors) = try fill(seed: seed)
         func less(_ lhs: Int32?, _ rhs: Int32?) -> Bool { lhs.flatMap { lhs in rhs.map { lhs < $0 } } ?? false }
         let (hidden, ids) = (books.prefix(9).map(\.objectID), authors.prefix(2).map(\.objectID))
@@ -86,7 +86,7 @@ extension Author.Fields {
         }
     }
 
-    @Test(arguments: RandomizedTests.seeds) func sortsAndValuesAgreeWithSwift(seed: UInt64) throws {
+    @Test(arguments: testSeeds) func sortsAndValuesAgreeWithSwift(seed: UInt64) throws {
         let all = try fill(seed: seed).books
         var order: [SortKey<Book>] = [SortKey(\.title, options: .localizedStandard), SortKey(\.pages)]
         order[1].direction = .descending
