@@ -124,7 +124,9 @@ if Context.packageDirectory.contains("/checkouts/") {
     let generator: Set<String> = ["ModelGenCore", "ModelGenMustache", "ModelGenTool", "modelgen", "modelgen-build"]
     // One compiler process for a module repeats less work than one for each batch of files. With threads, it still
     // writes an object for each file, as a debug build expects.
-    let wholeModule: [String] = ["-whole-module-optimization", "-no-emit-module-separately-wmo", "-num-threads", "2"]
+    let wholeModule: [String] = [
+        "-whole-module-optimization", "-disable-batch-mode", "-no-emit-module-separately-wmo", "-num-threads", "2",
+    ]
     for target in package.targets where target.type == .regular || target.type == .executable {
         target.swiftSettings = [.unsafeFlags(wholeModule, .when(configuration: .debug))]
         if generator.contains(target.name) { target.swiftSettings?.append(.unsafeFlags(["-Onone", "-gnone"])) }
