@@ -118,7 +118,9 @@ final class ToManyCache {
 
     /// The collection that was built last, if it still holds.
     func cachedView<View>(of object: ManagedObject, via link: Link) -> View? {
-        existing(object.key, link).flatMap { isCurrent($0) ? $0.view as? View : nil }
+        // Unwrapped before the cast: Swift 6.3's optimizer makes a cast of the optional itself read through nil.
+        guard let toMany = existing(object.key, link), isCurrent(toMany), let view = toMany.view else { return nil }
+        return view as? View
     }
 
     /// Keeps the collection of a to-many's members, for as long as they stay the same or it can follow their edits.
