@@ -36,11 +36,26 @@ extension StoredValue {
     package func isSame(as other: StoredValue) -> Bool {
         switch (self, other) {
         case (.string(let text), .string(let otherText)):
-            text.utf8.elementsEqual(otherText.utf8)
+            text.hasSameBytes(as: otherText)
         case (.composite(let members), .composite(let others)):
             members.count == others.count && members.allSatisfy { others[$0.key]?.isSame(as: $0.value) == true }
         default:
             self == other || (self != self && other != other)
+        }
+    }
+}
+
+extension String {
+    /// By `memcmp`, since comparing the two `utf8` views costs 4% of an import that updates objects.
+    package func hasSameBytes(as other: String) -> Bool {
+        var (text, other) = (self, other)
+        return text.withUTF8 { bytes in
+            other.withUTF8 { otherBytes in
+                guard let start = bytes.baseAddress, let otherStart = otherBytes.baseAddress else {
+                    return bytes.count == otherBytes.count
+                }
+                return bytes.count == otherBytes.count && memcmp(start, otherStart, bytes.count) == 0
+            }
         }
     }
 }

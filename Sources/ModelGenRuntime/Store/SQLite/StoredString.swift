@@ -11,7 +11,7 @@ enum StoredString {
 
     static func encode(_ text: String) -> SQLValue {
         let composed = text.composed
-        if composed.utf8.elementsEqual(text.utf8) { return .text(text) }
+        if composed.hasSameBytes(as: text) { return .text(text) }
         return .blob(Data(text.utf8) + separator + Data(composed.utf8))
     }
 
