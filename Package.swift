@@ -117,18 +117,12 @@ let package: Package = Package(
     ]
 )
 
-// Another package builds modelgen once and never edits it, so there the first build counts for more than the next one.
-// docs/benchmarks.md has the gain. A clone, where the commands are built and installed, keeps SwiftPM's own settings.
+// Where another package depends on modelgen, the plugin's tool runs for milliseconds, and optimizing it would take a
+// minute of each first build. A clone, where the commands are built and installed, keeps SwiftPM's own settings.
+// Whole-module flags would shorten a debug build too, but Swift Build, which Xcode uses, fails on them.
 if Context.packageDirectory.contains("/checkouts/") {
-    // The plugin's tool runs for milliseconds, and optimizing it would take a minute.
     let generator: Set<String> = ["ModelGenCore", "ModelGenMustache", "ModelGenTool", "modelgen", "modelgen-build"]
-    // One compiler process for a module repeats less work than one for each batch of files. With threads, it still
-    // writes an object for each file, as a debug build expects.
-    let wholeModule: [String] = [
-        "-whole-module-optimization", "-disable-batch-mode", "-no-emit-module-separately-wmo", "-num-threads", "2",
-    ]
-    for target in package.targets where target.type == .regular || target.type == .executable {
-        target.swiftSettings = [.unsafeFlags(wholeModule, .when(configuration: .debug))]
-        if generator.contains(target.name) { target.swiftSettings?.append(.unsafeFlags(["-Onone", "-gnone"])) }
+    for target in package.targets where generator.contains(target.name) {
+        target.swiftSettings = [.unsafeFlags(["-Onone"], .when(configuration: .release))]
     }
 }
